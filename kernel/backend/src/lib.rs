@@ -1,0 +1,1 @@
+//! The SSA graph to x86-64.

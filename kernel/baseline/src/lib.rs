@@ -1,0 +1,1 @@
+//! The core AST to x86-64 with inline caches.

@@ -1,0 +1,1 @@
+//! The typed AST to an SSA graph, with inlining.

@@ -1,0 +1,3 @@
+//! The `cutaway` command.
+
+fn main() {}

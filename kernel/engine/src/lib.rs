@@ -1,0 +1,1 @@
+//! Joins the runtime and the compilers.

@@ -1,0 +1,1 @@
+//! The SSA graph, its verifier and its passes.

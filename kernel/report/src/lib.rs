@@ -1,0 +1,1 @@
+//! Plain records of each stage and event.

@@ -1,0 +1,1 @@
+//! Values, heap, shapes, inline caches, frames and the deoptimizer.

@@ -1,0 +1,1 @@
+//! Cells, commands, exercises and worker supervision.
