@@ -1,0 +1,75 @@
+//! Functions and scripts.
+
+use std::rc::Rc;
+
+use super::{Local, Slot, SlotKind, Source, Span, Stmt, Text};
+
+#[derive(Debug)]
+pub struct Function {
+    /// Its own name, or the one the language infers: the value of its `name` property.
+    pub name: Text,
+    /// What views and stack traces call it, such as `Point.norm` for `Point.prototype.norm = function…`.
+    pub display_name: String,
+    pub kind: FunctionKind,
+    pub is_strict: bool,
+    pub source: Rc<Source>,
+    /// The text that `toString` returns. Positions count from its start.
+    pub span: Span,
+    /// The names of the parameters that the caller pads to; a rest parameter is not one of them.
+    pub parameters: Vec<Text>,
+    /// The value of its `length` property.
+    pub length: u32,
+    /// Names by [`Local`]. Each starts as `undefined`.
+    pub locals: Vec<Text>,
+    /// The local that receives `new.target` before the body runs.
+    pub new_target: Option<Local>,
+    /// Begins with the set-up of contexts, `this`, `arguments` and hoisted functions. Ends in a return.
+    pub body: Vec<Stmt>,
+    /// The kind of each element of the feedback vector.
+    pub slot_kinds: Vec<SlotKind>,
+    /// The name that each global load's slot stands for, in slot order.
+    pub global_names: Vec<(Slot, Text)>,
+    /// One more than the largest AST id.
+    pub id_count: u32,
+    /// Nodes as written, before any rewriting: what inlining budgets count.
+    pub node_count: u32,
+    /// How many properties it visibly gives `this`.
+    pub expected_fields: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FunctionKind {
+    Script,
+    /// Declared with `function`: it can be called and constructed.
+    Ordinary,
+    Arrow,
+    /// A method, accessor or field initializer.
+    Method,
+    Generator,
+    BaseConstructor,
+    DerivedConstructor,
+}
+
+/// A parsed file or cell. Its function returns the value of the last expression statement.
+#[derive(Debug)]
+pub struct Script {
+    pub function: Rc<Function>,
+    /// The globals to create before it runs.
+    pub declarations: Vec<Declaration>,
+}
+
+#[derive(Debug)]
+pub struct Declaration {
+    pub name: Text,
+    pub kind: DeclarationKind,
+    pub span: Span,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DeclarationKind {
+    Var,
+    Function,
+    /// `let` or `class`.
+    Let,
+    Const,
+}

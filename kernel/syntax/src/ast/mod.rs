@@ -1,0 +1,21 @@
+//! The core AST, which both compilers walk. It is immutable once built.
+//!
+//! Classes, destructuring, `for-of`, `finally`, compound assignment and the rest of the language are
+//! rewritten into these few kinds, with temporaries and [`Intrinsic`]s. Scopes are gone too: a context
+//! is an ordinary value in a local, so neither compiler has a "current context" to keep track of.
+
+mod expression;
+mod function;
+mod ids;
+mod intrinsic;
+mod operator;
+mod statement;
+mod text;
+
+pub use expression::*;
+pub use function::*;
+pub use ids::*;
+pub use intrinsic::*;
+pub use operator::*;
+pub use statement::*;
+pub use text::*;
