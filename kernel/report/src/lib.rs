@@ -1,1 +1,169 @@
-//! Plain records of each stage and event.
+//! Plain records of each compiler stage and event: what the engine says and the views draw.
+//!
+//! A [`Request`] asks for a view, and a [`Report`] or a [`Problem`] answers it. Records are
+//! self-contained: they carry their source text and the help for the terms that they use, so they can
+//! cross a process boundary or be saved as JSON. They name things and hold no addresses.
+//!
+//! This crate must not know any engine type, nor how a record is drawn.
+
+#![forbid(unsafe_code)]
+#![warn(missing_docs)]
+
+mod bench;
+mod code;
+mod deopts;
+mod error;
+mod event;
+mod feedback;
+mod graph;
+mod help;
+mod inlining;
+mod parse;
+mod passes;
+mod regalloc;
+mod reloc;
+mod request;
+mod shapes;
+mod source;
+mod step;
+
+use serde::{Deserialize, Serialize};
+
+pub use crate::{
+    bench::*, code::*, deopts::*, error::*, event::*, feedback::*, graph::*, help::*, inlining::*, parse::*,
+    passes::*, regalloc::*, reloc::*, request::*, shapes::*, source::*, step::*,
+};
+
+/// The version of the JSON documents. Keys may be added within a version, never renamed.
+pub const SCHEMA: u32 = 1;
+
+/// Declares records: public fields, and everything that plain data can derive.
+macro_rules! records {
+    ($($(#[$meta:meta])* struct $name:ident { $($(#[$field_meta:meta])* $field:ident: $type:ty,)* })*) => {$(
+        #[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
+        $(#[$meta])*
+        pub struct $name { $($(#[$field_meta])* pub $field: $type,)* }
+    )*};
+}
+
+/// Declares closed sets of words. In JSON each is a lower-case string; the first is the default.
+macro_rules! choices {
+    ($($(#[$meta:meta])* enum $name:ident {
+        $(#[$first_meta:meta])* $first:ident = $first_word:literal,
+        $($(#[$choice_meta:meta])* $choice:ident = $word:literal,)*
+    })*) => {$(
+        $(#[$meta])*
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[derive(serde::Serialize, serde::Deserialize)]
+        pub enum $name {
+            $(#[$first_meta])* #[default] #[serde(rename = $first_word)] $first,
+            $($(#[$choice_meta])* #[serde(rename = $word)] $choice,)*
+        }
+
+        impl $name {
+            /// Every choice, in the order declared.
+            pub const ALL: &[Self] = &[Self::$first, $(Self::$choice),*];
+
+            /// The word that stands for this choice in JSON and in commands.
+            pub fn word(self) -> &'static str {
+                match self { Self::$first => $first_word, $(Self::$choice => $word,)* }
+            }
+
+            /// The choice that `word` stands for.
+            pub fn from_word(word: &str) -> Option<Self> {
+                Self::ALL.iter().copied().find(|choice| choice.word() == word)
+            }
+        }
+
+        impl std::fmt::Display for $name {
+            fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                formatter.pad(self.word())
+            }
+        }
+    )*};
+}
+
+pub(crate) use {choices, records};
+
+/// The answer to a [`Request`]. In JSON, `"view"` names the variant, beside the record's own keys.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "view", rename_all = "snake_case")]
+pub enum Report {
+    /// Stage 1: the AST.
+    Parse(Parse),
+    /// Stage 2: what each site has seen.
+    Feedback(Feedback),
+    /// Stage 3: the SSA graph.
+    Graph(Graph),
+    /// What each pass changed.
+    Passes(Passes),
+    /// The inlining tree.
+    Inlining(Inlining),
+    /// Live intervals.
+    Regalloc(Regalloc),
+    /// Stage 4: the relocation stream.
+    Reloc(Reloc),
+    /// Stage 5: machine code.
+    Emit(Emit),
+    /// Deoptimizations.
+    Deopts(Deopts),
+    /// The shape transition tree.
+    Shapes(Shapes),
+    /// Tiers, cache changes and deopts over time.
+    Timeline(Timeline),
+    /// Two optimizations of one function.
+    Diff(Box<Diff>),
+    /// Baseline against optimized.
+    Bench(Bench),
+    /// A trace of executed instructions.
+    Step(Step),
+    /// The list of passes.
+    Pipeline(Pipeline),
+    /// All stages of one function, for files.
+    Export(Box<Export>),
+    /// A help page.
+    Help(Help),
+}
+
+/// A report as it is written to JSON: with its schema version.
+#[derive(Debug, Serialize)]
+pub struct Document<'a> {
+    schema: u32,
+    #[serde(flatten)]
+    report: &'a Report,
+}
+
+impl Report {
+    /// What to serialize for `--format json` and for exercises' checks.
+    pub fn document(&self) -> Document<'_> {
+        Document { schema: SCHEMA, report: self }
+    }
+}
+
+records! {
+    /// Every stage of one function, from which `hydrogen.cfg`, `code.asm` and `report.html` are written.
+    struct Export {
+        /// The function's AST.
+        parse: Parse,
+        /// Its current feedback.
+        feedback: Feedback,
+        /// Its optimizations, oldest first; or one trial compile if there has been none.
+        compilations: Vec<ExportedCompilation>,
+        /// The deopts of those optimizations.
+        deopts: Deopts,
+    }
+
+    /// Stages 3 to 5 of one optimization.
+    struct ExportedCompilation {
+        /// The graph after each pass.
+        passes: Passes,
+        /// The inlining tree.
+        inlining: Inlining,
+        /// The low-level instructions and their intervals.
+        regalloc: Regalloc,
+        /// The relocation stream.
+        reloc: Reloc,
+        /// The machine code.
+        emit: Emit,
+    }
+}

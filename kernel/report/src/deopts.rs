@@ -1,0 +1,89 @@
+//! Deoptimizations: what failed, where, and the frames before and after.
+
+use crate::{Glossary, Position, Source, choices, records};
+
+choices! {
+    /// What sets a deopt off.
+    enum DeoptKind {
+        /// A guard failed.
+        Eager = "eager",
+        /// Execution reached code that had no feedback.
+        Soft = "soft",
+        /// An assumption broke elsewhere, while this frame waited for a call.
+        Lazy = "lazy",
+    }
+}
+
+records! {
+    /// `%deopts`.
+    struct Deopts {
+        /// The function asked about; none for all.
+        function: Option<String>,
+        /// The deopts, oldest first.
+        deopts: Vec<Deopt>,
+        /// How many earlier ones are no longer kept.
+        dropped: u64,
+        /// Help for reasons.
+        glossary: Glossary,
+    }
+
+    /// One deoptimization.
+    struct Deopt {
+        /// The optimized function's name.
+        function: String,
+        /// The optimization's id.
+        opt_id: u32,
+        /// What set it off.
+        kind: DeoptKind,
+        /// The reason, in V8's spelling.
+        reason: String,
+        /// What the code counted on, such as `Square{side}` or `a Smi`.
+        expected: Option<String>,
+        /// What it met, such as `Rect{w,h}` or `1.5`; for a lazy deopt, what changed.
+        actual: Option<String>,
+        /// The exit's index in the code's deopt data.
+        exit: u32,
+        /// The exit's offset in the code.
+        pc: u32,
+        /// The SSA value of the guard.
+        value: Option<u32>,
+        /// The guard's position.
+        position: Option<Position>,
+        /// The optimization's sources, indexed by inlining id.
+        sources: Vec<Source>,
+        /// The registers and stack slots of the optimized frame that the deopt read.
+        machine: Vec<MachineSlot>,
+        /// The baseline frames that it built, outermost first.
+        frames: Vec<Frame>,
+    }
+
+    /// A register or stack slot of an optimized frame.
+    struct MachineSlot {
+        /// `rax`, `xmm1`, `[rbp-0x18]`.
+        location: String,
+        /// Its content, decoded: `int32 7`, `Point{x,y}`.
+        value: String,
+    }
+
+    /// A rebuilt baseline frame.
+    struct Frame {
+        /// The function's name.
+        function: String,
+        /// Its inlining id.
+        inlining_id: u32,
+        /// The AST id at which it resumes.
+        resume: u32,
+        /// Its receiver, parameters, locals and operands.
+        slots: Vec<FrameSlot>,
+    }
+
+    /// One slot of a rebuilt frame.
+    struct FrameSlot {
+        /// The variable's name, `this`, or `operand N`.
+        name: String,
+        /// Its value, as the console would print it briefly.
+        value: String,
+        /// Where that came from: a [`MachineSlot::location`], `constant`, `materialized` or `dead`.
+        from: String,
+    }
+}

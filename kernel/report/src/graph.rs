@@ -1,0 +1,100 @@
+//! Stage 3: the SSA graph. Block and value ids are stable from pass to pass.
+
+use crate::{Code, Glossary, GraphForm, Position, choices, records};
+
+choices! {
+    /// How a value is held in the machine.
+    enum Representation {
+        /// There is no value, or inference has not chosen yet.
+        None = "none",
+        /// A Smi or a pointer.
+        Tagged = "tagged",
+        /// A tagged value known to be a Smi.
+        Smi = "smi",
+        /// An untagged 32-bit integer.
+        Int32 = "int32",
+        /// An unboxed double.
+        Double = "double",
+        /// A raw machine word.
+        External = "external",
+    }
+
+    /// What an instruction is to the eye.
+    enum Role {
+        /// It computes a value or has an effect.
+        Plain = "plain",
+        /// It merges values at the start of a block.
+        Phi = "phi",
+        /// It is a constant or a parameter.
+        Constant = "constant",
+        /// It only records a frame state or the edge of an inlining; hidden until asked for.
+        State = "state",
+        /// It ends its block.
+        Control = "control",
+    }
+}
+
+records! {
+    /// `%graph`.
+    struct Graph {
+        /// The code that the graph became.
+        code: Code,
+        /// The last pass that has run; none for the graph as built.
+        after: Option<String>,
+        /// The form asked for.
+        form: GraphForm,
+        /// Whether frame states were asked for.
+        states: bool,
+        /// The blocks; the first is the entry.
+        blocks: Vec<Block>,
+        /// Help for opcodes.
+        glossary: Glossary,
+    }
+
+    /// A basic block.
+    struct Block {
+        /// Its id: `B3` is 3.
+        id: u32,
+        /// The blocks that jump here, in the order of its phis' operands.
+        predecessors: Vec<u32>,
+        /// Where it jumps; for a branch, the true side first.
+        successors: Vec<u32>,
+        /// Its phis, then its instructions, then the one that ends it.
+        values: Vec<Value>,
+    }
+
+    /// An instruction, and the value that it defines.
+    struct Value {
+        /// Its id: `v7` is 7. `%fail` takes a guard's.
+        id: u32,
+        /// Its opcode, a key of the glossary.
+        opcode: String,
+        /// The ids of the values that it reads.
+        operands: Vec<u32>,
+        /// Whatever else it says, by name: `Point{x,y}`, `.x`, `42`; or empty.
+        detail: String,
+        /// The representation of its result.
+        representation: Representation,
+        /// What it is to the eye.
+        role: Role,
+        /// Whether it can deoptimize.
+        guard: bool,
+        /// Whether it has side effects.
+        effects: bool,
+        /// The source that it came from.
+        position: Option<Position>,
+        /// The frames that a deopt here would rebuild, outermost first; empty if it has no frame state.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        state: Vec<FrameState>,
+    }
+
+    /// What one baseline frame would hold.
+    struct FrameState {
+        /// Whose frame it is.
+        inlining_id: u32,
+        /// The AST id at which it resumes.
+        resume: u32,
+        /// Each live variable or operand: its name, and the id of its value.
+        slots: Vec<(String, u32)>,
+    }
+}

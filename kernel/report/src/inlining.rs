@@ -1,0 +1,43 @@
+//! Which calls were inlined, which were refused, and why.
+
+use crate::{Code, Glossary, Position, records};
+
+records! {
+    /// `%inlining`.
+    struct Inlining {
+        /// The optimization; its `sources` hold each inlining's text and call site.
+        code: Code,
+        /// The function and its inlinings, indexed by inlining id.
+        functions: Vec<Inlined>,
+        /// The calls that stayed calls.
+        refused: Vec<Refusal>,
+        /// How many AST nodes were charged to the cumulative budget.
+        budget_used: u32,
+        /// That budget.
+        budget: u32,
+        /// Help for the reasons of refusals.
+        glossary: Glossary,
+    }
+
+    /// One inlining, or the outermost function.
+    struct Inlined {
+        /// Its inlining id; 0 is the outermost function.
+        inlining_id: u32,
+        /// The inlining id of its caller.
+        parent: Option<u32>,
+        /// The function's name.
+        name: String,
+        /// Its size in AST nodes.
+        nodes: u32,
+    }
+
+    /// A call that was not inlined.
+    struct Refusal {
+        /// The callee's name.
+        name: String,
+        /// The call.
+        call: Position,
+        /// Why not, in V8's spelling.
+        reason: String,
+    }
+}

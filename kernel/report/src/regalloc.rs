@@ -1,0 +1,67 @@
+//! Register allocation: the low-level instructions, and where each value lives along them.
+
+use crate::{Code, Position, Representation, records};
+
+records! {
+    /// `%regalloc`.
+    struct Regalloc {
+        /// The code that was allocated.
+        code: Code,
+        /// The low-level instructions, in their final order.
+        instructions: Vec<LowInstruction>,
+        /// The lifetime of each virtual register.
+        intervals: Vec<Interval>,
+        /// How many stack slots the frame has for spills.
+        spill_slots: u32,
+    }
+
+    /// One instruction as the allocator sees it.
+    struct LowInstruction {
+        /// Its first point on the allocator's number line, which the intervals share.
+        at: u32,
+        /// The id of its block.
+        block: u32,
+        /// Its mnemonic and operands.
+        text: String,
+        /// The SSA value that it was lowered from.
+        value: Option<u32>,
+        /// The source that it came from.
+        position: Option<Position>,
+        /// Whether it is a call, which no register survives.
+        call: bool,
+    }
+
+    /// The lifetime of one virtual register.
+    struct Interval {
+        /// The SSA value that it holds; none for a temporary.
+        value: Option<u32>,
+        /// A short description, such as `LoadField .x`.
+        label: String,
+        /// How the value is held.
+        representation: Representation,
+        /// The source that it came from.
+        position: Option<Position>,
+        /// The pieces that it was split into, in order.
+        pieces: Vec<Piece>,
+        /// Where it is read.
+        uses: Vec<Use>,
+    }
+
+    /// A part of an interval that stays in one place.
+    struct Piece {
+        /// A register's name, or `stack:N`.
+        location: String,
+        /// Whether that is a stack slot.
+        spilled: bool,
+        /// The half-open ranges in which it is live; between them are holes.
+        ranges: Vec<(u32, u32)>,
+    }
+
+    /// A read of a value.
+    struct Use {
+        /// Where, on the allocator's number line.
+        at: u32,
+        /// Whether only a frame state reads it: the value is kept for a deopt.
+        deopt_only: bool,
+    }
+}
