@@ -1,1 +1,28 @@
-//! The x86-64 assembler, disassembler and simulator.
+//! x86-64: an assembler for the instructions that a JavaScript JIT needs.
+//!
+//! This crate knows instructions and relocation records. It must not know JavaScript values, the heap or
+//! frames: whoever calls it supplies the names and the meaning.
+//!
+//! Operands are written as in Intel syntax, destination first. A register carries its size:
+//!
+//! ```
+//! use x64::*;
+//!
+//! let mut asm = Assembler::new(0x1000);
+//! let overflow = asm.label();
+//! asm.mov(RAX, Mem::at(RBP, 16)); //      mov rax, [rbp+16]
+//! asm.add(RAX.dword(), 1); //             add eax, 1
+//! asm.jcc_short(Cond::Overflow, overflow);
+//! asm.ret();
+//! asm.bind(overflow);
+//! asm.call_address(0x2000, Target::Runtime);
+//! assert_eq!(asm.finish().bytes[..9], [0x48, 0x8b, 0x45, 0x10, 0x83, 0xc0, 0x01, 0x70, 0x01]);
+//! ```
+
+mod assembler;
+mod operand;
+pub mod patch;
+
+pub use assembler::{Alu, Assembled, Assembler, Label, Rounding, Shift, Target};
+pub use operand::*;
+pub use patch::relocate;
