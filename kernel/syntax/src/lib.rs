@@ -4,3 +4,6 @@
 #![forbid(unsafe_code)]
 
 pub mod ast;
+mod error;
+
+pub use error::SyntaxError;

@@ -116,6 +116,8 @@ pub enum ExprKind {
         callee: Box<Expr>,
         new_target: Option<Box<Expr>>,
         arguments: Vec<Expr>,
+        /// A derived class's default constructor has no `arguments` here: it passes on those it was given.
+        forwards_arguments: bool,
         slot: Slot,
         site: Slot,
     },

@@ -1,10 +1,157 @@
 //! Operations that the rewriting needs and the language has no syntax for.
+//!
+//! This table is the one place that lists them. The runtime has a body for each, the optimizer inlines the hot
+//! ones, and the standard library's JavaScript calls them as `$Name(...)`.
 
-/// Each takes at most four operands.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Intrinsic {
-    /// `(name, value)`: gives a global `let`, `const`, class or function its first value.
-    InitializeGlobal,
-    /// `(value)`
-    Typeof,
+/// The most that an intrinsic may do. Each level includes those before it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Effects {
+    /// Its result depends on its operands alone.
+    Pure,
+    /// It reads the heap.
+    Reads,
+    /// It makes new objects, and leaves the old ones alone.
+    Allocates,
+    /// It may change its operands, or throw.
+    Throws,
+    /// It may run any JavaScript.
+    RunsJavaScript,
+}
+
+macro_rules! intrinsics {
+    ($($name:ident($($operand:ident),*) $effects:ident $help:literal;)*) => {
+        /// Each takes at most four operands.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[repr(u8)]
+        pub enum Intrinsic {
+            $(#[doc = concat!("`", stringify!(($($operand),*)), "`: ", $help)] $name,)*
+        }
+
+        impl Intrinsic {
+            /// Every intrinsic, indexed by its number.
+            pub const ALL: &[Intrinsic] = &[$(Intrinsic::$name),*];
+
+            pub fn name(self) -> &'static str {
+                match self { $(Intrinsic::$name => stringify!($name),)* }
+            }
+
+            /// The names of its operands.
+            pub fn operands(self) -> &'static [&'static str] {
+                match self { $(Intrinsic::$name => &[$(stringify!($operand)),*],)* }
+            }
+
+            pub fn effects(self) -> Effects {
+                match self { $(Intrinsic::$name => Effects::$effects,)* }
+            }
+
+            /// One plain sentence.
+            pub fn help(self) -> &'static str {
+                match self { $(Intrinsic::$name => $help,)* }
+            }
+        }
+    };
+}
+
+intrinsics! {
+    Typeof(value) Pure "The string that `typeof` gives.";
+    HasProperty(key, object) RunsJavaScript "The `in` operator.";
+    Delete(object, key, is_strict) RunsJavaScript "The `delete` operator.";
+    DeleteGlobal(name) Throws "`delete` of a global variable.";
+    InitializeGlobal(name, value) Throws "Gives a global `let`, `const`, class or function its first value.";
+
+    ToString(value) RunsJavaScript "Converts a value to a string, as a template does.";
+    ToPropertyKey(value) RunsJavaScript "Converts an object to a string or symbol; other values stay as they are.";
+    ToObject(value) Throws "Wraps a primitive in an object; `null` and `undefined` throw.";
+    CoerceThis(receiver) Allocates "A sloppy function's `this`: an object as it is, the global object for `null` and `undefined`, or else a wrapper.";
+
+    ThrowTypeError(message) Throws "Throws a `TypeError`.";
+    ThrowRangeError(message) Throws "Throws a `RangeError`.";
+    ThrowReferenceError(message) Throws "Throws a `ReferenceError`.";
+    ThrowNotAnIteratorResult(value) Throws "Throws because an iterator's method did not return an object.";
+    Refuse(message) Throws "Throws a `SyntaxError` that names a feature the engine does not have.";
+
+    SloppyArguments() Allocates "Copies the running call's arguments to an `arguments` object that has a `callee`.";
+    StrictArguments() Allocates "Copies the running call's arguments to a strict `arguments` object.";
+    RestArguments(start) Allocates "Copies the running call's arguments, from a constant index on, to an array.";
+    MapArguments(arguments, context, slots) Throws "Makes the elements of `arguments` aliases of the parameters' context slots.";
+    CallWithArray(receiver, callee, arguments) RunsJavaScript "A call whose arguments were spread into an array.";
+    ConstructWithArray(callee, new_target, arguments) RunsJavaScript "A `new` whose arguments were spread into an array.";
+
+    RegExp(pattern, flags) RunsJavaScript "Makes the object for a regular expression literal.";
+    TemplateObject(cooked, raw) Throws "Makes the frozen array of strings that a template's tag receives.";
+    AppendElements(array, elements) Throws "Appends a fresh array's elements, holes included, to an array literal.";
+    AppendIterable(array, iterable) RunsJavaScript "Spreads an iterable onto the end of an array literal.";
+    CopyProperties(target, source, excluded) RunsJavaScript "Copies own enumerable properties, but for an array of keys, and gives `target`.";
+    SetLiteralPrototype(object, prototype) Throws "`__proto__:` in an object literal.";
+
+    DefineClass(constructor, parent) RunsJavaScript "Links a class to its parent (the hole if it has none) and gives its new prototype.";
+    DefineMethod(object, key, function) Throws "Adds a method, which is not enumerable, to a class or its prototype.";
+    DefineGetter(object, key, function, is_enumerable) Throws "Adds a getter to a class, a prototype or an object literal.";
+    DefineSetter(object, key, function, is_enumerable) Throws "Adds a setter to a class, a prototype or an object literal.";
+    SetFunctionName(function, key, prefix) Throws "Names an anonymous function after a computed key, and gives the function.";
+    NewPrivateName(description) Allocates "Makes the private symbol that stands for a `#name`.";
+    HasPrivateName(name, object) Throws "`#name in object`.";
+    GetPrototypeOf(object) Reads "An object's prototype: where `super` looks.";
+    GetSuper(object, key, receiver) RunsJavaScript "`super[key]`.";
+    SetSuper(object, key, value, receiver) RunsJavaScript "`super[key] = value`; tells whether it succeeded.";
+
+    IsPlainArray(value) Reads "Whether a value is an array that can be iterated by index, with no iterator object.";
+    ArrayRest(array, start) RunsJavaScript "Copies a plain array from an index on, for `[a, ...rest]`.";
+    GetIterator(iterable) RunsJavaScript "Calls a value's `[Symbol.iterator]` method and checks the result.";
+    CloseIterator(iterator, is_throwing) RunsJavaScript "Calls an iterator's `return` method; while throwing, its outcome is ignored.";
+    OpenCursor(iterable) RunsJavaScript "Starts destructuring an iterable; the cursor holds the iterator and whether it is done.";
+    StepCursor(cursor) RunsJavaScript "The cursor's next value, or `undefined` once it is done.";
+    SkipCursor(cursor) RunsJavaScript "Steps the cursor without reading the value.";
+    DrainCursor(cursor) RunsJavaScript "An array of the cursor's remaining values.";
+    CloseCursor(cursor, is_throwing) RunsJavaScript "Closes the cursor's iterator, unless it is done.";
+
+    ForInKeys(object) Allocates "The array of keys that `for-in` visits, cached on the shape where possible.";
+    ForInShape(object) Reads "The object's shape if that alone decides its keys, or else `undefined`.";
+    ForInHas(object, shape, key) Allocates "Whether the key is still there: true at once if the object still has that shape.";
+
+    NewGenerator(function) Allocates "Makes the generator object for a call of a generator function.";
+    ResumeGenerator(generator, value, mode) RunsJavaScript "Runs a generator up to its next `yield`: mode 0 is `next`, 1 `return` and 2 `throw`.";
+    ResumeMode(generator) Reads "The mode in which the generator was last resumed.";
+    FinishGenerator(generator) Throws "Marks a generator as done.";
+}
+
+impl Intrinsic {
+    pub fn arity(self) -> usize {
+        self.operands().len()
+    }
+
+    pub fn from_name(name: &str) -> Option<Intrinsic> {
+        Intrinsic::ALL.iter().copied().find(|intrinsic| intrinsic.name() == name)
+    }
+
+    /// Whether it reads the arguments from the machine frame, which an inlined function does not have.
+    pub fn reads_frame(self) -> bool {
+        matches!(self, Intrinsic::SloppyArguments | Intrinsic::StrictArguments | Intrinsic::RestArguments)
+    }
+
+    /// Whether it always throws.
+    pub fn never_returns(self) -> bool {
+        use Intrinsic::*;
+        matches!(
+            self,
+            ThrowTypeError | ThrowRangeError | ThrowReferenceError | ThrowNotAnIteratorResult | Refuse
+        )
+    }
+
+    /// Whether its result is always `true` or `false`, so that it can be a condition.
+    pub fn returns_boolean(self) -> bool {
+        use Intrinsic::*;
+        matches!(
+            self,
+            HasProperty | Delete | DeleteGlobal | HasPrivateName | SetSuper | IsPlainArray | ForInHas
+        )
+    }
+}
+
+/// The last operand of [`Intrinsic::ResumeGenerator`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ResumeMode {
+    Next = 0,
+    Return = 1,
+    Throw = 2,
 }

@@ -4,6 +4,7 @@
 //! rewritten into these few kinds, with temporaries and [`Intrinsic`]s. Scopes are gone too: a context
 //! is an ordinary value in a local, so neither compiler has a "current context" to keep track of.
 
+mod describe;
 mod expression;
 mod function;
 mod ids;
@@ -11,6 +12,7 @@ mod intrinsic;
 mod operator;
 mod statement;
 mod text;
+mod walk;
 
 pub use expression::*;
 pub use function::*;
@@ -19,3 +21,4 @@ pub use intrinsic::*;
 pub use operator::*;
 pub use statement::*;
 pub use text::*;
+pub use walk::*;

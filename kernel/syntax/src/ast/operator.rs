@@ -24,6 +24,27 @@ pub enum ArithmeticOp {
 }
 
 impl ArithmeticOp {
+    /// How the language writes it.
+    pub fn symbol(self) -> &'static str {
+        match self {
+            ArithmeticOp::Add | ArithmeticOp::ToNumber => "+",
+            ArithmeticOp::Sub | ArithmeticOp::Negate => "-",
+            ArithmeticOp::Mul => "*",
+            ArithmeticOp::Div => "/",
+            ArithmeticOp::Mod => "%",
+            ArithmeticOp::Pow => "**",
+            ArithmeticOp::BitAnd => "&",
+            ArithmeticOp::BitOr => "|",
+            ArithmeticOp::BitXor => "^",
+            ArithmeticOp::Shl => "<<",
+            ArithmeticOp::Sar => ">>",
+            ArithmeticOp::Shr => ">>>",
+            ArithmeticOp::BitNot => "~",
+            ArithmeticOp::Increment => "++",
+            ArithmeticOp::Decrement => "--",
+        }
+    }
+
     /// The binary operator and constant right operand that do a unary operator's work.
     /// `x++` subtracts -1, because adding 1 would concatenate strings.
     pub fn as_binary(self) -> Option<(ArithmeticOp, i32)> {
@@ -57,6 +78,18 @@ pub enum CompareOp {
 }
 
 impl CompareOp {
+    /// How the language writes it.
+    pub fn symbol(self) -> &'static str {
+        match self {
+            CompareOp::Equal => "==",
+            CompareOp::StrictEqual => "===",
+            CompareOp::Less => "<",
+            CompareOp::LessOrEqual => "<=",
+            CompareOp::Greater => ">",
+            CompareOp::GreaterOrEqual => ">=",
+        }
+    }
+
     pub fn is_equality(self) -> bool {
         matches!(self, CompareOp::Equal | CompareOp::StrictEqual)
     }

@@ -1,7 +1,10 @@
 //! Strings in the AST, and the script they came from.
 
+use std::cell::OnceCell;
 use std::fmt;
 use std::rc::Rc;
+
+use super::Span;
 
 /// A JavaScript string: UTF-16 units, which need not be well formed.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
@@ -32,4 +35,65 @@ pub struct Source {
     pub text: String,
     /// Library code is hidden from stack traces and exempt from inlining budgets.
     pub is_builtin: bool,
+    line_starts: OnceCell<Vec<u32>>,
+}
+
+impl Source {
+    /// A user's file or cell.
+    pub fn new(name: impl Into<String>, text: impl Into<String>) -> Rc<Source> {
+        Rc::new(Source {
+            name: name.into(),
+            text: text.into(),
+            is_builtin: false,
+            line_starts: OnceCell::new(),
+        })
+    }
+
+    /// A part of the standard library, which may call intrinsics.
+    pub fn builtin(name: impl Into<String>, text: impl Into<String>) -> Rc<Source> {
+        Rc::new(Source {
+            name: name.into(),
+            text: text.into(),
+            is_builtin: true,
+            line_starts: OnceCell::new(),
+        })
+    }
+
+    pub fn slice(&self, span: Span) -> &str {
+        &self.text[span.start as usize..span.end as usize]
+    }
+
+    /// The line that holds the byte at `offset`, from 1.
+    pub fn line(&self, offset: u32) -> u32 {
+        self.line_starts().partition_point(|&start| start <= offset) as u32
+    }
+
+    /// The line, and the column in characters, both from 1.
+    pub fn line_and_column(&self, offset: u32) -> (u32, u32) {
+        let line = self.line(offset);
+        let start = self.line_starts()[line as usize - 1] as usize;
+        let end = self.text.floor_char_boundary(offset as usize);
+        (line, self.text[start..end].chars().count() as u32 + 1)
+    }
+
+    /// The extent of a line, without its line break.
+    pub fn line_span(&self, line: u32) -> Span {
+        let start = self.line_starts()[line as usize - 1];
+        let rest = &self.text[start as usize..];
+        Span { start, end: start + rest.find(is_line_break).unwrap_or(rest.len()) as u32 }
+    }
+
+    fn line_starts(&self) -> &[u32] {
+        self.line_starts.get_or_init(|| {
+            let breaks = self
+                .text
+                .match_indices(is_line_break)
+                .filter(|&(at, _)| !self.text[at..].starts_with("\r\n"));
+            std::iter::once(0).chain(breaks.map(|(at, text)| (at + text.len()) as u32)).collect()
+        })
+    }
+}
+
+pub(crate) fn is_line_break(character: char) -> bool {
+    matches!(character, '\n' | '\r' | '\u{2028}' | '\u{2029}')
 }
