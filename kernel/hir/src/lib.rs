@@ -1,1 +1,103 @@
-//! The SSA graph, its verifier and its passes.
+//! The optimizer's intermediate representation: an SSA graph, its verifier and its passes.
+//!
+//! This crate must not know the AST, the heap or the machine. A [`Graph`] is plain data, so it can be
+//! sent to a Rust cell and back; whatever it says about the heap is an index into its [`Table`].
+//!
+//! # Writing a pass
+//!
+//! A pass is a function of `&mut Graph`. Values and blocks are small `Copy` ids that never change, and
+//! [`Graph::values`] returns a list of its own, so a pass may edit the graph while it walks it.
+//!
+//! ```
+//! use hir::{Graph, Op};
+//!
+//! fn fold_additions(graph: &mut Graph) {
+//!     for value in graph.values() {
+//!         let (Op::Add, &[left, right]) = (graph.op(value), graph.operands(value)) else { continue };
+//!         let (Some(left), Some(right)) = (graph.as_int32(left), graph.as_int32(right)) else { continue };
+//!         if let Some(sum) = left.checked_add(right) {
+//!             let constant = graph.constant_like(value, sum.into());
+//!             graph.replace(value, constant, "both operands are constants");
+//!         }
+//!     }
+//! }
+//! ```
+//!
+//! # The shape of a graph
+//!
+//! A block holds phis, then instructions, then one control instruction. Constants are shared, and stand
+//! at the top of the entry block. Control flow is reducible, and a loop's header has one predecessor
+//! outside the loop. Each successor of a `Branch` has no other predecessor; [`Graph::tidy`] sees to that.
+//!
+//! A test such as `Compare` is an ordinary value, `true` or `false`. When its only user is the `Branch` or
+//! `Check` right after it, the back end fuses the two, and the passes do not pull such a pair apart.
+//!
+//! # Frame states
+//!
+//! A `Simulate` lists what the baseline frame would hold at one bailout point.
+//!
+//! - A **guard** (see [`Graph::can_deoptimize`]) has no state of its own. It resumes at the *latest*
+//!   `Simulate`, and baseline code redoes the work since then. So a pass may put a guard wherever that
+//!   `Simulate` is fresh, and values that only live between two of them can be truncated.
+//! - An observable effect (a store or a call) makes the latest `Simulate` **stale**, since redoing it would
+//!   show. It is also stale at a loop's header, and where paths with different states meet. No guard may
+//!   stand between such a place and the next `Simulate`.
+//! - A **call** (see [`Graph::is_call`]) is directly followed by its *lazy* state, the `Simulate` for the
+//!   moment of its return, whose top operand is normally the call itself. A throw uses that state too.
+//! - In inlined code, a `Simulate` points at an `EnterInlined`, which lists the caller's frame.
+//!
+//! [`Graph::frame_states`] applies these rules, and [`Graph::state`] spells one state out.
+//!
+//! # What the graph builder makes
+//!
+//! - A `Simulate` at the function's entry, after each observable effect, at each loop header, on entering
+//!   and on leaving an inlined function, and after a merge of paths with different states. More are
+//!   harmless, but a value that a state lists cannot be truncated.
+//! - Arithmetic in the representation that feedback saw for its *result*, on operands in any
+//!   representation. If the result was a double but an operand was always a Smi, it says so with a
+//!   `ForceRepresentation`. Phis get no representation, and may be redundant or dead.
+//! - Every check that an access needs. A load is made safe by an earlier check of, or branch on a test of,
+//!   **the very values that it uses**: that is how loop-invariant code motion knows what must stay behind.
+//!
+//! The passes choose the phis' representations, insert every `Change`, and turn allocations into
+//! `VirtualObject`s. The back end sees no `ForceRepresentation`, finds each operand in the representation
+//! that [`Op::facts`] asks for, and emits exactly the [`Checks`] that are left on each value.
+
+#![forbid(unsafe_code)]
+#![warn(missing_docs)]
+
+mod control_flow;
+mod edit;
+mod effects;
+mod facts;
+mod graph;
+mod ids;
+mod op;
+mod operand;
+mod position;
+mod print;
+mod query;
+mod reason;
+mod set;
+mod state;
+mod table;
+mod types;
+
+pub use control_flow::{ControlFlow, Loop};
+pub use effects::{Effects, Location};
+pub use facts::{Checks, Facts, Role};
+pub use graph::{Graph, Note};
+pub use ids::{
+    BlockId, BlockMap, CellId, FrameId, FunctionId, NameId, ObjectId, ShapeId, StubId, ValueId, ValueMap,
+};
+pub use op::Op;
+pub use operand::{
+    Allocation, Comparison, Constant, ContextSlot, Conversion, ElementsKind, Field, Holes, MathFunction,
+    Shapes,
+};
+pub use petgraph;
+pub use position::{Inlining, Position, Refusal};
+pub use reason::DeoptReason;
+pub use state::{BailoutId, Captured, Frame, Moment, State};
+pub use table::{Cell, Function, Object, Shape, Stub, StubEffects, Table};
+pub use types::{Representation, Types};

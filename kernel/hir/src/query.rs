@@ -1,0 +1,141 @@
+//! Questions about one value, answered from its opcode's facts and the table.
+
+use crate::{
+    Allocation, Checks, Constant, Conversion, Effects, Facts, Graph, Op, Representation, Role, ShapeId,
+    StubEffects, Types, ValueId,
+};
+
+impl Graph {
+    /// Its opcode's facts, with what the table adds about a stub or a shape.
+    #[inline]
+    pub fn facts(&self, value: ValueId) -> Facts {
+        let op = self.op(value);
+        let facts = op.facts(self.representation(value));
+        let is_stable = |shape: &ShapeId| self.table[*shape].is_stable;
+        match op {
+            Op::CallStub(stub) => {
+                let (role, reads, writes) = match self.table[stub].effects {
+                    StubEffects::Pure => (Role::Pure, Effects::NONE, Effects::NONE),
+                    StubEffects::Reads => (Role::Unobservable, Effects::ALL, Effects::NONE),
+                    StubEffects::Throws => (Role::Call, Effects::ALL, Effects::NONE),
+                    StubEffects::Anything => (Role::Call, Effects::ALL, Effects::ALL),
+                };
+                facts.gives_tagged(self.table[stub].result).behaving(role, reads, writes)
+            }
+            Op::CheckMaps(shapes) if shapes.iter().all(is_stable) => {
+                facts.behaving(Role::Check, Effects::NONE, Effects::NONE)
+            }
+            _ => facts,
+        }
+    }
+
+    /// What kind of instruction it is.
+    pub fn role(&self, value: ValueId) -> Role {
+        self.facts(value).role
+    }
+
+    /// The parts of the heap that it reads.
+    pub fn reads(&self, value: ValueId) -> Effects {
+        self.facts(value).reads
+    }
+
+    /// The parts of the heap that it writes.
+    pub fn writes(&self, value: ValueId) -> Effects {
+        self.facts(value).writes
+    }
+
+    /// Whether it is a guard: it may leave for baseline code, at the latest `Simulate`.
+    pub fn can_deoptimize(&self, value: ValueId) -> bool {
+        let has_checks = !self.checks(value).is_empty() && !matches!(self.op(value), Op::CompareMap(_));
+        has_checks || self.facts(value).is_guard
+    }
+
+    /// Whether it may throw or run JavaScript, and so is followed by its lazy state.
+    pub fn is_call(&self, value: ValueId) -> bool {
+        self.role(value) == Role::Call
+    }
+
+    /// Whether the program could tell if it ran twice, or not at all: it is a store or a call.
+    pub fn has_side_effects(&self, value: ValueId) -> bool {
+        matches!(self.role(value), Role::Store | Role::Call)
+    }
+
+    /// Whether it is a test that is read by the `Branch` or `Check` right after it.
+    pub fn feeds_next(&self, value: ValueId) -> bool {
+        self.next(value).is_some_and(|next| {
+            matches!(self.op(next), Op::Branch | Op::Check(_)) && self.operands(next) == [value]
+        })
+    }
+
+    /// The representation that `user` needs its operand `index` in (`None` takes any), and how the operand may
+    /// be converted to it.
+    pub fn required(&self, user: ValueId, index: usize) -> (Representation, Conversion) {
+        let facts = self.facts(user);
+        let representation = match self.op(user) {
+            Op::Allocate(Allocation::Object(shape)) => self.table[shape].fields[index].representation,
+            Op::Allocate(Allocation::Array(shape, _)) => {
+                self.table[shape].elements.map_or(Representation::Tagged, |kind| kind.stored())
+            }
+            Op::StoreKeyed(_) if index < 2 => return (facts.operand(index), Conversion::Exact),
+            _ => facts.operand(index),
+        };
+        match (representation, facts.conversion) {
+            (Representation::Int32, Conversion::Truncating)
+            | (Representation::Double, Conversion::UndefinedAsNaN) => (representation, facts.conversion),
+            _ => (representation, Conversion::Exact),
+        }
+    }
+
+    /// The constant that it is.
+    pub fn as_constant(&self, value: ValueId) -> Option<Constant> {
+        if let Op::Constant(constant) = self.op(value) { Some(constant) } else { None }
+    }
+
+    /// The number that it is, if it is a constant in any representation.
+    pub fn as_number(&self, value: ValueId) -> Option<f64> {
+        if let Constant::Number(bits) = self.as_constant(value)? { Some(f64::from_bits(bits)) } else { None }
+    }
+
+    /// The same, if that number is a 32-bit integer. -0 is not one.
+    pub fn as_int32(&self, value: ValueId) -> Option<i32> {
+        self.as_number(value)
+            .filter(|&number| Representation::Int32.holds(number))
+            .map(|number| number as i32)
+    }
+
+    /// What it may be once tagged, judging by its own instruction alone.
+    pub fn types(&self, value: ValueId) -> Types {
+        let of_number = |representation| match representation {
+            Representation::Int32 => Types::SMI,
+            _ => Types::NUMBER,
+        };
+        match self.op(value) {
+            Op::Constant(Constant::Number(_)) if self.as_int32(value).is_some() => Types::SMI,
+            Op::Constant(Constant::Number(_)) => Types::HEAP_NUMBER,
+            Op::Constant(Constant::Boolean(_)) => Types::BOOLEAN,
+            Op::Constant(Constant::Undefined) => Types::UNDEFINED,
+            Op::Constant(Constant::Null) => Types::NULL,
+            Op::Constant(Constant::Hole) => Types::HOLE,
+            Op::Constant(Constant::Object(object)) => self.table[object].types,
+            _ if self.representation(value).is_number() => of_number(self.representation(value)),
+            Op::Change(_) => of_number(self.representation(self.operand(value, 0))),
+            Op::Allocate(Allocation::Object(shape) | Allocation::Array(shape, _)) => self.table[shape].types,
+            Op::Allocate(Allocation::Context) => Types::INTERNAL,
+            Op::Allocate(Allocation::Closure(_)) => Types::FUNCTION,
+            Op::Parameter(_) | Op::LoadField(_) | Op::LoadKeyed(..) | Op::AccessArgumentsAt => {
+                Types::ANY - Types::HOLE
+            }
+            _ => self.facts(value).types,
+        }
+    }
+
+    /// The checks that a new instruction like this one would start with.
+    pub(crate) fn full_checks(&self, value: ValueId) -> Checks {
+        match (self.op(value), self.operands(value)) {
+            (Op::Change(conversion), &[operand]) => {
+                Checks::of_change(self.representation(operand), self.representation(value), conversion)
+            }
+            (op, _) => op.facts(self.representation(value)).checks,
+        }
+    }
+}
