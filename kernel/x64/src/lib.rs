@@ -1,4 +1,5 @@
-//! x86-64: an assembler for the instructions that a JavaScript JIT needs.
+//! x86-64: an assembler for the instructions that a JavaScript JIT needs, their [`disassembly`], and a
+//! [`simulator`] that executes the same bytes on any processor.
 //!
 //! This crate knows instructions and relocation records. It must not know JavaScript values, the heap or
 //! frames: whoever calls it supplies the names and the meaning.
@@ -19,10 +20,14 @@
 //! assert_eq!(asm.finish().bytes[..9], [0x48, 0x8b, 0x45, 0x10, 0x83, 0xc0, 0x01, 0x70, 0x01]);
 //! ```
 
+#![deny(unsafe_code)]
+
 mod assembler;
+pub mod disassembly;
 mod operand;
 pub mod patch;
+pub mod simulator;
 
-pub use assembler::{Alu, Assembled, Assembler, Label, Rounding, Shift, Target};
+pub use assembler::{Alu, Assembled, Assembler, Label, Rounding, Shift, Target, assemble_text};
 pub use operand::*;
 pub use patch::relocate;

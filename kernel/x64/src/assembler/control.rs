@@ -79,8 +79,12 @@ impl Assembler {
 
     /// A new label, bound to the next instruction.
     pub fn here(&mut self) -> Label {
+        self.label_at(self.pc())
+    }
+
+    pub(super) fn label_at(&mut self, pc: usize) -> Label {
         let label = self.label();
-        self.bind(label);
+        self.labels[label.0 as usize] = Some(pc);
         label
     }
 

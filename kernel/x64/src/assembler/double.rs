@@ -21,6 +21,11 @@ pub enum Rounding {
     TowardZero = 3,
 }
 
+impl Rounding {
+    /// All four, in the order of their codes.
+    pub const ALL: [Rounding; 4] = [Rounding::Nearest, Rounding::Down, Rounding::Up, Rounding::TowardZero];
+}
+
 /// Defines instructions of the form `name xmm, xmm/memory`.
 macro_rules! xmm_instructions {
     ($($(#[$doc:meta])* $name:ident = $prefix:expr, $opcode:literal;)*) => {$(

@@ -11,10 +11,12 @@ mod control;
 mod double;
 mod encoding;
 mod integer;
+mod text;
 
 pub use control::{Label, Target};
 pub use double::Rounding;
 pub use integer::{Alu, Shift};
+pub use text::assemble_text;
 
 use reloc::Mode;
 
@@ -40,6 +42,8 @@ pub struct Assembler {
     /// The pc of each label, once it is bound.
     labels: Vec<Option<usize>>,
     fixups: Vec<control::Fixup>,
+    /// Present when the operands were typed by a person, who gets these complaints in place of a panic.
+    complaints: Option<Vec<String>>,
 }
 
 impl Assembler {
@@ -51,6 +55,7 @@ impl Assembler {
             origin,
             labels: Vec::new(),
             fixups: Vec::new(),
+            complaints: None,
         }
     }
 
@@ -86,6 +91,9 @@ impl Assembler {
     /// Refuses operands that have no encoding.
     #[cold]
     fn reject(&mut self, reason: std::fmt::Arguments) {
-        panic!("cannot encode the instruction at pc {}: {reason}", self.pc());
+        match &mut self.complaints {
+            Some(complaints) => complaints.push(reason.to_string()),
+            None => panic!("cannot encode the instruction at pc {}: {reason}", self.pc()),
+        }
     }
 }

@@ -1,0 +1,160 @@
+//! A processor in software, for the instructions that the assembler emits. It runs the very bytes that native
+//! execution would, on the same heap, so it can count and watch them, and stand in where the host is not x86-64.
+//!
+//! Each instruction is decoded once, by iced-x86, into an `Op` that is cached by address (`decode.rs`,
+//! `cache.rs`). After that a step is a table look-up and a `match` (`execute.rs`).
+//!
+//! The simulator never calls out. When the pc leaves the code region, [`Simulator::run`] returns; its owner
+//! performs the runtime call, and runs it again. So a runtime call may itself enter generated code.
+
+mod cache;
+mod cpu;
+mod decode;
+mod execute;
+mod float;
+#[allow(unsafe_code)]
+mod memory;
+
+use std::fmt;
+use std::ops::Range;
+
+use cache::Cache;
+pub use cpu::{Cpu, Flags};
+use memory::Memory;
+pub use memory::{Access, AddressSpace, PAGE_SIZE};
+
+/// Why [`Simulator::run`] returned without a fault.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stop {
+    /// The pc is outside the code region: a call into the runtime, or the return from the outermost frame.
+    LeftCode,
+    /// The given number of instructions has run.
+    Paused,
+}
+
+/// What a real processor would have trapped on. The instruction at `pc` has not been counted.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Fault {
+    pub pc: u64,
+    pub cause: Cause,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Cause {
+    /// An instruction that the assembler never emits: its bytes and its text.
+    UnknownInstruction(String),
+    WildAddress(u64, Access),
+    /// A 16-byte operand that is not aligned to 16 bytes.
+    Misaligned(u64),
+    /// A division by zero, or a quotient that does not fit.
+    Division,
+    /// `int3` or `ud2`.
+    Trap,
+}
+
+impl fmt::Display for Cause {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Cause::UnknownInstruction(text) => write!(formatter, "unknown instruction {text}"),
+            Cause::WildAddress(address, Access::Read) => {
+                write!(formatter, "read of wild address {address:#x}")
+            }
+            Cause::WildAddress(address, Access::Write) => {
+                write!(formatter, "write to wild address {address:#x}")
+            }
+            Cause::Misaligned(address) => {
+                write!(formatter, "16-byte operand at unaligned address {address:#x}")
+            }
+            Cause::Division => formatter.write_str("integer division by zero, or its quotient overflowed"),
+            Cause::Trap => formatter.write_str("reached code that should be unreachable"),
+        }
+    }
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{} at pc {:#x}", self.cause, self.pc)
+    }
+}
+
+impl std::error::Error for Fault {}
+
+pub struct Simulator {
+    pub cpu: Cpu,
+    /// How many instructions have run.
+    pub executed: u64,
+    code: Range<u64>,
+    cache: Cache,
+    memory: Memory,
+}
+
+impl Simulator {
+    /// A simulator for code within the addresses `code`.
+    pub fn new(code: Range<u64>, space: AddressSpace) -> Simulator {
+        Simulator {
+            cpu: Cpu::default(),
+            executed: 0,
+            code,
+            cache: Cache::default(),
+            memory: Memory::new(space),
+        }
+    }
+
+    /// Executes from `cpu.pc` until it leaves the code region, for at most `limit` instructions.
+    pub fn run(&mut self, limit: u64) -> Result<Stop, Fault> {
+        let (start, size) = (self.code.start, self.code.end - self.code.start);
+        let mut pc = self.cpu.pc;
+        let mut remaining = limit;
+        let outcome = loop {
+            let offset = pc.wrapping_sub(start);
+            if offset >= size {
+                break Ok(Stop::LeftCode);
+            }
+            if remaining == 0 {
+                break Ok(Stop::Paused);
+            }
+            let Some(entry) = self.cache.get(offset as usize) else {
+                match decode::decode(&mut self.memory, pc) {
+                    Ok(op) => self.cache.insert(offset as usize, op),
+                    Err(cause) => break Err(Fault { pc, cause }),
+                }
+                continue;
+            };
+            match execute::execute(&mut self.cpu, &mut self.memory, &entry.op, pc) {
+                Ok(next) => pc = next,
+                Err(cause) => break Err(Fault { pc, cause: *cause }),
+            }
+            entry.heat += 1;
+            remaining -= 1;
+        };
+        self.cpu.pc = pc;
+        self.executed += limit - remaining;
+        outcome
+    }
+
+    /// Must be told of every change to code bytes, or the old instructions go on running.
+    pub fn code_changed(&mut self, addresses: Range<u64>) {
+        self.cache.invalidate(self.offsets(addresses));
+    }
+
+    /// Must be told when memory may have been given back to the system: pages are checked only once.
+    pub fn memory_released(&mut self) {
+        self.memory.forget_pages();
+    }
+
+    /// How often each instruction in `addresses` has run, as (offset from their start, count), in order.
+    /// Those that never ran are left out. Counts survive patching.
+    pub fn heat(&self, addresses: Range<u64>) -> Vec<(usize, u64)> {
+        self.cache.heat(self.offsets(addresses))
+    }
+
+    pub fn clear_heat(&mut self, addresses: Range<u64>) {
+        self.cache.clear_heat(self.offsets(addresses));
+    }
+
+    fn offsets(&self, addresses: Range<u64>) -> Range<usize> {
+        let offset =
+            |address: u64| (address.clamp(self.code.start, self.code.end) - self.code.start) as usize;
+        offset(addresses.start)..offset(addresses.end)
+    }
+}
