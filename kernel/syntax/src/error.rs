@@ -1,6 +1,7 @@
 //! Why a script cannot run.
 
 use std::fmt;
+use std::ops::Range;
 
 use crate::ast::Span;
 
@@ -9,6 +10,71 @@ use crate::ast::Span;
 pub struct SyntaxError {
     pub message: String,
     pub span: Span,
+}
+
+impl SyntaxError {
+    pub(crate) fn new(message: impl Into<String>, range: Range<usize>) -> SyntaxError {
+        SyntaxError {
+            message: message.into(),
+            span: Span { start: range.start as u32, end: range.end as u32 },
+        }
+    }
+
+    /// The parser's complaint, reworded where we know the likely cause.
+    pub(crate) fn explained(message: &str, range: Range<usize>, text: &str) -> SyntaxError {
+        let range = text.floor_char_boundary(range.start)..text.ceil_char_boundary(range.end);
+        let rest = &text[range.start..];
+        if message.starts_with("Invalid Character")
+            && let Some(character) = rest.chars().next()
+            && let Some((name, replacement)) = typographic(character)
+        {
+            let message = format!(
+                "Invalid character {character} (U+{:04X}): {name}, as slides and word processors write it. Type {replacement} instead",
+                character as u32
+            );
+            return SyntaxError::new(message, range.start..range.start + character.len_utf8());
+        }
+        let message = if message.contains("import statement") || message.contains("export statement") {
+            format!("{message}. {NO_MODULES}")
+        } else if rest.starts_with("await") {
+            format!("{message}. Cutaway does not support async functions or `await`")
+        } else if rest.is_empty() && message == "Unexpected token" {
+            "Unexpected end of input".into()
+        } else {
+            message.into()
+        };
+        SyntaxError::new(message, range)
+    }
+}
+
+const NO_MODULES: &str = "Cutaway has no modules: load a library's plain script first, with `%run FILE` or `cutaway run LIBRARY FILE`";
+
+/// The name of a character that stands in for an ASCII one in typeset text, and what to type instead.
+fn typographic(character: char) -> Option<(&'static str, &'static str)> {
+    match character {
+        '“' | '”' | '„' | '″' => Some(("a curly quote", "\"")),
+        '‘' | '’' | '‚' | '′' => Some(("a curly quote", "'")),
+        '–' | '—' | '−' => Some(("a dash", "-")),
+        '…' => Some(("an ellipsis", "...")),
+        '×' => Some(("a multiplication sign", "*")),
+        '≤' => Some(("a comparison sign", "<=")),
+        '≥' => Some(("a comparison sign", ">=")),
+        _ => None,
+    }
+}
+
+/// What to add to "`name` is not defined" when other engines have that global.
+pub fn advice_for_missing_global(name: &str) -> Option<&'static str> {
+    match name {
+        "require" | "module" | "exports" => Some(NO_MODULES),
+        "Promise" | "queueMicrotask" | "setTimeout" | "setInterval" => {
+            Some("Cutaway does not support promises, timers or async functions")
+        }
+        "Proxy" | "Reflect" => Some("Cutaway does not support Proxy and Reflect"),
+        "BigInt" | "BigInt64Array" | "BigUint64Array" => Some("Cutaway does not support BigInt"),
+        "Intl" => Some("Cutaway does not support Intl"),
+        _ => None,
+    }
 }
 
 impl fmt::Display for SyntaxError {

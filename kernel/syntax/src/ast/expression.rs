@@ -25,7 +25,7 @@ pub enum ExprKind {
     ThisFunction,
     /// The context in which the running closure was created.
     OuterContext,
-    /// Inside a call's `callee`, the receiver just evaluated: a copy of the top operand.
+    /// Inside the callee of a `Call` or `CallWithArray`, the receiver just evaluated: a copy of the top operand.
     Receiver,
     Read(Variable),
     /// Its value is `value`.

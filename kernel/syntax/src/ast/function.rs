@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::{Local, Slot, SlotKind, Source, Span, Stmt, Text};
+use super::{ExprKind, Intrinsic, Local, Node, Slot, SlotKind, Source, Span, Stmt, Text};
 
 #[derive(Debug)]
 pub struct Function {
@@ -35,6 +35,34 @@ pub struct Function {
     pub node_count: u32,
     /// How many properties it visibly gives `this`.
     pub expected_fields: u32,
+}
+
+impl Function {
+    /// The source of the value that the operation at `position` tries to call, construct or iterate: the `o.f` of
+    /// "o.f is not a function". `None` if there is no such operation, or its text would not help.
+    pub fn culprit(&self, position: u32) -> Option<&str> {
+        const LONGEST: usize = 80;
+        let mut found = None;
+        self.walk(|node| {
+            let Node::Expr(expr) = node else { return };
+            if expr.position != position || found.is_some() {
+                return;
+            }
+            found = match &expr.kind {
+                ExprKind::Call { callee, .. } | ExprKind::Construct { callee, .. } => Some(callee.span),
+                ExprKind::Intrinsic { intrinsic, arguments } => match intrinsic {
+                    Intrinsic::CallWithArray => Some(arguments[1].span),
+                    Intrinsic::ConstructWithArray => Some(arguments[0].span),
+                    Intrinsic::GetIterator | Intrinsic::OpenCursor | Intrinsic::AppendIterable => {
+                        Some(expr.span)
+                    }
+                    _ => None,
+                },
+                _ => None,
+            };
+        });
+        found.map(|span| self.source.slice(span)).filter(|text| text.len() <= LONGEST && !text.contains('\n'))
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -70,6 +70,7 @@ intrinsics! {
     ThrowNotAnIteratorResult(value) Throws "Throws because an iterator's method did not return an object.";
     Refuse(message) Throws "Throws a `SyntaxError` that names a feature the engine does not have.";
 
+    ArgumentCount() Reads "How many arguments the running call was given.";
     SloppyArguments() Allocates "Copies the running call's arguments to an `arguments` object that has a `callee`.";
     StrictArguments() Allocates "Copies the running call's arguments to a strict `arguments` object.";
     RestArguments(start) Allocates "Copies the running call's arguments, from a constant index on, to an array.";
@@ -112,7 +113,7 @@ intrinsics! {
     NewGenerator(function) Allocates "Makes the generator object for a call of a generator function.";
     ResumeGenerator(generator, value, mode) RunsJavaScript "Runs a generator up to its next `yield`: mode 0 is `next`, 1 `return` and 2 `throw`.";
     ResumeMode(generator) Reads "The mode in which the generator was last resumed.";
-    FinishGenerator(generator) Throws "Marks a generator as done.";
+    FinishGenerator(generator) Throws "Marks a generator as done, and gives `true`.";
 }
 
 impl Intrinsic {
@@ -126,7 +127,8 @@ impl Intrinsic {
 
     /// Whether it reads the arguments from the machine frame, which an inlined function does not have.
     pub fn reads_frame(self) -> bool {
-        matches!(self, Intrinsic::SloppyArguments | Intrinsic::StrictArguments | Intrinsic::RestArguments)
+        use Intrinsic::*;
+        matches!(self, ArgumentCount | SloppyArguments | StrictArguments | RestArguments)
     }
 
     /// Whether it always throws.

@@ -10,7 +10,7 @@ pub enum Node<'a> {
 }
 
 /// A node of a tree that is still being built.
-pub enum NodeMut<'a> {
+pub(crate) enum NodeMut<'a> {
     Expr(&'a mut Expr),
     Stmt(&'a mut Stmt),
 }
@@ -148,7 +148,7 @@ impl<'a> Node<'a> {
 }
 
 impl<'a> NodeMut<'a> {
-    pub fn for_each_child(self, mut visit: impl FnMut(&'static str, NodeMut<'a>)) {
+    pub(crate) fn for_each_child(self, mut visit: impl FnMut(&'static str, NodeMut<'a>)) {
         visit_children!(self, visit, NodeMut, iter_mut, mut)
     }
 }

@@ -1,0 +1,244 @@
+//! Calls, `new`, and optional chains.
+//!
+//! A chain such as `a?.b.c?.()` becomes `guard || guard ? undefined : rest`. Each guard evaluates the chain up to its
+//! `?.`, keeps the value in a temporary for what follows, and tests it.
+
+use oxc_ast::ast::{self as js, Expression};
+use oxc_span::GetSpan;
+
+use super::literal::Item;
+use super::{At, Lowerer};
+use crate::ast::*;
+
+pub enum Arguments {
+    Listed(Vec<Expr>),
+    /// An array of them all, because one is spread or there are too many to wait on the operand stack.
+    Gathered(Expr),
+    /// Those that the running function was given.
+    Forwarded,
+}
+
+const MAX_LISTED_ARGUMENTS: usize = 1000;
+
+impl At {
+    /// `rest`, unless a guard cuts the chain short.
+    pub fn guarded(self, guards: Vec<Condition>, cut_short: Expr, rest: Expr) -> Expr {
+        match guards.into_iter().reduce(|left, right| self.expr(ExprKind::Or(left.into(), right.into()))) {
+            Some(any) => self.conditional(any, cut_short, rest),
+            None => rest,
+        }
+    }
+
+    pub fn call_with(self, receiver: Expr, callee: Expr, arguments: Arguments) -> Expr {
+        match arguments {
+            Arguments::Listed(arguments) => self.call(receiver, callee, arguments),
+            Arguments::Gathered(array) => self.intrinsic(Intrinsic::CallWithArray, [receiver, callee, array]),
+            Arguments::Forwarded => unreachable!("only constructors forward their arguments"),
+        }
+    }
+
+    pub fn construct(self, callee: Expr, new_target: Option<Expr>, arguments: Arguments) -> Expr {
+        let (arguments, forwards_arguments) = match arguments {
+            Arguments::Listed(arguments) => (arguments, false),
+            Arguments::Forwarded => (Vec::new(), true),
+            Arguments::Gathered(array) => {
+                let new_target = new_target.expect("`new` with an array names its target");
+                return self.intrinsic(Intrinsic::ConstructWithArray, [callee, new_target, array]);
+            }
+        };
+        let (callee, new_target) = (callee.into(), new_target.map(Box::new));
+        self.expr(ExprKind::Construct {
+            callee,
+            new_target,
+            arguments,
+            forwards_arguments,
+            slot: Slot(0),
+            site: Slot(0),
+        })
+    }
+}
+
+impl<'a> Lowerer<'a> {
+    pub fn optional_chain(&mut self, chain: &'a js::ChainExpression<'a>) -> Expr {
+        let (at, mut guards) = (At::of(chain), Vec::new());
+        let rest = match &chain.expression {
+            js::ChainElement::CallExpression(call) => self.call(call, &mut guards),
+            element => self.member_value(element.to_member_expression(), &mut guards),
+        };
+        at.guarded(guards, at.undefined(), rest)
+    }
+
+    /// An expression that may be the first part of an optional chain.
+    pub fn link(&mut self, expression: &'a Expression<'a>, guards: &mut Vec<Condition>) -> Expr {
+        let value = match (expression, expression.as_member_expression()) {
+            (Expression::CallExpression(call), _) => self.call(call, guards),
+            (_, Some(member)) => self.member_value(member, guards),
+            _ => return self.expression(expression),
+        };
+        self.function.node_count += 1;
+        value
+    }
+
+    /// Adds the guard of `value?.`, and gives the value for the rest of the chain.
+    pub fn guard(&mut self, value: Expr, guards: &mut Vec<Condition>) -> Expr {
+        let (first, again) = value.twice(self.temporary(".chain"));
+        guards.push(first.at().is(TypeTest::Nullish, first));
+        again
+    }
+
+    pub fn member_value(
+        &mut self,
+        member: &'a js::MemberExpression<'a>,
+        guards: &mut Vec<Condition>,
+    ) -> Expr {
+        self.note_read_only_use(member.object());
+        let place = self.member(member, guards);
+        self.load(place, self.at_member(member))
+    }
+
+    /// Records that this use of `arguments`, if that is what it is, cannot change it.
+    pub fn note_read_only_use(&mut self, expression: &Expression) {
+        if let Some(arguments) =
+            expression.is_specific_id("arguments").then(|| self.lookup("arguments")).flatten()
+        {
+            self.binding(arguments).read_only_uses += 1;
+        }
+    }
+
+    pub fn arguments(&mut self, arguments: &'a [js::Argument<'a>], at: At) -> Arguments {
+        if arguments.len() <= MAX_LISTED_ARGUMENTS && !arguments.iter().any(js::Argument::is_spread) {
+            return Arguments::Listed(
+                arguments.iter().map(|argument| self.expression(argument.to_expression())).collect(),
+            );
+        }
+        let items = arguments.iter().map(|argument| match argument {
+            js::Argument::SpreadElement(spread) => Item::Spread(&spread.argument),
+            _ => Item::Value(argument.to_expression()),
+        });
+        Arguments::Gathered(self.array_of(items, at))
+    }
+
+    pub fn call(&mut self, call: &'a js::CallExpression<'a>, guards: &mut Vec<Condition>) -> Expr {
+        let at = self.at_token(call.span, call.callee.span().end);
+        if let Some(special) = self.special_call(call, at) {
+            return special;
+        }
+        self.invoke(&call.callee, call.optional, guards, at, |this| this.arguments(&call.arguments, at))
+    }
+
+    pub fn invoke(
+        &mut self,
+        callee: &'a Expression<'a>,
+        is_optional: bool,
+        guards: &mut Vec<Condition>,
+        at: At,
+        arguments: impl FnOnce(&mut Self) -> Arguments,
+    ) -> Expr {
+        let (receiver, mut callee, comes_first) = self.callee(callee, is_optional, guards);
+        let mut before = Vec::new();
+        if is_optional {
+            callee = self.guard(callee, guards);
+        } else if comes_first {
+            let (evaluate, again) = callee.kept_in(self.temporary(".callee"));
+            before.push(evaluate.into());
+            callee = again;
+        }
+        at.after(before, at.call_with(receiver, callee, arguments(self)))
+    }
+
+    /// The receiver and callee of a call, and whether the callee must be evaluated first because that finds the
+    /// receiver. A plain call evaluates them in order, and the callee takes the receiver from the operand stack.
+    fn callee(
+        &mut self,
+        callee: &'a Expression<'a>,
+        is_optional: bool,
+        guards: &mut Vec<Condition>,
+    ) -> (Expr, Expr, bool) {
+        // In `(a?.b)()` the chain ends at the parenthesis, and yet `a` is the receiver.
+        let (member, is_own_chain) = match callee {
+            Expression::ChainExpression(chain) => (chain.expression.as_member_expression(), true),
+            _ => (callee.as_member_expression(), false),
+        };
+        let Some(member) = member else {
+            return (At::of(callee).start().undefined(), self.link(callee, guards), false);
+        };
+        self.function.node_count += 1;
+        let (at, mut own_guards) = (self.at_member(member), Vec::new());
+        let mut place = self.member(member, if is_own_chain { &mut own_guards } else { guards });
+        let slot = place.object().expect("a member has an object");
+        let object = std::mem::replace(slot, slot.at().expr(ExprKind::Receiver));
+        if member.object().is_super() {
+            *slot = object.copy().expect("`this` is a variable");
+        } else if is_optional || is_own_chain {
+            let (evaluate, receiver) = object.kept_in(self.temporary(".receiver"));
+            *slot = evaluate;
+            return (receiver, at.guarded(own_guards, at.undefined(), self.load(place, at)), true);
+        }
+        (object, self.load(place, at), false)
+    }
+
+    /// Calls that only look like calls.
+    fn special_call(&mut self, call: &'a js::CallExpression<'a>, at: At) -> Option<Expr> {
+        match &call.callee {
+            Expression::Super(keyword) => {
+                Some(self.super_call(At::of(&**keyword), at, |this| this.arguments(&call.arguments, at)))
+            }
+            Expression::Identifier(name)
+                if name.name == "eval" && !call.optional && self.lookup("eval").is_none() =>
+            {
+                Some(at.refuse("direct `eval`"))
+            }
+            Expression::Identifier(name) if self.source.is_builtin => {
+                self.intrinsic_call(name.name.as_str().strip_prefix('$')?, &call.arguments, at)
+            }
+            Expression::StaticMemberExpression(member) => {
+                let slices = member.object.as_member_expression().and_then(|it| it.static_property_name())
+                    == Some("slice");
+                let passed = match member.property.name.as_str() {
+                    "apply" => call.arguments.get(1),
+                    "call" if slices => call.arguments.first(),
+                    _ => None,
+                };
+                self.note_read_only_use(passed?.as_expression()?);
+                None
+            }
+            _ => None,
+        }
+    }
+
+    /// `$Name(...)` in the standard library: an intrinsic, or a node that the language has no syntax for.
+    fn intrinsic_call(&mut self, name: &str, arguments: &'a [js::Argument<'a>], at: At) -> Option<Expr> {
+        let intrinsic = Intrinsic::from_name(name);
+        if intrinsic.is_none() && !matches!(name, "Call" | "Define" | "IsCallable" | "IsObject") {
+            return None;
+        }
+        let operands: Vec<Expr> =
+            arguments.iter().map(|argument| self.expression(argument.to_expression())).collect();
+        if let Some(intrinsic) = intrinsic {
+            return Some(at.intrinsic(intrinsic, operands));
+        }
+        let mut operands = operands.into_iter();
+        let mut next = || operands.next().unwrap_or_else(|| panic!("${name} needs more operands"));
+        Some(match name {
+            "IsCallable" => at.is(TypeTest::Function, next()),
+            "IsObject" => at.is(TypeTest::Object, next()),
+            "Define" => at.set_property(next(), next(), next(), StoreMode::Define),
+            _ => {
+                let (callee, receiver) = (next(), next());
+                at.call(receiver, callee, operands.collect())
+            }
+        })
+    }
+
+    pub fn construct(&mut self, new: &'a js::NewExpression<'a>) -> Expr {
+        let at = At::of(new);
+        let callee = self.expression(&new.callee);
+        match self.arguments(&new.arguments, at) {
+            arguments @ Arguments::Gathered(_) => {
+                let (callee, again) = callee.twice(self.scratch());
+                at.construct(callee, Some(again), arguments)
+            }
+            arguments => at.construct(callee, None, arguments),
+        }
+    }
+}

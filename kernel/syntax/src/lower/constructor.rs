@@ -1,0 +1,160 @@
+//! Class constructors: the call check, `super(...)`, fields, and the result of a derived constructor.
+//!
+//! Field initializers are lowered into the constructor itself, so that building an object is straight-line code.
+
+use std::rc::Rc;
+
+use oxc_ast::ast as js;
+
+use super::call::Arguments;
+use super::class::ClassPlan;
+use super::function::{Header, Naming};
+use super::scope::Alias;
+use super::{At, BindingId, BindingKind, Lowerer};
+use crate::ast::*;
+
+impl<'a> Lowerer<'a> {
+    pub fn constructor(
+        &mut self,
+        class: &'a js::Class<'a>,
+        plan: &Rc<ClassPlan<'a>>,
+        naming: Naming,
+    ) -> Expr {
+        let at = At::of(class);
+        let is_derived = class.heritage.is_some();
+        let kind = if is_derived { FunctionKind::DerivedConstructor } else { FunctionKind::BaseConstructor };
+        let header = Header {
+            home: Some(plan.instance.home),
+            class: Some(plan.clone()),
+            ..Header::new(kind, naming, at)
+        };
+        let written = class.body.body.iter().find_map(|element| match element {
+            js::ClassElement::MethodDefinition(method) if method.kind.is_constructor() => Some(&method.value),
+            _ => None,
+        });
+        if let Some(function) = written {
+            return self.written_function(function, header);
+        }
+        self.closure(header, &[], |this, out| {
+            if let Some(parent) = class.heritage_expression().map(At::of) {
+                out.push(this.super_call(parent, parent, |_| Arguments::Forwarded).into());
+                let receiver = this.this();
+                this.binding(receiver).is_initialized = true;
+            }
+        })
+    }
+
+    fn this(&self) -> BindingId {
+        self.lookup("this").expect("every function sees a `this`")
+    }
+
+    /// What a class's constructor does before its parameters are bound.
+    pub fn constructor_entry(&mut self, at: At) -> Vec<Stmt> {
+        let kind = self.function.kind;
+        let Some(plan) = self.function.class.clone().filter(|_| kind != FunctionKind::Arrow) else {
+            return Vec::new();
+        };
+        let is_called = at.is(TypeTest::Undefined, self.read_name("new.target", false, at));
+        let message = format!("Class constructor {} cannot be invoked without 'new'", plan.name);
+        let mut out = vec![at.when(is_called, at.type_error(&message))];
+        if kind == FunctionKind::BaseConstructor {
+            self.inline_fields(&plan, at, &mut out);
+        }
+        out
+    }
+
+    /// The initializers run in the constructor's frame, but see only the names around the class.
+    fn inline_fields(&mut self, plan: &ClassPlan<'a>, at: At, out: &mut Vec<Stmt>) {
+        let this = self.this();
+        self.enter_scope();
+        let scope = self.current_scope();
+        scope.names_parent = Some(plan.scope);
+        scope.names.extend([("this", this), (".home", plan.instance.home)]);
+        let new_target = self.declare("new.target", BindingKind::Preset);
+        let was_initialized = std::mem::replace(&mut self.binding(this).is_initialized, true);
+        let mut body = Vec::new();
+        self.initialize_side(&plan.instance, at, &mut body);
+        self.binding(this).is_initialized = was_initialized;
+        body.splice(0..0, self.alias_or_copy(new_target, Alias::Undefined, at));
+        out.extend(self.exit_scope(body, at));
+    }
+
+    /// Lowers a function's statements. After a `super(...)` that stands among them, `this` needs no more checks.
+    pub fn body_statements(&mut self, statements: &'a [js::Statement<'a>], out: &mut Vec<Stmt>) {
+        for statement in statements {
+            self.statement(statement, Vec::new(), out);
+            if matches!(statement, js::Statement::ExpressionStatement(it) if it.expression.is_super_call_expression())
+            {
+                let this = self.this();
+                self.binding(this).is_initialized = true;
+            }
+        }
+    }
+
+    pub fn super_call(
+        &mut self,
+        keyword: At,
+        at: At,
+        arguments: impl FnOnce(&mut Self) -> Arguments,
+    ) -> Expr {
+        let plan = self.function.class.clone().expect("`super(...)` outside a constructor is an early error");
+        let parent =
+            keyword.intrinsic(Intrinsic::GetPrototypeOf, [self.read_name(".function", false, keyword)]);
+        let new_target = self.read_name("new.target", false, keyword);
+        let object = at.construct(parent, Some(new_target), arguments(self));
+        let this = self.this();
+        let is_direct = self.function.kind == FunctionKind::DerivedConstructor;
+        let is_first = plan.super_calls.replace(plan.super_calls.get() + 1) == 0 && is_direct;
+        let was_initialized = std::mem::replace(&mut self.binding(this).is_initialized, true);
+        let mut body = Vec::new();
+        if is_first && self.function.loop_depth == 0 {
+            body.push(self.write(this, object, at).into());
+        } else {
+            let scratch = self.scratch();
+            let twice = at.intrinsic(
+                Intrinsic::ThrowReferenceError,
+                [at.string("Super constructor may only be called once")],
+            );
+            self.binding(this).is_checked = true;
+            body.push(at.assign(scratch, object));
+            body.push(at.unless(at.is(TypeTest::Hole, self.read(this, at)), twice));
+            body.push(self.write(this, at.read(scratch), at).into());
+        }
+        if is_first {
+            self.inline_fields(&plan, at, &mut body);
+        } else if !plan.instance.is_empty() {
+            body.push(at.call(self.read(this, at), self.read(plan.initializer, at), Vec::new()).into());
+        }
+        let result = self.read(this, at);
+        self.binding(this).is_initialized = was_initialized;
+        at.after(body, result)
+    }
+
+    /// The value is checked at the end of the constructor, where no `catch` of its own can see the error.
+    pub fn leave_derived_constructor(&mut self, value: Expr, at: At) -> Stmt {
+        let exit = self.function.exit.unwrap_or_else(|| {
+            (self.new_label(), self.new_binding(self.function.scope, ".returned", BindingKind::Preset))
+        });
+        let (label, returned) = *self.function.exit.insert(exit);
+        at.block(vec![at.assign(returned, value), at.leave(label)])
+    }
+
+    pub fn derived_constructor_exit(&mut self, mut body: Vec<Stmt>, at: At) -> Vec<Stmt> {
+        let this = self.this();
+        if let Some((label, returned)) = self.function.exit {
+            self.binding(this).is_initialized = false;
+            let error = at.type_error("Derived constructors may only return object or undefined");
+            body.push(at.assign(returned, at.undefined()));
+            body = vec![
+                at.labelled(label, body),
+                at.when(
+                    at.is(TypeTest::Object, at.read(returned)),
+                    at.stmt(StmtKind::Return(at.read(returned))),
+                ),
+                at.unless(at.is(TypeTest::Undefined, at.read(returned)), error),
+            ];
+        }
+        body.push(at.stmt(StmtKind::Return(self.read(this, at))));
+        body
+    }
+}

@@ -1,0 +1,417 @@
+//! Functions: their implicit variables, their parameters, and the code that sets these up.
+//!
+//! The set-up is written last, when it is known what the body uses. So a function that never mentions `this` or
+//! `arguments` pays nothing for them, and a parameter that no closure captures stays where the caller put it.
+
+use std::rc::Rc;
+
+use oxc_ast::ast as js;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::class::ClassPlan;
+use super::control::Enclosing;
+use super::parameter::Parameters;
+use super::scope::Alias;
+use super::{At, BindingId, BindingKind, Lowerer, ScopeId};
+use crate::ast::*;
+
+/// What is known about the function being lowered.
+pub struct FunctionState<'a> {
+    pub kind: FunctionKind,
+    /// Its outermost scope.
+    pub scope: ScopeId,
+    pub var_scope: ScopeId,
+    /// Where the names start of those functions in blocks that are also `var`s.
+    pub block_functions: FxHashSet<u32>,
+    pub enclosing: Vec<Enclosing<'a>>,
+    pub loop_depth: u32,
+    pub labels: u32,
+    pub temporaries: Vec<(&'static str, BindingId)>,
+    pub free_temporaries: FxHashMap<&'static str, Vec<BindingId>>,
+    pub scratch: Option<BindingId>,
+    pub generator: Option<BindingId>,
+    /// Where expression statements leave their value, in the last statement of a script.
+    pub completion: Option<BindingId>,
+    /// In a constructor and its arrows, the class.
+    pub class: Option<Rc<ClassPlan<'a>>>,
+    /// Where a derived constructor's `return` goes, and the local that holds its value.
+    pub exit: Option<(Label, BindingId)>,
+    /// The names that it assigns on `this`.
+    pub fields: FxHashSet<&'a str>,
+    pub node_count: u32,
+}
+
+impl FunctionState<'_> {
+    pub fn new(kind: FunctionKind, scope: ScopeId) -> Self {
+        FunctionState {
+            kind,
+            scope,
+            var_scope: scope,
+            block_functions: FxHashSet::default(),
+            enclosing: Vec::new(),
+            loop_depth: 0,
+            labels: 0,
+            temporaries: Vec::new(),
+            free_temporaries: FxHashMap::default(),
+            scratch: None,
+            generator: None,
+            completion: None,
+            class: None,
+            exit: None,
+            fields: FxHashSet::default(),
+            node_count: 0,
+        }
+    }
+}
+
+/// What to call a function that has no name of its own.
+#[derive(Default)]
+pub struct Naming {
+    pub name: Text,
+    /// What views call it, if that is not `name`.
+    pub display: Option<String>,
+    /// A key that is known only at run time, and what to put in front of it.
+    pub computed: Option<(Expr, &'static str)>,
+}
+
+impl Naming {
+    pub fn plain(name: &str) -> Naming {
+        Naming { name: name.into(), ..Naming::default() }
+    }
+
+    /// A function assigned to a member stays anonymous, but views can call it by that path.
+    pub fn displayed(path: &str) -> Naming {
+        let is_path = path.chars().all(|character| character.is_alphanumeric() || "._$#".contains(character));
+        let display = is_path.then(|| path.trim_start_matches("this.").replace(".prototype.", "."));
+        Naming { display, ..Naming::default() }
+    }
+
+    /// `key` is a constant or a variable; `prefix` is `get `, `set ` or empty.
+    pub fn after_key(key: &Expr, prefix: &'static str) -> Naming {
+        let name = match &key.kind {
+            ExprKind::Literal(Literal::String(name)) => name.clone(),
+            ExprKind::Literal(number) => Text::from(&*number.to_string()),
+            _ => return Naming { computed: key.copy().map(|key| (key, prefix)), ..Naming::default() },
+        };
+        Naming {
+            name: Text(prefix.encode_utf16().chain(name.0.iter().copied()).collect()),
+            ..Naming::default()
+        }
+    }
+
+    pub fn display_name(&self) -> String {
+        match &self.display {
+            Some(display) => display.clone(),
+            None if self.name.0.is_empty() => "(anonymous)".into(),
+            None => self.name.to_string(),
+        }
+    }
+}
+
+/// What a method has besides its function.
+pub struct MethodOf {
+    /// The object whose prototype `super` means.
+    pub home: BindingId,
+    /// The whole definition, key included.
+    pub at: At,
+}
+
+/// All that is said about a function outside its body.
+pub struct Header<'a> {
+    pub kind: FunctionKind,
+    pub naming: Naming,
+    pub at: At,
+    pub parameters: Option<&'a js::FormalParameters<'a>>,
+    pub has_strict_directive: bool,
+    /// The name by which a function expression sees itself.
+    pub own_name: Option<&'a str>,
+    pub home: Option<BindingId>,
+    pub class: Option<Rc<ClassPlan<'a>>>,
+}
+
+impl<'a> Header<'a> {
+    pub fn new(kind: FunctionKind, naming: Naming, at: At) -> Header<'a> {
+        Header {
+            kind,
+            naming,
+            at,
+            parameters: None,
+            has_strict_directive: false,
+            own_name: None,
+            home: None,
+            class: None,
+        }
+    }
+}
+
+/// The variables that a function has without declaring them, each with where its value comes from.
+struct Implicit {
+    aliases: Vec<(BindingId, Alias)>,
+    this: Option<BindingId>,
+    new_target: Option<BindingId>,
+    arguments: Option<BindingId>,
+}
+
+impl<'a> Lowerer<'a> {
+    pub fn script_function(&mut self, program: &'a js::Program<'a>, at: At) -> Function {
+        let this = self.declare("this", BindingKind::Preset);
+        let result = self.hidden(".result");
+        let mut body = Vec::new();
+        self.declare_body(&program.body, &[]);
+        self.hoist_functions(program.body.iter(), &mut body);
+        let has_value = |statement: &js::Statement| {
+            !statement.is_declaration() && !matches!(statement, js::Statement::EmptyStatement(_))
+        };
+        let last = program.body.iter().rposition(has_value);
+        if let (None, Some(directive)) = (last, program.directives.last()) {
+            let text = &directive.expression;
+            body.push(at.assign(
+                result,
+                at.string(super::literal::decode(text.value.as_str(), text.lone_surrogates)),
+            ));
+        }
+        for (index, statement) in program.body.iter().enumerate() {
+            self.function.completion = (Some(index) == last).then_some(result);
+            self.statement(statement, Vec::new(), &mut body);
+        }
+        let end = At::new(Span { start: at.span.end, end: at.span.end });
+        body.push(end.stmt(StmtKind::Return(end.read(result))));
+        body.splice(0..0, self.coerce_this(this, at.start()));
+        let body = self.exit_scope(body, at);
+        self.finish(Naming { display: Some("(script)".into()), ..Naming::default() }, body, at)
+    }
+
+    pub fn function_literal(&mut self, function: &'a js::Function<'a>, naming: Naming) -> Expr {
+        let name = function.id.as_ref().map(|name| name.name.as_str());
+        let header =
+            Header::new(FunctionKind::Ordinary, name.map_or(naming, Naming::plain), At::of(function));
+        self.written_function(
+            function,
+            Header { own_name: name.filter(|_| function.is_expression()), ..header },
+        )
+    }
+
+    pub fn method(&mut self, function: &'a js::Function<'a>, naming: Naming, method: MethodOf) -> Expr {
+        let header = Header::new(FunctionKind::Method, naming, method.at);
+        self.written_function(function, Header { home: Some(method.home), ..header })
+    }
+
+    pub fn written_function(&mut self, function: &'a js::Function<'a>, mut header: Header<'a>) -> Expr {
+        header.parameters = Some(&function.params);
+        header.has_strict_directive = function.has_use_strict_directive();
+        if function.r#async {
+            return self.async_function(header);
+        }
+        if function.generator {
+            header.kind = FunctionKind::Generator;
+        }
+        let statements = function.body.as_ref().map_or(&[][..], |body| &body.statements);
+        self.closure(header, statements, |this, out| this.body_statements(statements, out))
+    }
+
+    pub fn arrow(&mut self, arrow: &'a js::ArrowFunctionExpression<'a>, naming: Naming) -> Expr {
+        let mut header = Header::new(FunctionKind::Arrow, naming, At::of(arrow));
+        header.parameters = Some(&arrow.params);
+        header.has_strict_directive = arrow.has_use_strict_directive();
+        header.class = self.function.class.clone();
+        if arrow.r#async {
+            return self.async_function(header);
+        }
+        match &arrow.body {
+            js::ArrowFunctionBody::FunctionBody(body) => {
+                self.closure(header, &body.statements, |this, out| this.statements(&body.statements, out))
+            }
+            body => self.closure(header, &[], |this, out| {
+                let value = this.expression(body.to_expression());
+                out.push(value.at().stmt(StmtKind::Return(value)));
+            }),
+        }
+    }
+
+    /// An async function can be defined, and is refused when it is called.
+    fn async_function(&mut self, header: Header<'a>) -> Expr {
+        let refusal = header.at.refuse("async functions");
+        self.closure(Header { kind: FunctionKind::Method, ..header }, &[], |_, out| out.push(refusal.into()))
+    }
+
+    /// Lowers a function whose body declares what `statements` do, and is lowered by `lower`.
+    pub fn closure(
+        &mut self,
+        mut header: Header<'a>,
+        statements: &'a [js::Statement<'a>],
+        lower: impl FnOnce(&mut Self, &mut Vec<Stmt>),
+    ) -> Expr {
+        let at = header.at;
+        let context = at.start().read(self.context_of(self.scope));
+        let state = FunctionState::new(header.kind, ScopeId(self.scopes.len()));
+        let outer = std::mem::replace(&mut self.function, state);
+        let outer_is_strict = self.is_strict;
+        self.is_strict |= header.has_strict_directive;
+        self.function.class = header.class.take();
+
+        self.enter_scope();
+        let mut implicit = self.declare_implicit(&header);
+        let mut body = self.constructor_entry(at.start());
+        let mut parameters = self.parameters(header.parameters);
+        let rest = self.function_body(statements, &parameters, at, lower);
+        let mut set_up = self.set_up_implicit(&mut implicit, &parameters, at.start());
+        set_up.append(&mut body);
+        self.set_up_parameters(&mut parameters, &mut set_up);
+        set_up.extend(rest);
+        let body = self.exit_scope(set_up, at);
+
+        let computed_name = header.naming.computed.take();
+        let new_target = implicit.new_target.map(BindingId::local);
+        let function = self.finish(header.naming, body, at);
+        let function =
+            Function { parameters: parameters.names, length: parameters.length, new_target, ..function };
+        self.function = outer;
+        self.is_strict = outer_is_strict;
+        let closure =
+            at.expr(ExprKind::Closure { context: context.into(), function: function.into(), slot: Slot(0) });
+        match computed_name {
+            Some((key, prefix)) => {
+                at.intrinsic(Intrinsic::SetFunctionName, [closure, key, at.string(prefix)])
+            }
+            None => closure,
+        }
+    }
+
+    fn finish(&mut self, naming: Naming, body: Vec<Stmt>, at: At) -> Function {
+        Function {
+            display_name: naming.display_name(),
+            name: naming.name,
+            kind: self.function.kind,
+            is_strict: self.is_strict,
+            source: self.source.clone(),
+            span: at.span,
+            parameters: Vec::new(),
+            length: 0,
+            locals: Vec::new(),
+            new_target: None,
+            body,
+            slot_kinds: Vec::new(),
+            global_names: Vec::new(),
+            id_count: AstId::FIRST_NODE.0,
+            node_count: self.function.node_count,
+            expected_fields: self.function.fields.len() as u32,
+        }
+    }
+
+    fn function_body(
+        &mut self,
+        statements: &'a [js::Statement<'a>],
+        parameters: &Parameters<'a>,
+        at: At,
+        lower: impl FnOnce(&mut Self, &mut Vec<Stmt>),
+    ) -> Vec<Stmt> {
+        // Default values must not see the body's variables.
+        let has_own_scope = !parameters.are_simple;
+        if has_own_scope {
+            self.enter_scope();
+        }
+        self.declare_body(statements, &parameters.bound_names);
+        let mut body = if has_own_scope { self.copy_parameters_to_vars(at.start()) } else { Vec::new() };
+        self.hoist_functions(statements.iter(), &mut body);
+        let run = |this: &mut Self| {
+            let mut code = Vec::new();
+            lower(this, &mut code);
+            if this.function.kind == FunctionKind::DerivedConstructor {
+                return this.derived_constructor_exit(code, at.end());
+            }
+            if !matches!(code.last(), Some(Stmt { kind: StmtKind::Return(_), .. })) {
+                code.push(this.leave_function(at.end().undefined(), at.end()));
+            }
+            code
+        };
+        body.extend(if self.function.generator.is_some() { self.generator_body(at, run) } else { run(self) });
+        if has_own_scope { self.exit_scope(body, at) } else { body }
+    }
+
+    /// A `return` that has passed all its cleanups.
+    pub fn leave_function(&mut self, value: Expr, at: At) -> Stmt {
+        match self.function.generator {
+            Some(generator) => at.stmt(StmtKind::Return(at.last_result(generator, value))),
+            None if self.function.kind == FunctionKind::DerivedConstructor => {
+                self.leave_derived_constructor(value, at)
+            }
+            None => at.stmt(StmtKind::Return(value)),
+        }
+    }
+
+    fn declare_implicit(&mut self, header: &Header<'a>) -> Implicit {
+        let mut implicit = Implicit { aliases: Vec::new(), this: None, new_target: None, arguments: None };
+        if let Some(name) = header.own_name {
+            implicit.aliases.push((self.declare(name, BindingKind::FunctionName), Alias::ThisFunction));
+        }
+        if header.kind == FunctionKind::Arrow {
+            return implicit;
+        }
+        if let Some(home) = header.home {
+            self.current_scope().names.insert(".home", home);
+        }
+        implicit.arguments = Some(self.declare("arguments", BindingKind::Preset));
+        if header.kind == FunctionKind::DerivedConstructor {
+            self.declare("this", BindingKind::Let);
+            implicit.aliases.push((self.declare(".function", BindingKind::Preset), Alias::ThisFunction));
+        } else if self.is_strict {
+            implicit.aliases.push((self.declare("this", BindingKind::Preset), Alias::This));
+        } else {
+            implicit.this = Some(self.declare("this", BindingKind::Preset));
+        }
+        let new_target = self.declare("new.target", BindingKind::Preset);
+        match header.kind {
+            FunctionKind::Method | FunctionKind::Generator => {
+                implicit.aliases.push((new_target, Alias::Undefined))
+            }
+            _ => implicit.new_target = Some(new_target),
+        }
+        if header.kind == FunctionKind::Generator {
+            self.function.generator = Some(self.hidden(".generator"));
+        }
+        implicit
+    }
+
+    fn coerce_this(&mut self, this: BindingId, at: At) -> Option<Stmt> {
+        let value = at.intrinsic(Intrinsic::CoerceThis, [at.expr(ExprKind::This)]);
+        (self.binding(this).uses > 0).then(|| self.initialize(this, value, at).into())
+    }
+
+    /// Whether a variable can stay where the caller left it. A generator's frame comes back with only its locals.
+    pub fn can_alias(&mut self, id: BindingId) -> bool {
+        self.function.generator.is_none() && self.binding(id).slot.is_none() && !self.binding(id).is_checked
+    }
+
+    /// Makes a variable stand for `alias`, or else gives the statement that copies the value into it.
+    pub fn alias_or_copy(&mut self, id: BindingId, alias: Alias, at: At) -> Option<Stmt> {
+        if self.can_alias(id) || self.binding(id).uses == 0 {
+            self.binding(id).alias = Some(alias);
+            return None;
+        }
+        let original = self.original(id, alias);
+        Some(self.initialize(id, at.read(original), at).into())
+    }
+
+    /// The value that the caller passed for a variable which lives elsewhere.
+    pub fn original(&mut self, id: BindingId, alias: Alias) -> BindingId {
+        let original = self.hidden("");
+        self.binding(original).name = self.binding(id).name.clone();
+        self.binding(original).alias = Some(alias);
+        original
+    }
+
+    fn set_up_implicit(&mut self, implicit: &mut Implicit, parameters: &Parameters<'a>, at: At) -> Vec<Stmt> {
+        let mut out = Vec::new();
+        out.extend(implicit.this.and_then(|this| self.coerce_this(this, at)));
+        out.extend(implicit.aliases.iter().filter_map(|&(id, alias)| self.alias_or_copy(id, alias, at)));
+        implicit.new_target = implicit.new_target.filter(|&id| self.binding(id).uses > 0);
+        if let Some(captured) = implicit.new_target.filter(|&id| self.binding(id).slot.is_some()) {
+            let local = *implicit.new_target.insert(self.hidden("new.target"));
+            out.push(self.initialize(captured, at.read(local), at).into());
+        }
+        if let Some(arguments) = implicit.arguments.filter(|&id| self.binding(id).uses > 0) {
+            self.set_up_arguments(arguments, parameters, at, &mut out);
+        }
+        out
+    }
+}

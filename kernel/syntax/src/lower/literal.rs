@@ -1,0 +1,210 @@
+//! Array, object and template literals.
+//!
+//! The plain start of a literal is one node, which the compilers allocate in one go. Whatever follows a spread, a
+//! computed key or an accessor is added piece by piece, and so is the tail of a literal too long for the operand stack.
+
+use oxc_ast::ast::{self as js, Expression};
+use rustc_hash::FxHashSet;
+
+use super::call::Arguments;
+use super::function::{MethodOf, Naming};
+use super::{At, BindingKind, Lowerer, ScopeId};
+use crate::ast::*;
+
+const MAX_ELEMENTS_AT_ONCE: usize = 256;
+const MAX_PROPERTIES_AT_ONCE: usize = 64;
+
+pub enum Item<'a> {
+    Value(&'a Expression<'a>),
+    Spread(&'a Expression<'a>),
+    Hole(At),
+}
+
+/// A string as oxc stores it: if it has lone surrogates, each is U+FFFD and four hex digits.
+pub fn decode(text: &str, has_lone_surrogates: bool) -> Text {
+    if !has_lone_surrogates {
+        return text.into();
+    }
+    let mut parts = text.split('\u{fffd}');
+    let mut units: Vec<u16> = parts.next().unwrap_or_default().encode_utf16().collect();
+    for part in parts {
+        let (digits, rest) = part.split_at(4);
+        units.extend(u16::from_str_radix(digits, 16));
+        units.extend(rest.encode_utf16());
+    }
+    Text(units.into())
+}
+
+fn cooked(element: &js::TemplateElement) -> Expr {
+    let at = At::of(element);
+    element
+        .value
+        .cooked
+        .map_or(at.undefined(), |text| at.string(decode(text.as_str(), element.lone_surrogates)))
+}
+
+impl<'a> Lowerer<'a> {
+    pub fn array_literal(&mut self, array: &'a js::ArrayExpression<'a>) -> Expr {
+        let items = array.elements.iter().map(|element| match element {
+            js::ArrayExpressionElement::SpreadElement(spread) => Item::Spread(&spread.argument),
+            js::ArrayExpressionElement::Elision(elision) => Item::Hole(At::of(&**elision)),
+            _ => Item::Value(element.to_expression()),
+        });
+        self.array_of(items, At::of(array))
+    }
+
+    pub fn array_of(&mut self, items: impl Iterator<Item = Item<'a>>, at: At) -> Expr {
+        let mut items = items.peekable();
+        let mut array = None;
+        let mut body = Vec::new();
+        loop {
+            let mut run = Vec::new();
+            while let Some(item) =
+                items.next_if(|item| !matches!(item, Item::Spread(_)) && run.len() < MAX_ELEMENTS_AT_ONCE)
+            {
+                run.push(match item {
+                    Item::Hole(at) => at.literal(Literal::Hole),
+                    Item::Value(value) | Item::Spread(value) => self.expression(value),
+                });
+            }
+            let array = match array {
+                None if items.peek().is_none() => return at.array(run),
+                None => {
+                    let array = *array.insert(self.temporary(".array"));
+                    body.push(at.assign(array, at.array(run)));
+                    array
+                }
+                Some(array) if run.is_empty() => array,
+                Some(array) => {
+                    body.push(
+                        at.intrinsic(Intrinsic::AppendElements, [at.read(array), at.array(run)]).into(),
+                    );
+                    array
+                }
+            };
+            if let Some(Item::Spread(iterable)) = items.next_if(|item| matches!(item, Item::Spread(_))) {
+                self.note_read_only_use(iterable);
+                let operands = [at.read(array), self.expression(iterable)];
+                body.push(At::of(iterable).intrinsic(Intrinsic::AppendIterable, operands).into());
+            }
+            if items.peek().is_none() {
+                return at.after(body, at.read(array));
+            }
+        }
+    }
+
+    /// The key, if it is known without running anything.
+    pub fn constant_key(&mut self, key: &'a js::PropertyKey<'a>) -> Option<Expr> {
+        match key {
+            js::PropertyKey::StaticIdentifier(name) => {
+                Some(At::of(key).string(self.text(name.name.as_str())))
+            }
+            js::PropertyKey::StringLiteral(_) | js::PropertyKey::NumericLiteral(_) => {
+                Some(self.expression(key.to_expression()))
+            }
+            _ => None,
+        }
+    }
+
+    pub fn computed_key(&mut self, key: &'a js::PropertyKey<'a>) -> Expr {
+        At::of(key).intrinsic(Intrinsic::ToPropertyKey, [self.expression(key.to_expression())])
+    }
+
+    /// The key as a constant or a temporary; a computed one is evaluated and converted in `out`.
+    pub fn settled_key(&mut self, key: &'a js::PropertyKey<'a>, out: &mut Vec<Stmt>) -> Expr {
+        self.constant_key(key).unwrap_or_else(|| {
+            let (evaluate, again) = self.computed_key(key).kept_in(self.temporary(".key"));
+            out.push(evaluate.into());
+            again
+        })
+    }
+
+    pub fn object_literal(&mut self, literal: &'a js::ObjectExpression<'a>) -> Expr {
+        let at = At::of(literal);
+        self.enter_scope();
+        // Methods find `super` through the object, so it is a variable that they can capture.
+        let object = self.hidden(".literal");
+        let (mut plain, mut names, mut body) = (Vec::new(), FxHashSet::default(), Vec::new());
+        for property in &literal.properties {
+            let property = match property {
+                js::ObjectPropertyKind::ObjectProperty(property) => property,
+                js::ObjectPropertyKind::SpreadProperty(spread) => {
+                    let operands = [at.read(object), self.expression(&spread.argument), at.undefined()];
+                    body.push(At::of(&**spread).intrinsic(Intrinsic::CopyProperties, operands).into());
+                    continue;
+                }
+            };
+            let at = At::of(&**property);
+            let key = self.settled_key(&property.key, &mut body);
+            let is_function = property.method || property.kind != js::PropertyKind::Init;
+            if !is_function
+                && !property.computed
+                && !property.shorthand
+                && property.key.is_specific_static_name("__proto__")
+            {
+                let operands = [at.read(object), self.expression(&property.value)];
+                body.push(at.intrinsic(Intrinsic::SetLiteralPrototype, operands).into());
+                continue;
+            }
+            let (prefix, definer) = match property.kind {
+                js::PropertyKind::Init => ("", None),
+                js::PropertyKind::Get => ("get ", Some(Intrinsic::DefineGetter)),
+                js::PropertyKind::Set => ("set ", Some(Intrinsic::DefineSetter)),
+            };
+            let naming = Naming::after_key(&key, prefix);
+            let value = match &property.value {
+                Expression::FunctionExpression(function) if is_function => {
+                    self.method(function, naming, MethodOf { home: object, at })
+                }
+                value => self.named_expression(value, naming),
+            };
+            let is_plain = definer.is_none() && body.is_empty() && plain.len() < MAX_PROPERTIES_AT_ONCE;
+            match (key.as_name(), definer) {
+                (Some(name), _) if is_plain && names.insert(name.clone()) => {
+                    plain.push((name.clone(), value))
+                }
+                (_, None) => body.push(at.define(at.read(object), key, value)),
+                (_, Some(definer)) => {
+                    body.push(at.intrinsic(definer, [at.read(object), key, value, at.boolean(true)]).into())
+                }
+            }
+        }
+        let mut result = at.object(plain);
+        if !body.is_empty() || self.binding(object).uses > 0 {
+            body.insert(0, self.initialize(object, result, at).into());
+            result = at.read(object);
+        }
+        at.after(self.exit_scope(body, at), result)
+    }
+
+    pub fn template(&mut self, template: &'a js::TemplateLiteral<'a>) -> Expr {
+        let mut pieces = Vec::new();
+        for (index, element) in template.quasis.iter().enumerate() {
+            if !element.value.raw.is_empty() {
+                pieces.push(cooked(element));
+            }
+            if let Some(value) = template.expressions.get(index) {
+                pieces.push(At::of(value).intrinsic(Intrinsic::ToString, [self.expression(value)]));
+            }
+        }
+        let at = At::of(template);
+        let join = |left, right: Expr| at.known_by(right.span.end).binary(ArithmeticOp::Add, left, right);
+        pieces.into_iter().reduce(join).unwrap_or_else(|| at.string(""))
+    }
+
+    pub fn tagged_template(&mut self, tagged: &'a js::TaggedTemplateExpression<'a>) -> Expr {
+        let template = &tagged.quasi;
+        let at = At::of(tagged).known_by(template.span.start);
+        // The tag gets the same strings object each time, so that is kept in a variable of the script.
+        let strings = self.new_binding(ScopeId::SCRIPT, ".strings", BindingKind::Var);
+        self.scopes[ScopeId::SCRIPT.0].bindings.push(strings);
+        let raw = template.quasis.iter().map(|element| At::of(element).string(element.value.raw.as_str()));
+        let operands = [at.array(template.quasis.iter().map(cooked).collect()), at.array(raw.collect())];
+        let create = self.write(strings, at.intrinsic(Intrinsic::TemplateObject, operands), at);
+        let strings = self.read(strings, at).or_if(TypeTest::Undefined, create, self.scratch(), at);
+        self.invoke(&tagged.tag, false, &mut Vec::new(), at, |this| {
+            let values = template.expressions.iter().map(|value| this.expression(value));
+            Arguments::Listed(std::iter::once(strings).chain(values).collect())
+        })
+    }
+}

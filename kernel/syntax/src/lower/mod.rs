@@ -1,0 +1,95 @@
+//! Rewrites oxc's tree of the whole language as the core AST.
+//!
+//! One walk, in the order of evaluation, builds the nodes and records what happens to each variable. Only when a
+//! scope has been left is it known which of its variables are captured, so nodes name variables by `BindingId`.
+//! A second walk, `resolve`, gives each variable its home and each node its AST id and feedback slots.
+
+mod call;
+mod class;
+mod constructor;
+mod control;
+mod expression;
+mod function;
+mod generator;
+mod hoist;
+mod iteration;
+mod literal;
+mod make;
+mod parameter;
+mod pattern;
+mod place;
+mod resolve;
+mod scope;
+mod statement;
+
+use std::rc::Rc;
+
+use oxc_allocator::Allocator;
+use oxc_ast::ast as js;
+use rustc_hash::FxHashMap;
+
+use crate::ast::{Declaration, FunctionKind, Script, Source, Span, Text};
+use class::PrivateName;
+use function::FunctionState;
+use make::At;
+use scope::{Binding, BindingId, BindingKind, Scope, ScopeId};
+
+struct Lowerer<'a> {
+    source: &'a Rc<Source>,
+    allocator: &'a Allocator,
+    private_names: FxHashMap<BindingId, PrivateName>,
+    scopes: Vec<Scope<'a>>,
+    bindings: Vec<Binding>,
+    scope: ScopeId,
+    function: FunctionState<'a>,
+    /// A class is strict even inside a sloppy function.
+    is_strict: bool,
+    globals: Vec<Declaration>,
+    texts: FxHashMap<&'a str, Text>,
+}
+
+pub(crate) fn script<'a>(
+    program: &'a js::Program<'a>,
+    source: &'a Rc<Source>,
+    allocator: &'a Allocator,
+) -> Script {
+    let mut lowerer = Lowerer {
+        source,
+        allocator,
+        private_names: FxHashMap::default(),
+        scopes: vec![Scope::default()],
+        bindings: Vec::new(),
+        scope: ScopeId::SCRIPT,
+        function: FunctionState::new(FunctionKind::Script, ScopeId::SCRIPT),
+        is_strict: program.has_use_strict_directive(),
+        globals: Vec::new(),
+        texts: FxHashMap::default(),
+    };
+    let at = At::new(Span { start: 0, end: source.text.len() as u32 });
+    let mut function = lowerer.script_function(program, at);
+    resolve::script(&mut function, &lowerer.scopes, &lowerer.bindings);
+    Script { function: Rc::new(function), declarations: lowerer.globals }
+}
+
+impl<'a> Lowerer<'a> {
+    /// A name as a JavaScript string. Names recur, so they share their storage.
+    fn text(&mut self, name: &'a str) -> Text {
+        self.texts.entry(name).or_insert_with(|| name.into()).clone()
+    }
+
+    /// A node that is known by the first token from `from` on, such as the operator after a left operand.
+    fn at_token(&self, span: oxc_span::Span, from: u32) -> At {
+        let mut rest = &self.source.text[from as usize..span.end as usize];
+        loop {
+            rest = rest.trim_start_matches(|character: char| character.is_whitespace() || character == ')');
+            let end_of_comment = match rest.get(..2) {
+                Some("//") => "\n",
+                Some("/*") => "*/",
+                _ => break,
+            };
+            let Some((_, after)) = rest[2..].split_once(end_of_comment) else { break };
+            rest = after;
+        }
+        At::of(&span).known_by(span.end - rest.len() as u32)
+    }
+}

@@ -1,0 +1,278 @@
+//! Destructuring. Declarations and assignments have different trees in oxc, and become one `Pattern` here.
+
+use oxc_ast::ast as js;
+
+use super::function::Naming;
+use super::{At, BindingId, Lowerer};
+use crate::ast::*;
+
+pub enum Pattern<'a> {
+    /// `initializes` is set for `let`, `const` and parameters.
+    Name {
+        name: &'a str,
+        initializes: bool,
+        at: At,
+    },
+    Member(&'a js::SimpleAssignmentTarget<'a>),
+    Default {
+        target: Box<Pattern<'a>>,
+        value: &'a js::Expression<'a>,
+    },
+    Array {
+        elements: Vec<Option<Pattern<'a>>>,
+        rest: Option<Box<Pattern<'a>>>,
+        at: At,
+    },
+    Object {
+        properties: Vec<(Key<'a>, Pattern<'a>)>,
+        rest: Option<Box<Pattern<'a>>>,
+        at: At,
+    },
+}
+
+pub enum Key<'a> {
+    Shorthand(&'a js::IdentifierReference<'a>),
+    Written(&'a js::PropertyKey<'a>),
+}
+
+impl<'a> Pattern<'a> {
+    pub fn of_binding(pattern: &'a js::BindingPattern<'a>, initializes: bool) -> Pattern<'a> {
+        let at = At::of(pattern);
+        let inner = |pattern| Pattern::of_binding(pattern, initializes);
+        match pattern {
+            js::BindingPattern::BindingIdentifier(it) => {
+                Pattern::Name { name: it.name.as_str(), initializes, at }
+            }
+            js::BindingPattern::AssignmentPattern(it) => inner(&it.left).with_default(Some(&it.right)),
+            js::BindingPattern::ArrayPattern(it) => Pattern::Array {
+                elements: it.elements.iter().map(|element| element.as_ref().map(inner)).collect(),
+                rest: it.rest.as_ref().map(|rest| inner(&rest.argument).into()),
+                at,
+            },
+            js::BindingPattern::ObjectPattern(it) => Pattern::Object {
+                properties: it
+                    .properties
+                    .iter()
+                    .map(|it| (Key::Written(&it.key), inner(&it.value)))
+                    .collect(),
+                rest: it.rest.as_ref().map(|rest| inner(&rest.argument).into()),
+                at,
+            },
+        }
+    }
+
+    pub fn of_target(target: &'a js::AssignmentTarget<'a>) -> Pattern<'a> {
+        let at = At::of(target);
+        match target {
+            js::AssignmentTarget::AssignmentTargetIdentifier(name) => Pattern::of_reference(name),
+            js::AssignmentTarget::ArrayAssignmentTarget(it) => Pattern::Array {
+                elements: it
+                    .elements
+                    .iter()
+                    .map(|element| element.as_ref().map(Pattern::of_element))
+                    .collect(),
+                rest: it.rest.as_ref().map(|rest| Pattern::of_target(&rest.target).into()),
+                at,
+            },
+            js::AssignmentTarget::ObjectAssignmentTarget(it) => Pattern::Object {
+                properties: it.properties.iter().map(Pattern::of_property).collect(),
+                rest: it.rest.as_ref().map(|rest| Pattern::of_target(&rest.target).into()),
+                at,
+            },
+            _ => Pattern::Member(target.to_simple_assignment_target()),
+        }
+    }
+
+    fn of_reference(name: &'a js::IdentifierReference<'a>) -> Pattern<'a> {
+        Pattern::Name { name: name.name.as_str(), initializes: false, at: At::of(name) }
+    }
+
+    fn of_element(element: &'a js::AssignmentTargetMaybeDefault<'a>) -> Pattern<'a> {
+        match element {
+            js::AssignmentTargetMaybeDefault::AssignmentTargetWithDefault(it) => {
+                Pattern::of_target(&it.binding).with_default(Some(&it.init))
+            }
+            _ => Pattern::of_target(element.to_assignment_target()),
+        }
+    }
+
+    fn of_property(property: &'a js::AssignmentTargetProperty<'a>) -> (Key<'a>, Pattern<'a>) {
+        match property {
+            js::AssignmentTargetProperty::AssignmentTargetPropertyIdentifier(it) => (
+                Key::Shorthand(&it.binding),
+                Pattern::of_reference(&it.binding).with_default(it.init.as_ref()),
+            ),
+            js::AssignmentTargetProperty::AssignmentTargetPropertyProperty(it) => {
+                (Key::Written(&it.name), Pattern::of_element(&it.binding))
+            }
+        }
+    }
+
+    pub fn with_default(self, value: Option<&'a js::Expression<'a>>) -> Pattern<'a> {
+        match value {
+            Some(value) => Pattern::Default { target: self.into(), value },
+            None => self,
+        }
+    }
+
+    fn at(&self) -> At {
+        match self {
+            Pattern::Name { at, .. } | Pattern::Array { at, .. } | Pattern::Object { at, .. } => *at,
+            Pattern::Member(member) => At::of(*member),
+            Pattern::Default { target, .. } => target.at(),
+        }
+    }
+
+    /// Whether code runs to find the target, before the value is fetched.
+    fn is_member(&self) -> bool {
+        matches!(self, Pattern::Member(_))
+            || matches!(self, Pattern::Default { target, .. } if target.is_member())
+    }
+}
+
+impl<'a> Lowerer<'a> {
+    /// Stores `value` in the pattern. As the language asks, a member's object is evaluated before `value` is.
+    pub fn bind(&mut self, pattern: &Pattern<'a>, value: Expr) -> Stmt {
+        match *pattern {
+            Pattern::Name { name, initializes: true, at } => self.initialize_name(name, value, at).into(),
+            Pattern::Name { name, initializes: false, at } => self.assign_name(name, value, at).into(),
+            Pattern::Member(member) => {
+                let place = self.place(member);
+                self.store(place, value, At::of(member)).into()
+            }
+            Pattern::Default { ref target, value: default } => {
+                let naming = match **target {
+                    Pattern::Name { name, .. } => Naming::plain(name),
+                    _ => Naming::default(),
+                };
+                let default = self.named_expression(default, naming);
+                let value = value.or_if(TypeTest::Undefined, default, self.scratch(), target.at());
+                self.bind(target, value)
+            }
+            Pattern::Array { .. } | Pattern::Object { .. } => self.destructure(pattern, value).into(),
+        }
+    }
+
+    /// Takes `value` apart, and gives it.
+    pub fn destructure(&mut self, pattern: &Pattern<'a>, value: Expr) -> Expr {
+        let (at, source) = (value.at(), self.temporary(".source"));
+        let mut out = vec![at.assign(source, value)];
+        match pattern {
+            Pattern::Array { elements, rest, .. } => {
+                self.array_pattern(elements, rest.as_deref(), source, at, &mut out)
+            }
+            Pattern::Object { properties, rest, .. } => {
+                self.object_pattern(properties, rest.as_deref(), source, at, &mut out);
+            }
+            _ => out.push(self.bind(pattern, at.read(source))),
+        }
+        pattern.at().after(out, at.read(source))
+    }
+
+    fn object_pattern(
+        &mut self,
+        properties: &[(Key<'a>, Pattern<'a>)],
+        rest: Option<&Pattern<'a>>,
+        source: BindingId,
+        at: At,
+        out: &mut Vec<Stmt>,
+    ) {
+        // Where the first thing to happen is a load from the value, that load throws for us.
+        let loads_first = properties.first().is_some_and(|(key, target)| {
+            !target.is_member()
+                && matches!(key, Key::Shorthand(_) | Key::Written(js::PropertyKey::StaticIdentifier(_)))
+        });
+        if !loads_first {
+            let error = at.type_error("Cannot destructure a value that is undefined or null");
+            out.push(at.when(at.is(TypeTest::Nullish, at.read(source)), error));
+        }
+        let mut taken = Vec::new();
+        for (key, target) in properties {
+            let key = match *key {
+                Key::Shorthand(name) => At::of(name).string(self.text(name.name.as_str())),
+                Key::Written(key) => self.settled_key(key, out),
+            };
+            taken.extend(key.copy());
+            let value = key.at().get_property(at.read(source), key);
+            out.push(self.bind(target, value));
+        }
+        if let Some(rest) = rest {
+            let operands = [at.object(Vec::new()), at.read(source), at.array(taken)];
+            out.push(self.bind(rest, rest.at().intrinsic(Intrinsic::CopyProperties, operands)));
+        }
+    }
+
+    fn array_pattern(
+        &mut self,
+        elements: &[Option<Pattern<'a>>],
+        rest: Option<&Pattern<'a>>,
+        source: BindingId,
+        at: At,
+        out: &mut Vec<Stmt>,
+    ) {
+        let [fast, cursor, exception] = [".fast", ".cursor", ".exception"].map(|name| self.temporary(name));
+        let on_cursor = |at: At, intrinsic| at.intrinsic(intrinsic, [at.read(cursor)]);
+        let close = |is_throwing| {
+            at.unless(
+                at.read(fast),
+                at.intrinsic(Intrinsic::CloseCursor, [at.read(cursor), at.boolean(is_throwing)]),
+            )
+        };
+        out.push(at.assign(fast, at.intrinsic(Intrinsic::IsPlainArray, [at.read(source)])));
+        out.push(at.unless(
+            at.read(fast),
+            at.assign(cursor, at.intrinsic(Intrinsic::OpenCursor, [at.read(source)])),
+        ));
+        let can_throw = elements.iter().flatten().chain(rest).any(|target| !self.is_plain_variable(target));
+
+        // A `yield` in a default value can return from the middle of the pattern.
+        let label = self.new_label();
+        let (body, cleanup) = self.inside_cleanup(label, |this| {
+            let mut body = Vec::new();
+            for (index, element) in (0u32..).zip(elements) {
+                body.push(match element {
+                    None => at.unless(at.read(fast), on_cursor(at, Intrinsic::SkipCursor)),
+                    Some(target) => {
+                        let at = target.at();
+                        let by_index = at.get_keyed(at.read(source), at.number(index));
+                        this.bind(
+                            target,
+                            at.conditional(at.read(fast), by_index, on_cursor(at, Intrinsic::StepCursor)),
+                        )
+                    }
+                });
+            }
+            if let Some(target) = rest {
+                let at = target.at();
+                let by_index =
+                    at.intrinsic(Intrinsic::ArrayRest, [at.read(source), at.number(elements.len() as u32)]);
+                body.push(this.bind(
+                    target,
+                    at.conditional(at.read(fast), by_index, on_cursor(at, Intrinsic::DrainCursor)),
+                ));
+            }
+            body
+        });
+        let body = if can_throw { vec![at.on_throw(at.block(body), exception, close(true))] } else { body };
+        out.extend(cleanup.reset(at));
+        out.extend(if cleanup.has_jumps() { vec![at.labelled(label, body)] } else { body });
+        out.push(close(false));
+        self.resume_jumps(cleanup, at, out);
+    }
+
+    /// Whether storing to the pattern can neither throw nor run code.
+    fn is_plain_variable(&mut self, pattern: &Pattern<'a>) -> bool {
+        use super::BindingKind::{Const, FunctionName};
+        match *pattern {
+            Pattern::Name { initializes: true, .. } => true,
+            Pattern::Name { name, .. } => self.lookup(name).is_some_and(|id| {
+                let binding = self.binding(id);
+                binding.is_initialized && !matches!(binding.kind, Const | FunctionName)
+            }),
+            Pattern::Default { ref target, value } => {
+                (value.is_number_literal() || value.is_string_literal()) && self.is_plain_variable(target)
+            }
+            _ => false,
+        }
+    }
+}
