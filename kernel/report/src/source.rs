@@ -82,6 +82,8 @@ records! {
         sources: Vec<Source>,
         /// The deopt exit that was taken, if that is why the code was discarded.
         failed_exit: Option<u32>,
+        /// The SSA value whose guard took that exit.
+        failed_value: Option<u32>,
         /// Sentences that the reader should see first: what-ifs in force, sites with no feedback.
         notes: Vec<String>,
     }

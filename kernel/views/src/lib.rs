@@ -1,49 +1,85 @@
 //! Draws reports as text, HTML, SVG and DOT.
 //!
+//! Each report implements `draw::frame::View`, in a file of its own. `draw` holds what they share, and
+//! `layout` places graphs. Style sheets and scripts are files in `assets/views`.
+//!
 //! This crate must know neither the engine nor Jupyter: it is given plain records and returns strings.
 
 #![forbid(unsafe_code)]
 
+mod bench;
+mod draw;
 mod error;
+mod export;
+mod feedback;
+mod help;
+mod history;
+mod layout;
+mod machine;
+mod parse;
+mod shapes;
+mod ssa;
 
+use draw::frame::{self, Room, View};
+use draw::highlight::{Language, Tokens};
 pub use error::error_text;
+pub use export::export_files;
+pub use history::summary::summary_html;
+use report::Report;
 
-use report::{Event, Export, Report};
-
-/// The plain-text form of a view.
-pub fn text(report: &Report) -> String {
-    serde_json::to_string_pretty(&report.document()).unwrap_or_default()
+fn view(report: &Report) -> &dyn View {
+    match report {
+        Report::Parse(view) => view,
+        Report::Feedback(view) => view,
+        Report::Graph(view) => view,
+        Report::Passes(view) => view,
+        Report::Inlining(view) => view,
+        Report::Regalloc(view) => view,
+        Report::Reloc(view) => view,
+        Report::Emit(view) => view,
+        Report::Deopts(view) => view,
+        Report::Shapes(view) => view,
+        Report::Timeline(view) => view,
+        Report::Diff(view) => &**view,
+        Report::Bench(view) => view,
+        Report::Step(view) => view,
+        Report::Pipeline(view) => view,
+        Report::Export(view) => &**view,
+        Report::Help(view) => view,
+    }
 }
 
-/// A view as an HTML fragment for a notebook, with its own style and script.
+/// The plain-text form of a view, cut short if it is too long for a notebook.
+pub fn text(report: &Report) -> String {
+    frame::brief_text(view(report))
+}
+
+/// The plain-text form of a view, however long.
+pub fn whole_text(report: &Report) -> String {
+    view(report).heading().around(&view(report).text())
+}
+
+/// A view as an HTML fragment for a notebook, with its own style and script. With [`text`], under 2 MB.
 pub fn html(report: &Report) -> String {
-    format!("<pre>{}</pre>", text(report).replace('&', "&amp;").replace('<', "&lt;"))
+    frame::fragment(view(report)).into_string()
 }
 
 /// A view as a whole HTML page.
 pub fn page(report: &Report) -> String {
-    format!("<!DOCTYPE html><meta charset=\"utf-8\">{}", html(report))
+    frame::page(view(report))
 }
 
 /// A view's picture as an SVG file; none if it has no picture.
-pub fn svg(_report: &Report) -> Option<String> {
-    None
+pub fn svg(report: &Report) -> Option<String> {
+    view(report).body(Room::File).picture.map(|picture| picture.file())
 }
 
 /// A view's graph in Graphviz's language; none if it is not a graph.
-pub fn dot(_report: &Report) -> Option<String> {
-    None
-}
-
-/// The summary of a cell's optimizations and deopts, as HTML; none if nothing is worth saying.
-pub fn summary_html(_events: &[Event]) -> Option<String> {
-    None
-}
-
-/// The name and content of each file of an export.
-pub fn export_files(_export: &Export) -> Vec<(&'static str, String)> {
-    Vec::new()
+pub fn dot(report: &Report) -> Option<String> {
+    view(report).dot()
 }
 
 /// Loads the highlighter, so that the first view need not. Call it on a background thread.
-pub fn warm_up() {}
+pub fn warm_up() {
+    Tokens::new(Language::JavaScript, "function f(a) { return `${a.b / 2}`; /* */ }");
+}

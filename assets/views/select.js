@@ -1,0 +1,179 @@
+// One selection for each output, its tooltips, and steppers made of tabs.
+//
+// An element says what it stands for in `data-k`, as words: `v7` for a value, `s1_20_25` for the source from
+// 20 to 25 of inlining 1. Pointing at it lights up whatever shares a word. Every output carries this script,
+// so it installs itself only once, and listens on the window.
+window.cutawayViews ??= (() => {
+  const all = (root, selector) => [...root.querySelectorAll(selector)];
+  const keysOf = (element) => (element.dataset.k ?? element.dataset.of).split(" ").filter(Boolean);
+  const isShown = (element) => !element.closest(".off, details:not([open]) > :not(summary)");
+  const states = new WeakMap();
+
+  // Keys mean something only within a scope: the outermost marked one, or else the output.
+  const scopeOf = (element) => {
+    let scope = element.closest(".cw .live");
+    for (let at = element.closest("[data-scope]"); at; at = at.parentElement.closest("[data-scope]")) scope = at;
+    return scope;
+  };
+
+  const stateOf = (scope) => {
+    if (!states.has(scope)) {
+      const index = new Map();
+      for (const element of all(scope, "[data-k], [data-of]")) {
+        for (const key of keysOf(element)) (index.get(key) ?? index.set(key, []).get(key)).push(element);
+      }
+      const calls = new Map(all(scope, "[data-call]").map((pane) => [pane.dataset.inlining, pane.dataset.call]));
+      states.set(scope, { index, calls, marked: [], pinned: null });
+    }
+    return states.get(scope);
+  };
+
+  // The calls through which the source `key` was inlined, innermost first.
+  const callers = (state, key) => {
+    const call = key[0] === "s" && state.calls.get(key.slice(1, key.indexOf("_")));
+    return call ? [call, ...callers(state, call)] : [];
+  };
+
+  // Scrolls the pane that holds `element`, and never the notebook.
+  const reveal = (element) => {
+    const pane = element.closest(".viewport, .sources, .changes, .scroller, .words");
+    if (!pane) return;
+    const [inner, outer] = [element, pane].map((each) => each.getBoundingClientRect());
+    if (inner.top < outer.top || inner.top + Math.min(inner.height, 40) > outer.bottom) {
+      pane.scrollTop += inner.top - outer.top - outer.height / 3;
+    }
+    if (inner.right < outer.left || inner.left > outer.right - 40) pane.scrollLeft += inner.left - outer.left - 40;
+  };
+
+  // In each pane but the one pointed at, brings something lit into view if nothing is.
+  const revealLit = (lit, origin) => {
+    const panes = Map.groupBy(lit.filter(isShown), (element) => element.closest(".viewport, .sources, .scroller"));
+    for (const [pane, elements] of panes) {
+      if (!pane || pane.contains(origin)) continue;
+      const { top, bottom } = pane.getBoundingClientRect();
+      const visible = (element) => element.getBoundingClientRect().top >= top && element.getBoundingClientRect().top < bottom - 12;
+      if (!elements.some(visible)) reveal(elements[0]);
+    }
+  };
+
+  const light = (scope, element) => {
+    const state = stateOf(scope);
+    for (const marked of state.marked) marked.classList.remove("lit", "near", "pinned");
+    state.marked = [];
+    if (!element) return;
+    const having = (keys) => keys.flatMap((key) => state.index.get(key) ?? []);
+    const keys = keysOf(element);
+    // A use of a value stands for its definition, and so for that definition's source too.
+    const definition = element.tagName === "tspan" && having(keys).find((other) => other.tagName === "g");
+    const sources = definition ? keysOf(definition).filter((key) => key[0] === "s") : [];
+    const lit = [...having(keys), ...having(sources).filter((other) => other.closest(".sources"))];
+    // Through inlining: outwards to the calls, and from a call inwards to all that it became.
+    const outwards = having([...keys, ...sources].flatMap((key) => callers(state, key)));
+    const inwards = [...state.index.keys()].filter((key) => callers(state, key).some((call) => keys.includes(call)));
+    const near = [
+      ...outwards.filter((other) => other.closest(".sources")),
+      ...having(inwards).filter((other) => !other.closest(".sources")),
+    ];
+    for (const other of near) other.classList.add("near");
+    for (const other of lit) other.classList.add("lit");
+    if (element === state.pinned) element.classList.add("pinned");
+    state.marked = [...lit, ...near];
+    revealLit([...lit, ...near], element);
+  };
+
+  const pin = (scope, element) => {
+    const state = stateOf(scope);
+    state.pinned = element === state.pinned ? null : element;
+    light(scope, element);
+  };
+
+  const tip = Object.assign(document.createElement("div"), { className: "cw-tip", role: "tooltip" });
+  const explain = (element) => {
+    const term = element?.dataset.t;
+    const section = element?.closest(".section");
+    const entry = term && all(section, ".glossary dt").find((each) => each.textContent === term);
+    const explained = term && all(section, "[data-tip][data-t]").find((each) => each.dataset.t === term);
+    const text = element?.dataset.tip ?? entry?.nextSibling?.textContent ?? explained?.dataset?.tip;
+    if (!text) return tip.remove();
+    tip.textContent = (term ? `${term}: ` : "") + text.replaceAll("`", "");
+    document.body.append(tip);
+    const { left, top, bottom } = element.getBoundingClientRect();
+    tip.style.left = `${Math.max(4, Math.min(left, innerWidth - tip.offsetWidth - 8))}px`;
+    tip.style.top = `${bottom + tip.offsetHeight + 12 < innerHeight ? bottom + 6 : top - tip.offsetHeight - 6}px`;
+  };
+
+  const go = (button) => {
+    const steps = button.closest(".steps");
+    for (const other of button.parentElement.children) other.setAttribute("aria-pressed", other === button);
+    for (const part of all(steps, "[data-at]").filter((each) => each.parentElement.closest(".steps") === steps)) {
+      part.classList.toggle("off", !part.dataset.at.split(" ").includes(button.dataset.go));
+    }
+    const change = all(steps, "svg :is(.removed-row, .added-row, .moved-row, .changed-row)").find(isShown);
+    if (change) reveal(change);
+    revealLit(all(steps, ".lit"), null);
+  };
+
+  let pointed = null;
+  const point = (target) => {
+    const scope = target && scopeOf(target);
+    if (pointed && pointed !== scope) light(pointed, stateOf(pointed).pinned);
+    pointed = scope;
+    if (scope && !stateOf(scope).pinned) light(scope, target.closest("[data-k]"));
+    explain(scope ? target.closest("[data-t], [data-tip]") : null);
+  };
+
+  addEventListener("mouseover", ({ target }) => point(target.closest ? target : null));
+  addEventListener("scroll", () => tip.remove(), true);
+
+  addEventListener("click", ({ target }) => {
+    const scope = target.closest && scopeOf(target);
+    if (!scope || target.closest("summary, input")) return;
+    const button = target.closest("button");
+    if (button?.dataset.go) go(button);
+    else if (button?.matches(".expand")) {
+      button.setAttribute("aria-pressed", button.closest(".section").classList.toggle("expanded"));
+    } else if (!button) pin(scope, target.closest("[data-k]"));
+  });
+
+  const cursors = new WeakMap();
+  const press = (live, key, target) => {
+    const items = all(live, "[data-k]:not(tspan)").filter(isShown);
+    const cursor = cursors.get(live) ?? live.querySelector(".pinned");
+    const direction = { ArrowDown: 1, ArrowUp: -1, ArrowRight: 1, ArrowLeft: -1 }[key];
+    if (key === "ArrowLeft" || key === "ArrowRight") {
+      const tabs = target.closest(".tabs") ?? all(live, ".tabs").findLast(isShown);
+      const next = tabs?.children[+tabs.querySelector("[aria-pressed=true]").dataset.go + direction];
+      if (next) go(next);
+      if (next && target.matches("button")) next.focus();
+      return Boolean(tabs);
+    }
+    if (direction && items.length) {
+      const next = items.at((Math.max(items.indexOf(cursor), -1 - Math.min(direction, 0)) + direction) % items.length);
+      cursors.set(live, next);
+      stateOf(scopeOf(next)).pinned = null;
+      point(next);
+      reveal(next);
+      explain(next.matches("[data-tip]") ? next : next.querySelector("[data-t], [data-tip]"));
+      return true;
+    }
+    if (!cursor || (key !== "Escape" && (key !== "Enter" || target !== live))) return false;
+    pin(scopeOf(cursor), key === "Enter" ? cursor : null);
+    if (key === "Escape") cursors.delete(live);
+    tip.remove();
+    return true;
+  };
+
+  // Capturing lets a focused output have these keys before the notebook moves to another cell.
+  const onKey = (event) => {
+    const live = event.target.closest?.(".cw .live");
+    if (!live || event.shiftKey || event.ctrlKey || event.metaKey || event.altKey) return;
+    const stepper = live.querySelector(".stepper");
+    if (stepper?.press?.(event.key) || press(live, event.key, event.target)) {
+      event.preventDefault();
+      event.stopPropagation();
+    }
+  };
+  addEventListener("keydown", onKey, true);
+
+  return { all, reveal };
+})();

@@ -1,0 +1,71 @@
+// The instruction stepper. A step holds only what it changed, so the state at a step is found by replaying.
+for (const stepper of document.querySelectorAll(".cw .stepper")) {
+  if (stepper.press) continue;
+  const { all, reveal } = window.cutawayViews;
+  const part = (selector) => stepper.querySelector(selector);
+  const [initial, entries] = JSON.parse(part(".trace").textContent);
+  const trace = entries.map(([listing, pc, registers, depth, stack, note]) => ({ listing, pc, registers, depth, stack, note }));
+  const listings = [...part(".listings").children];
+  const slider = part("input");
+
+  const make = (tag, className, ...children) => {
+    const element = Object.assign(document.createElement(tag), { className });
+    element.append(...children);
+    return element;
+  };
+  const cell = (name, value, changed) => {
+    const row = make("div", changed ? "cell changed" : "cell", make("span", "", name), make("span", "", value));
+    return Object.assign(row, { title: value });
+  };
+
+  const showState = (at) => {
+    const registers = new Map(initial);
+    const words = [];
+    for (const step of trace.slice(0, at + 1)) {
+      for (const [name, value] of step.registers) registers.set(name, value);
+      for (const [index, frame, name, value] of step.stack) words[index] = { frame, name, value, step };
+      words.length = step.depth;
+    }
+    const changed = new Set(trace[at].registers.map(([name]) => name));
+    part(".registers").replaceChildren(...[...registers].map(([name, value]) => cell(name, value, changed.has(name))));
+    const rows = words.flatMap((word, index) => [
+      ...(word.frame === words[index - 1]?.frame ? [] : [make("div", "frame", word.frame)]),
+      cell(word.name, word.value, word.step === trace[at]),
+    ]);
+    part(".words").replaceChildren(...rows);
+    if (rows.length) reveal(rows.findLast((row) => row.matches(".changed")) ?? rows.at(-1));
+  };
+
+  const show = (wanted) => {
+    const at = Math.max(0, Math.min(wanted, trace.length - 1));
+    const { listing, pc, note } = trace[at];
+    slider.value = at;
+    part(".counter").textContent = `${at + 1} / ${trace.length}`;
+    part(".remark").textContent = note?.replaceAll("`", "") ?? "";
+    listings.forEach((pane, index) => pane.classList.toggle("off", index !== listing));
+    for (const old of all(stepper, ".current")) old.classList.remove("current");
+    const pane = listings[listing];
+    const row = pane.querySelector(`[data-k~="p${pc}"]`);
+    const source = row && pane.querySelector(`.code [data-k="${row.dataset.k.split(" ")[1]}"]`);
+    pane.querySelector(".inline-stack").textContent = row?.dataset.stack ?? "";
+    for (const element of [row, source].filter(Boolean)) {
+      element.classList.add("current");
+      reveal(element);
+    }
+    showState(at);
+  };
+
+  const nextEvent = (at) => trace.findIndex((step, index) => index > at && (step.note || step.listing !== trace[index - 1].listing));
+  const moves = {
+    first: () => 0,
+    last: () => trace.length - 1,
+    back: (at) => at - 1,
+    forward: (at) => at + 1,
+    event: (at) => (nextEvent(at) < 0 ? trace.length - 1 : nextEvent(at)),
+  };
+  const move = (name) => name && trace.length > 0 && (show(moves[name](+slider.value)), true);
+  stepper.press = (key) => move({ ArrowLeft: "back", ArrowRight: "forward", Home: "first", End: "last", PageDown: "event" }[key]);
+  stepper.addEventListener("click", ({ target }) => move(target.dataset.by));
+  slider.addEventListener("input", () => show(+slider.value));
+  move("first");
+}

@@ -1,0 +1,95 @@
+//! A line of styled, linked words that can be written as text, HTML or SVG, so that all three agree.
+
+use super::markup::{Element, Markup, el};
+use super::plain;
+
+/// A stretch of a line in one style.
+#[derive(Clone, Debug, Default, PartialEq)]
+struct Run {
+    text: String,
+    class: &'static str,
+    keys: String,
+    term: String,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Line {
+    runs: Vec<Run>,
+}
+
+impl Line {
+    pub fn of(class: &'static str, text: impl Into<String>) -> Line {
+        Line::default().run(class, text)
+    }
+
+    /// Adds text directly after what is there.
+    pub fn run(mut self, class: &'static str, text: impl Into<String>) -> Line {
+        self.runs.push(Run { text: text.into(), class, ..Run::default() });
+        self
+    }
+
+    /// Adds text after a space, unless it is empty.
+    pub fn word(self, class: &'static str, text: impl Into<String>) -> Line {
+        match text.into() {
+            text if text.is_empty() || self.runs.is_empty() => self.run(class, text),
+            text => self.run("", " ").run(class, text),
+        }
+    }
+
+    /// Links the last run.
+    pub fn keys(mut self, keys: impl Into<String>) -> Line {
+        if let Some(run) = self.runs.last_mut() {
+            run.keys = keys.into();
+        }
+        self
+    }
+
+    /// Gives the last run the tooltip of a glossary term.
+    pub fn term(mut self, term: &str) -> Line {
+        if let Some(run) = self.runs.last_mut() {
+            term.clone_into(&mut run.term);
+        }
+        self
+    }
+
+    /// The same words, standing for nothing else in the output.
+    pub fn unlinked(mut self) -> Line {
+        self.runs.iter_mut().for_each(|run| run.keys.clear());
+        self
+    }
+
+    pub fn then(mut self, other: Line) -> Line {
+        self.runs.extend(other.runs);
+        self
+    }
+
+    /// The width in character cells.
+    pub fn width(&self) -> usize {
+        self.runs.iter().map(|run| plain::width(&run.text)).sum()
+    }
+
+    pub fn text(&self) -> String {
+        self.runs.iter().map(|run| run.text.as_str()).collect()
+    }
+
+    pub fn html(&self) -> Markup {
+        self.markup("span")
+    }
+
+    /// A `text` element whose baseline starts at (`x`, `y`).
+    pub fn svg(&self, x: i32, y: i32) -> Element {
+        el("text").attr("x", x).attr("y", y).with(self.markup("tspan"))
+    }
+
+    fn markup(&self, tag: &'static str) -> Markup {
+        let mut markup = Markup::default();
+        for run in self.runs.iter().filter(|run| !run.text.is_empty()) {
+            if run.class.is_empty() && run.keys.is_empty() && run.term.is_empty() {
+                markup.push(&run.text);
+            } else {
+                markup.push(el(tag).class(run.class).keys(&run.keys).term(&run.term).with(&run.text));
+            }
+        }
+        markup
+    }
+}

@@ -1,0 +1,12 @@
+//! What every view is drawn with: markup, styled lines, pictures, source panes and the frame around them.
+
+pub mod chart;
+pub mod frame;
+pub mod highlight;
+pub mod line;
+pub mod markup;
+pub mod picture;
+pub mod plain;
+pub mod source;
+pub mod style;
+pub mod tree;

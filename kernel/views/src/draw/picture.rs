@@ -1,0 +1,117 @@
+//! SVG pictures. Text is monospaced, so its size is known without a font or a browser.
+
+use base64::Engine;
+
+use super::markup::{Element, Markup, el};
+use super::style::{self, asset};
+use crate::layout::{Point, Rect};
+
+/// The height of a line of text.
+pub const LINE: i32 = 18;
+/// From the top of a line to its baseline.
+pub const BASELINE: i32 = 13;
+
+/// The width of `cells` characters at the font size of `picture.css`.
+pub fn text_width(cells: usize) -> i32 {
+    (cells as i32 * 785 + 99) / 100
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Picture {
+    pub width: i32,
+    pub height: i32,
+    /// What it shows, for those who cannot see it.
+    pub description: String,
+    pub body: Markup,
+}
+
+impl Picture {
+    fn root(&self) -> Element {
+        el("svg.picture")
+            .attr("viewBox", format_args!("0 0 {} {}", self.width, self.height))
+            .attr("width", self.width)
+            .attr("height", self.height)
+            .attr("role", "img")
+            .attr("aria-label", &self.description)
+    }
+
+    /// The picture inside a page, in a viewport that scrolls. It shrinks to fit while it stays legible.
+    pub fn inline(&self) -> Element {
+        let svg = self.root().attr("style", format_args!("--w:{};--h:{}", self.width, self.height));
+        el("div.viewport").with(svg.with(&self.body))
+    }
+
+    /// The picture as a file of its own.
+    pub fn file(&self) -> String {
+        let css = [asset!("picture.css"), &super::chart::theme_css(self.body.as_str())].concat();
+        let background = el("rect.paper").attr("width", "100%").attr("height", "100%");
+        let svg = self.root().attr("xmlns", "http://www.w3.org/2000/svg").attr("xml:space", "preserve");
+        let svg = svg.with(el("style").with(style::with_literal_colours(&css))).with(background);
+        svg.with(Markup::trusted(without_links(self.body.as_str()))).finish().into_string()
+    }
+
+    /// The picture as an image, which is all that an untrusted notebook shows.
+    pub fn image(&self) -> Element {
+        let data = base64::engine::general_purpose::STANDARD.encode(self.file());
+        // Base 64 has nothing to escape, and is long enough for that to matter.
+        let source = format!("data:image/svg+xml;base64,{data}");
+        el("img").attr("alt", &self.description).attr("style", "max-width:100%").attr("src", source)
+    }
+}
+
+/// Drops the `data-` attributes, which only the script reads. In text, `"` is always escaped.
+fn without_links(markup: &str) -> String {
+    let mut kept = String::with_capacity(markup.len());
+    let mut parts = markup.split('"');
+    while let Some(outside) = parts.next() {
+        match (parts.next(), outside.rsplit_once(' ')) {
+            (Some(_), Some((before, name))) if name.starts_with("data-") => kept.push_str(before),
+            (Some(value), _) => kept.extend([outside, "\"", value, "\""]),
+            (None, _) => kept.push_str(outside),
+        }
+    }
+    kept
+}
+
+pub fn rect(selector: &'static str, area: Rect) -> Element {
+    let mut element = el(selector);
+    for (name, value) in [("x", area.x), ("y", area.y), ("width", area.width), ("height", area.height)] {
+        if value != 0 {
+            element = element.attr(name, value);
+        }
+    }
+    element
+}
+
+/// A group whose origin is at (`x`, `y`).
+pub fn group_at(x: i32, y: i32) -> Element {
+    el("g").attr("transform", format_args!("translate({x} {y})"))
+}
+
+/// An orthogonal path through `points`, with rounded corners.
+pub fn rounded_path(points: &[Point]) -> Element {
+    const RADIUS: i32 = 6;
+    let mut path = points.first().map_or(String::new(), |(x, y)| format!("M{x} {y}"));
+    for corner in points.windows(3) {
+        let (x, y) = corner[1];
+        let distance = |(other_x, other_y): Point| (other_x - x).abs() + (other_y - y).abs();
+        let radius = RADIUS.min(distance(corner[0]) / 2).min(distance(corner[2]) / 2);
+        let towards =
+            |(to_x, to_y): Point| (x + (to_x - x).signum() * radius, y + (to_y - y).signum() * radius);
+        let (from, to) = (towards(corner[0]), towards(corner[2]));
+        path += &format!("L{} {}Q{x} {y} {} {}", from.0, from.1, to.0, to.1);
+    }
+    path.extend(points.last().map(|(x, y)| format!("L{x} {y}")));
+    el("path.edge").attr("d", path)
+}
+
+/// A path with an arrowhead. Markers would need ids, which clash between a notebook's outputs.
+pub fn arrow(points: &[Point]) -> Element {
+    let head = points.last_chunk().map(|&[(from_x, from_y), (x, y)]| {
+        let (along_x, along_y) = ((x - from_x).signum(), (y - from_y).signum());
+        let corner =
+            |side: i32| format!("{} {}", x - 7 * along_x + side * along_y, y - 7 * along_y + side * along_x);
+        el("path.head").attr("d", format_args!("M{x} {y}L{}L{}z", corner(4), corner(-4)))
+    });
+    el("g").with(rounded_path(points)).with(head)
+}

@@ -1,0 +1,262 @@
+//! Source text, linked to everything that came from it (M4).
+//!
+//! The key of an expression is `s<inlining id>_<start>_<end>`. A view asks [`Links`] for the key of each
+//! position that it draws; the source pane, drawn last, marks exactly the expressions that were asked for.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, HashMap};
+use std::ops::Range;
+
+use report::{Position, Source, Span};
+
+use super::highlight::{Language, Tokens};
+use super::markup::{Content, Element, Markup, el};
+use super::plain::{self, clip, name_of};
+use super::style::tint;
+
+/// How many bytes of one function, and of all together, a pane shows.
+const MAX_SOURCE: usize = 40_000;
+const MAX_PANE: usize = 80_000;
+
+/// How a marked expression looks.
+#[derive(Clone, Default)]
+struct Mark {
+    class: &'static str,
+    badges: Markup,
+}
+
+/// Marks by extent: outer expressions sort before those within them.
+type Marks = BTreeMap<(u32, Reverse<u32>), Mark>;
+
+pub struct Links<'a> {
+    sources: &'a [Source],
+    spans: HashMap<Position, Option<Span>>,
+    marks: Vec<Marks>,
+}
+
+impl<'a> Links<'a> {
+    pub fn new(sources: &'a [Source]) -> Links<'a> {
+        let mut spans = HashMap::new();
+        for (inlining_id, source) in (0..).zip(sources) {
+            for span in source.spans.iter().rev() {
+                spans.insert(Position { inlining_id, offset: span.offset }, Some(*span));
+            }
+        }
+        Links { sources, spans, marks: vec![Marks::new(); sources.len()] }
+    }
+
+    pub fn sources(&self) -> &'a [Source] {
+        self.sources
+    }
+
+    pub fn source(&self, inlining_id: u32) -> Option<&'a Source> {
+        self.sources.get(inlining_id as usize)
+    }
+
+    fn span(&mut self, position: Position) -> Option<Span> {
+        let source = self.source(position.inlining_id)?;
+        *self.spans.entry(position).or_insert_with(|| source.span_at(position.offset))
+    }
+
+    /// The key of the expression at `position`; empty if there is none.
+    pub fn key(&mut self, position: Option<Position>) -> String {
+        let found = position.and_then(|position| Some((position.inlining_id, self.span(position)?)));
+        found
+            .map_or(String::new(), |(inlining_id, span)| self.key_of_range(inlining_id, span.start, span.end))
+    }
+
+    pub fn key_of_range(&mut self, inlining_id: u32, start: u32, end: u32) -> String {
+        if let Some(marks) = self.marks.get_mut(inlining_id as usize) {
+            marks.entry((start, Reverse(end))).or_default();
+        }
+        format!("s{inlining_id}_{start}_{end}")
+    }
+
+    /// Gives an expression a lasting look, and a badge after its text.
+    pub fn mark_range(
+        &mut self,
+        inlining_id: u32,
+        range: (u32, u32),
+        class: &'static str,
+        badge: impl Content,
+    ) {
+        if let Some(marks) = self.marks.get_mut(inlining_id as usize) {
+            let mark = marks.entry((range.0, Reverse(range.1))).or_default();
+            mark.class = class;
+            mark.badges.push(badge);
+        }
+    }
+
+    pub fn mark(&mut self, position: Option<Position>, class: &'static str) {
+        if let Some((position, Some(span))) = position.map(|position| (position, self.span(position))) {
+            self.mark_range(position.inlining_id, (span.start, span.end), class, "");
+        }
+    }
+
+    /// The text of the expression at `position`, shortened.
+    pub fn quote(&mut self, position: Option<Position>) -> String {
+        let text = position.and_then(|position| {
+            let span = self.span(position)?;
+            self.source(position.inlining_id)?.text.get(span.start as usize..span.end as usize)
+        });
+        clip(text.unwrap_or_default(), 40)
+    }
+
+    /// `name:line`, for a position.
+    pub fn place(&self, position: Position) -> String {
+        self.source(position.inlining_id).map_or(String::new(), |source| {
+            format!("{}:{}", name_of(&source.name), source.line_at(position.offset))
+        })
+    }
+
+    /// `position`, then the call that it was inlined at, and so on outwards.
+    pub fn inline_stack(&self, position: Option<Position>) -> Vec<Position> {
+        let outwards = |position: &Position| self.source(position.inlining_id)?.call;
+        std::iter::successors(position, outwards).take(self.sources.len()).collect()
+    }
+
+    /// The line of source around `position`, as text and highlighted.
+    pub fn line(&self, position: Position) -> (String, Markup) {
+        let (text, line) = self.line_around(position);
+        let markup = Tokens::new(Language::JavaScript, text).markup(text, line.start, line.end);
+        (text[line].trim_end().to_owned(), markup)
+    }
+
+    /// The line of source around `position`, with its expression marked.
+    pub fn excerpt(&mut self, position: Position, class: &str) -> Markup {
+        let (text, Range { start, end }) = self.line_around(position);
+        let inside = |offset: u32| text.floor_char_boundary((offset as usize).clamp(start, end));
+        let (from, to) =
+            self.span(position).map_or((end, end), |span| (inside(span.start), inside(span.end)));
+        let tokens = Tokens::new(Language::JavaScript, text);
+        let marked = el("span").class(class).with(tokens.markup(text, from, to));
+        tokens.markup(text, start, from).with(marked).with(tokens.markup(text, to.max(from), end))
+    }
+
+    /// A source's text, and in it the line of `position` without its indent, or a window of a long line.
+    fn line_around(&self, position: Position) -> (&'a str, Range<usize>) {
+        const CONTEXT: usize = 70;
+        let text = self.source(position.inlining_id).map_or("", |source| &source.text);
+        let at = text.floor_char_boundary(position.offset as usize);
+        let earliest = text.floor_char_boundary(at.saturating_sub(CONTEXT));
+        let latest = text.floor_char_boundary(at + CONTEXT);
+        let start = text[earliest..at].rfind('\n').map_or(earliest, |newline| earliest + newline + 1);
+        let end = text[at..latest].find('\n').map_or(latest, |newline| at + newline);
+        (text, end - text[start..end].trim_start().len()..end)
+    }
+
+    /// Every source, each under its name.
+    pub fn pane(mut self) -> Element {
+        let calls: Vec<String> = self.sources.iter().map(|source| self.key(source.call)).collect();
+        let mut pane = el("div.sources");
+        let mut room = MAX_PANE;
+        for (inlining_id, source) in (0..).zip(self.sources) {
+            if room == 0 {
+                return pane.with(
+                    el("p.soft").with(plain::count(calls.len() - inlining_id as usize, "more function")),
+                );
+            }
+            let length = source.text.floor_char_boundary(MAX_SOURCE.min(room));
+            room = room.saturating_sub(length + 200);
+            let call = &calls[inlining_id as usize];
+            let caption = el("div.caption")
+                .keys(call)
+                .with((self.sources.len() > 1).then(|| el("span.badge").with(format!("#{inlining_id}"))))
+                .with(el("b").with(name_of(&source.name)))
+                .with(el("span.soft").with(format!("{}:{}", clip(&source.script, 30), source.line)));
+            let code = marked_text(source, length, inlining_id, &self.marks[inlining_id as usize]);
+            let card = el("div.source").class(tint(inlining_id)).attr("data-inlining", inlining_id);
+            pane = pane.with(card.attr("data-call", call).with(caption).with(code));
+        }
+        pane
+    }
+}
+
+/// The first `length` bytes of a source, highlighted, with one element for each mark.
+fn marked_text(source: &Source, length: usize, inlining_id: u32, marks: &Marks) -> Element {
+    let text = source.text.as_str();
+    let mut writer = Writer {
+        text,
+        tokens: Tokens::new(Language::JavaScript, text),
+        indent: closing_indent(text),
+        at: 0,
+        open: vec![(Markup::default(), length, el("div.code"), Markup::default())],
+    };
+    for (&(start, Reverse(end)), mark) in marks.iter().filter(|((start, _), _)| (*start as usize) < length) {
+        let key = format!("s{inlining_id}_{start}_{end}");
+        let (start, end) = (text.floor_char_boundary(start as usize), text.floor_char_boundary(end as usize));
+        while writer.open.len() > 1 && writer.limit() <= start {
+            writer.close();
+        }
+        writer.advance(start);
+        // Desugared nodes may overlap without nesting; elements cannot.
+        let end = end.clamp(start, writer.limit());
+        writer.open.push((
+            Markup::default(),
+            end,
+            el("span").class(mark.class).keys(&key),
+            mark.badges.clone(),
+        ));
+    }
+    loop {
+        if let Some(code) = writer.close() {
+            return code.with((length < text.len()).then_some("\n…"));
+        }
+    }
+}
+
+/// A method's text starts at its name, so its later lines are indented by that of its closing brace.
+fn closing_indent(text: &str) -> usize {
+    let indents = text.lines().skip(1).filter(|line| !line.trim().is_empty());
+    indents.map(|line| line.len() - line.trim_start_matches([' ', '\t']).len()).min().unwrap_or(0)
+}
+
+struct Writer<'a> {
+    text: &'a str,
+    tokens: Tokens,
+    indent: usize,
+    at: usize,
+    /// The elements not yet closed, outermost first: content so far, end, element, badges.
+    open: Vec<(Markup, usize, Element, Markup)>,
+}
+
+impl Writer<'_> {
+    fn limit(&self) -> usize {
+        self.open.last().map_or(0, |(_, end, ..)| *end)
+    }
+
+    fn advance(&mut self, to: usize) {
+        let Some((content, ..)) = self.open.last_mut() else { return };
+        while self.at < to {
+            let line_end = self.text[self.at..to].find('\n').map(|newline| self.at + newline + 1);
+            content.push(self.tokens.markup(self.text, self.at, line_end.unwrap_or(to)));
+            self.at = line_end.map_or(to, |next| {
+                let blanks =
+                    self.text[next..].bytes().take(self.indent).take_while(|byte| b" \t".contains(byte));
+                next + blanks.count()
+            });
+        }
+    }
+
+    /// Closes the innermost element, and returns it if it was the last.
+    fn close(&mut self) -> Option<Element> {
+        self.advance(self.limit());
+        let (content, _, element, badges) = self.open.pop()?;
+        let element = element.with(content).with(badges);
+        match self.open.last_mut() {
+            Some((parent, ..)) => parent.push(element),
+            None => return Some(element),
+        }
+        None
+    }
+}
+
+/// A function's text with line numbers.
+pub fn numbered_text(source: &Source) -> String {
+    let indent = closing_indent(&source.text);
+    let lines = (source.line..).zip(source.text.lines()).map(|(number, line)| {
+        let skipped = if number == source.line { 0 } else { indent };
+        format!("{number:>4} | {}\n", line.get(skipped..).unwrap_or(line))
+    });
+    lines.collect()
+}

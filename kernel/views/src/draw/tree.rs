@@ -1,0 +1,150 @@
+//! Trees of labelled cards, held in petgraph graphs, and drawn as pictures, outlines and DOT.
+//!
+//! A tree grows from left to right, which suits labels that are wider than tall. Each subtree has a
+//! horizontal band to itself, so nothing can overlap.
+
+use petgraph::dot::{Config, Dot};
+use petgraph::graph::{DiGraph, NodeIndex};
+use petgraph::visit::EdgeRef;
+
+use super::line::Line;
+use super::markup::Markup;
+use super::picture::{BASELINE, LINE, Picture, group_at, rect, rounded_path, text_width};
+use crate::layout::Rect;
+
+const PADDING: i32 = 6;
+const ROW_GAP: i32 = 5;
+const BRANCH: i32 = 22;
+
+/// A node of a tree or of a graph.
+#[derive(Clone, Default)]
+pub struct Card {
+    pub lines: Vec<Line>,
+    pub class: &'static str,
+    pub keys: String,
+}
+
+impl Card {
+    pub fn size(&self) -> (i32, i32) {
+        let widest = self.lines.iter().map(Line::width).max().unwrap_or(0);
+        (text_width(widest) + 2 * PADDING, self.lines.len() as i32 * LINE + 4)
+    }
+
+    pub fn draw(&self, area: Rect) -> Markup {
+        let outline = rect("rect.card", Rect { x: 0, y: 0, ..area }).class(self.class).attr("rx", 5);
+        let lines = (0..).zip(&self.lines).map(|(row, line)| line.svg(PADDING, 2 + row * LINE + BASELINE));
+        group_at(area.x, area.y).keys(&self.keys).with(outline).each(lines).finish()
+    }
+
+    pub fn text(&self, separator: &str) -> String {
+        self.lines.iter().map(Line::text).collect::<Vec<_>>().join(separator)
+    }
+}
+
+/// A forest. Each node is added after its parent, and each edge may have a label.
+#[derive(Default)]
+pub struct Tree(DiGraph<Card, String>);
+
+impl Tree {
+    /// Adds a card under the `parent`th, if there is such a one, and returns its own number.
+    pub fn add(&mut self, parent: Option<u32>, label: &str, card: Card) -> u32 {
+        let parent = parent.map(NodeIndex::from).filter(|parent| parent.index() < self.0.node_count());
+        let node = self.0.add_node(card);
+        if let Some(parent) = parent {
+            self.0.add_edge(parent, node, label.to_owned());
+        }
+        node.index() as u32
+    }
+
+    fn children(&self, node: NodeIndex) -> Vec<NodeIndex> {
+        let mut children: Vec<NodeIndex> = self.0.neighbors(node).collect();
+        children.sort();
+        children
+    }
+
+    fn parent(&self, node: NodeIndex) -> Option<(NodeIndex, &str)> {
+        let edge = self.0.edges_directed(node, petgraph::Incoming).next()?;
+        Some((edge.source(), edge.weight()))
+    }
+
+    pub fn picture(&self, description: &str) -> Picture {
+        let areas = self.arrange();
+        let middle = |area: Rect| area.y + area.height / 2;
+        let mut body = Markup::default();
+        for edge in self.0.edge_references() {
+            let (from, to) = (areas[edge.source().index()], areas[edge.target().index()]);
+            let fork = from.right() + BRANCH / 2;
+            let (start, end) = ((from.right(), middle(from)), (to.x, middle(to)));
+            body.push(rounded_path(&[start, (fork, start.1), (fork, end.1), end]));
+            if !edge.weight().is_empty() {
+                body.push(Line::of("", edge.weight()).svg(fork + 6, end.1 - 3).class("label"));
+            }
+        }
+        body.push(self.0.node_weights().zip(&areas).map(|(card, &area)| card.draw(area)).collect::<Markup>());
+        let extent = |side: fn(&Rect) -> i32| areas.iter().map(side).max().unwrap_or(0) + 4;
+        Picture {
+            width: extent(Rect::right),
+            height: extent(Rect::bottom),
+            description: description.to_owned(),
+            body,
+        }
+    }
+
+    /// Where each card goes. Parents come before children, so two sweeps do what recursion would.
+    fn arrange(&self) -> Vec<Rect> {
+        let sized = |card: &Card| Rect { x: 4, y: 0, width: card.size().0, height: card.size().1 };
+        let mut areas: Vec<Rect> = self.0.node_weights().map(sized).collect();
+        let mut bands = vec![0; areas.len()];
+        let needed =
+            |node, bands: &[i32]| self.0.neighbors(node).map(|child| bands[child.index()]).sum::<i32>();
+        for node in self.0.node_indices().rev() {
+            bands[node.index()] = needed(node, &bands).max(areas[node.index()].height + ROW_GAP);
+        }
+        let mut free = vec![0; areas.len()];
+        let mut free_for_roots = 2;
+        for node in self.0.node_indices() {
+            let index = node.index();
+            let next = self.parent(node).map_or(&mut free_for_roots, |(parent, _)| &mut free[parent.index()]);
+            let top = std::mem::replace(next, *next + bands[index]);
+            free[index] = top + (bands[index] - needed(node, &bands)) / 2;
+            areas[index].y = top + (bands[index] - areas[index].height) / 2;
+            if let Some((parent, label)) = self.parent(node) {
+                let label_width = text_width(super::plain::width(label)) * 11 / 13;
+                areas[index].x = areas[parent.index()].right() + BRANCH + label_width;
+            }
+        }
+        areas
+    }
+
+    /// The tree as an indented outline.
+    pub fn text(&self) -> String {
+        /// Deeper levels are not indented further, or a long chain would cost its length squared.
+        const MAX_INDENT: usize = 240;
+        let roots = self.0.externals(petgraph::Incoming).map(|root| (root, String::new(), ""));
+        let mut pending: Vec<(NodeIndex, String, &str)> = roots.collect();
+        pending.reverse();
+        let mut text = String::new();
+        while let Some((node, mut indent, branch)) = pending.pop() {
+            let label = self.parent(node).map_or("", |(_, label)| label);
+            let colon = if label.is_empty() { "" } else { ": " };
+            text += &format!("{indent}{branch}{label}{colon}{}\n", self.0[node].text("  "));
+            if indent.len() < MAX_INDENT && !branch.is_empty() {
+                indent += if branch == "├─ " { "│  " } else { "   " };
+            }
+            for (index, child) in self.children(node).into_iter().rev().enumerate() {
+                pending.push((child, indent.clone(), if index == 0 { "└─ " } else { "├─ " }));
+            }
+        }
+        text
+    }
+
+    pub fn dot(&self) -> String {
+        dot(&self.0.map(|_, card| card.text("\n") + "\n", |_, label| label.clone()))
+    }
+}
+
+/// A graph of labels in Graphviz's language; petgraph escapes them.
+pub fn dot(graph: &DiGraph<String, String>) -> String {
+    let content = Dot::with_config(graph, &[Config::GraphContentOnly]);
+    format!("digraph {{\n    node [ shape = box, fontname = monospace ]\n{content}}}\n")
+}

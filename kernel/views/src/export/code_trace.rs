@@ -1,0 +1,124 @@
+//! `code.asm`: sources, inlinings, disassembly and deopts, in the format of V8's code traces.
+//!
+//! Reports hold no addresses, so each piece of code is given one made from its optimization id.
+
+use std::collections::HashMap;
+
+use report::{Deopt, DeoptKind, Export, ExportedCompilation};
+
+use super::{opt_id, plain_name, start_of_parameters, v8_offset};
+use crate::draw::plain::clip;
+
+/// Comments line up with the bytes of the instructions.
+const COMMENT: &str = "                  ;;;";
+
+pub fn write(export: &Export) -> String {
+    let mut lines = Vec::new();
+    for compilation in &export.compilations {
+        write_sources(&mut lines, compilation);
+        write_code(&mut lines, compilation);
+        for deopt in
+            export.deopts.deopts.iter().filter(|deopt| Some(deopt.opt_id) == compilation.emit.code.opt_id)
+        {
+            write_deopt(&mut lines, deopt);
+        }
+    }
+    lines.join("\n") + "\n"
+}
+
+fn address(opt_id: u32, pc: u32) -> String {
+    format!("{:#014x}", (u64::from(opt_id) + 1) << 32 | u64::from(pc))
+}
+
+/// Source as V8 dumps it: printable ASCII, with everything else and the backslash escaped.
+fn escaped(text: &str) -> String {
+    let escape = |unit: u16| match u8::try_from(unit) {
+        Ok(byte @ (b'\n' | b'\t' | b' '..=b'[' | b']'..=b'~')) => char::from(byte).to_string(),
+        Ok(byte) => format!("\\x{byte:02x}"),
+        Err(_) => format!("\\u{unit:04x}"),
+    };
+    // A line of the program must not be able to end its own dump.
+    text.encode_utf16().map(escape).collect::<String>().replace("\n---", "\n\\x2d--")
+}
+
+fn write_sources(lines: &mut Vec<String>, compilation: &ExportedCompilation) {
+    let sources = &compilation.emit.code.sources;
+    for (inlining_id, source) in sources.iter().enumerate() {
+        let title = format!("({}) id{{{},{inlining_id}}}", plain_name(&source.name), opt_id(compilation));
+        lines.push(format!("--- FUNCTION SOURCE {title} ---"));
+        lines.push(escaped(&source.text[start_of_parameters(source)..]));
+        lines.push("--- END ---".to_owned());
+        if let Some(call) = source.call {
+            lines.push(format!(
+                "INLINE {title} AS {inlining_id} AT <{}:{}>",
+                call.inlining_id,
+                v8_offset(sources, call)
+            ));
+        }
+    }
+}
+
+fn write_code(lines: &mut Vec<String>, compilation: &ExportedCompilation) {
+    let ExportedCompilation { emit, regalloc, .. } = compilation;
+    let (id, size) = (opt_id(compilation), emit.code_hex.len() / 2);
+    lines.extend([
+        "--- Optimized code ---".to_owned(),
+        format!("optimization_id = {id}"),
+        "source_position = 0".to_owned(),
+        "kind = OPTIMIZED_FUNCTION".to_owned(),
+        format!("name = {}", plain_name(&emit.code.function)),
+        format!("stack_slots = {}", regalloc.spill_slots),
+        "compiler = crankshaft".to_owned(),
+        format!("Instructions (size = {size})"),
+    ]);
+    let lowered = regalloc.instructions.iter().enumerate().rev();
+    let lowered: HashMap<u32, (usize, &str)> =
+        lowered.filter_map(|(index, low)| Some((low.value?, (index, low.text.as_str())))).collect();
+    let ends = emit.instructions.iter().skip(1).map(|next| next.pc as usize).chain([size]);
+    let mut value = None;
+    for (instruction, end) in emit.instructions.iter().zip(ends) {
+        if std::mem::replace(&mut value, instruction.value) != instruction.value
+            && let Some((value, (index, text))) = value.and_then(|value| Some((value, lowered.get(&value)?)))
+        {
+            lines.push(format!("{COMMENT} <@{index},#{value}> {}", clip(text, 80)));
+        }
+        let bytes = emit.code_hex.get(2 * instruction.pc as usize..2 * end).unwrap_or_default();
+        let exit = emit.exits.iter().find(|exit| exit.pc == instruction.pc);
+        let note = exit.map_or(String::new(), |exit| format!("    ;; deoptimization bailout {}", exit.id));
+        let (pc, text) = (instruction.pc, clip(&instruction.text, 200));
+        lines.push(format!("{} {pc:>5}  {bytes:<14} {text}{note}", address(id, pc)));
+    }
+    lines.extend([format!("{COMMENT} Safepoint table."), String::new(), "--- End code ---".to_owned()]);
+}
+
+fn write_deopt(lines: &mut Vec<String>, deopt: &Deopt) {
+    let Deopt { kind, opt_id, exit, .. } = deopt;
+    let at = address(*opt_id, 0);
+    let function = format!("{at} <JS Function {} (SharedFunctionInfo {at})>", plain_name(&deopt.function));
+    lines.push(format!(
+        "[deoptimizing (DEOPT {kind}): begin {function} (opt #{opt_id}) @{exit}, FP to SP delta: 0, caller sp: 0x0]"
+    ));
+    if *kind != DeoptKind::Lazy {
+        if let Some(position) = deopt.position {
+            let offset = v8_offset(&deopt.sources, position);
+            lines.push(format!(
+                "            ;;; deoptimize at {}_{offset}: {}",
+                position.inlining_id, deopt.reason
+            ));
+        }
+        // IRHydra takes its reason from this older form of the line.
+        lines.push(format!("            ;;; deoptimize: {}", deopt.reason));
+    }
+    for frame in &deopt.frames {
+        lines.push(format!("  translating frame {} => node={}", plain_name(&frame.function), frame.resume));
+        let slots = frame.slots.iter();
+        lines.extend(slots.map(|slot| {
+            format!("    {} <- {} ; {}", clip(&slot.name, 40), clip(&slot.value, 60), slot.from)
+        }));
+    }
+    let node = deopt.frames.last().map_or(0, |frame| frame.resume);
+    lines.push(format!(
+        "[deoptimizing ({kind}): end {function} @{exit} => node={node}, pc={}, caller sp=0x0, state=NO_REGISTERS, took 0.000 ms]",
+        address(*opt_id, deopt.pc)
+    ));
+}

@@ -1,0 +1,177 @@
+//! `hydrogen.cfg`: the graph after each pass, in the format of V8's `--trace-hydrogen`.
+
+use std::collections::HashMap;
+
+use petgraph::algo::dominators::simple_fast;
+use report::{Block, Export, ExportedCompilation, Representation, Role, Value};
+
+use super::{opt_id, plain_name, v8_offset};
+use crate::draw::plain::clip;
+use crate::ssa::blocks::Flow;
+
+/// Lines, indented by two spaces for each open `begin_`.
+#[derive(Default)]
+struct Lines {
+    text: String,
+    depth: usize,
+}
+
+impl Lines {
+    fn line(&mut self, line: &str) {
+        self.text += &format!("{}{}\n", "  ".repeat(self.depth), line.trim_end());
+    }
+
+    fn section(&mut self, name: &str, content: impl FnOnce(&mut Lines)) {
+        self.line(&format!("begin_{name}"));
+        self.depth += 1;
+        content(self);
+        self.depth -= 1;
+        self.line(&format!("end_{name}"));
+    }
+}
+
+pub fn write(export: &Export) -> String {
+    let mut out = Lines::default();
+    for compilation in &export.compilations {
+        let name = plain_name(&compilation.passes.code.function);
+        out.section("compilation", |out| {
+            out.line(&format!("name \"{name}\""));
+            out.line(&format!("method \"{name}:{}\"", opt_id(compilation)));
+            out.line("date 0");
+        });
+        let mut blocks = &compilation.passes.built;
+        Phase::new(compilation, blocks).write(&mut out, "H_Graph building", false);
+        for pass in &compilation.passes.passes {
+            blocks = pass.blocks.as_ref().unwrap_or(blocks);
+            Phase::new(compilation, blocks).write(&mut out, &format!("H_{}", plain_name(&pass.name)), false);
+        }
+        Phase::new(compilation, blocks).write(&mut out, "Z_Code generation", true);
+    }
+    out.text
+}
+
+/// User text, without the characters that end a line of this format.
+fn inert(text: &str) -> String {
+    clip(text, 80).replace('<', "‹").replace('|', "¦")
+}
+
+struct Phase<'a> {
+    compilation: &'a ExportedCompilation,
+    blocks: &'a [Block],
+    /// Each value's name, such as `i7`, and its number of uses.
+    values: HashMap<u32, (String, usize)>,
+}
+
+impl<'a> Phase<'a> {
+    fn new(compilation: &'a ExportedCompilation, blocks: &'a [Block]) -> Phase<'a> {
+        let all = || blocks.iter().flat_map(|block| &block.values);
+        let prefix = |value: &Value| match value.representation {
+            Representation::None => 'v',
+            Representation::Tagged => 't',
+            Representation::Smi => 's',
+            Representation::Int32 => 'i',
+            Representation::Double => 'd',
+            Representation::External => 'x',
+        };
+        let mut values: HashMap<_, _> =
+            all().map(|value| (value.id, (format!("{}{}", prefix(value), value.id), 0))).collect();
+        for operand in all().flat_map(|value| &value.operands) {
+            values.entry(*operand).and_modify(|(_, uses)| *uses += 1);
+        }
+        Phase { compilation, blocks, values }
+    }
+
+    fn name(&self, id: u32) -> String {
+        self.values.get(&id).map_or(format!("v{id}"), |(name, _)| name.clone())
+    }
+
+    fn operands(&self, value: &Value) -> String {
+        value.operands.iter().map(|&id| format!(" {}", self.name(id))).collect()
+    }
+
+    fn write(&self, out: &mut Lines, name: &str, lowered: bool) {
+        let flow = Flow::new(self.blocks.iter());
+        let Some(entry) = self.blocks.first() else { return };
+        let dominators = simple_fast(&flow.graph, flow.node(entry));
+        let list = |ids: &[u32]| ids.iter().map(|id| format!(" \"B{id}\"")).collect::<String>();
+        out.section("cfg", |out| {
+            out.line(&format!("name \"{name}\""));
+            for block in self.blocks {
+                out.section("block", |out| {
+                    out.line(&format!("name \"B{}\"", block.id));
+                    out.line("from_bci -1");
+                    out.line("to_bci -1");
+                    out.line(&format!("predecessors{}", list(&block.predecessors)));
+                    out.line(&format!("successors{}", list(&block.successors)));
+                    out.line("xhandlers");
+                    out.line("flags");
+                    if let Some(dominator) = dominators.immediate_dominator(flow.node(block)) {
+                        out.line(&format!("dominator \"B{}\"", flow.graph[dominator]));
+                    }
+                    out.line(&format!("loop_depth {}", flow.loops.depth(flow.node(block))));
+                    self.write_values(out, block);
+                    if lowered {
+                        out.section("LIR", |out| self.write_lowered(out, block));
+                    }
+                });
+            }
+        });
+    }
+
+    fn write_values(&self, out: &mut Lines, block: &Block) {
+        let (phis, instructions): (Vec<&Value>, _) =
+            block.values.iter().partition(|value| value.role == Role::Phi);
+        out.section("states", |out| {
+            out.section("locals", |out| {
+                out.line(&format!("size {}", phis.len()));
+                out.line("method \"None\"");
+                for (slot, phi) in phis.iter().enumerate() {
+                    let (name, uses) = &self.values[&phi.id];
+                    out.line(&format!("{slot} {name} [{} uses{uses} ]", self.operands(phi)));
+                }
+            });
+        });
+        out.section("HIR", |out| {
+            for value in instructions {
+                let (name, uses) = &self.values[&value.id];
+                let mut line = format!("0 {uses} {name} {}{}", value.opcode, self.operands(value));
+                line.extend((!value.detail.is_empty()).then(|| format!(" {}", inert(&value.detail))));
+                line.extend(
+                    block
+                        .successors
+                        .iter()
+                        .filter(|_| value.role == Role::Control)
+                        .map(|id| format!(" B{id}")),
+                );
+                if let Some(position) = value.position {
+                    line += &match (
+                        position.inlining_id,
+                        v8_offset(&self.compilation.passes.code.sources, position),
+                    ) {
+                        (0, 0) => String::new(),
+                        (0, offset) => format!(" pos:{offset}"),
+                        (inlining_id, offset) => format!(" pos:{inlining_id}_{offset}"),
+                    };
+                }
+                out.line(&format!("{line} <|@"));
+            }
+        });
+    }
+
+    /// IRHydra follows a deopt's id to a line here, and from there to the value and its position.
+    fn write_lowered(&self, out: &mut Lines, block: &Block) {
+        let ExportedCompilation { regalloc, emit, .. } = self.compilation;
+        for (index, instruction) in
+            regalloc.instructions.iter().enumerate().filter(|(_, low)| low.block == block.id)
+        {
+            let mut line = format!("{} {}", 2 * index, inert(&instruction.text));
+            if let Some(id) = instruction.value {
+                let exits = emit.exits.iter().filter(|exit| exit.value == Some(id));
+                let taken_first = exits.min_by_key(|exit| Some(exit.id) != emit.code.failed_exit);
+                line.extend(taken_first.map(|exit| format!(" [id={id}|deopt_id={}|]", exit.id)));
+                line += &format!(" [hir:{}]", self.name(id));
+            }
+            out.line(&format!("{line} <|@"));
+        }
+    }
+}

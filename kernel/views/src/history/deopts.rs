@@ -1,0 +1,176 @@
+//! Each deopt as a sentence, its place in the source, and the machine frame beside the frames rebuilt from it.
+
+use report::{Deopt, DeoptKind, Deopts, Frame, Glossary};
+
+use crate::draw::frame::{Body, Heading, Room, View};
+use crate::draw::markup::{Element, details, el, prose};
+use crate::draw::plain::{clip, columns, count, name_of};
+use crate::draw::source::Links;
+use crate::draw::style::{asset, tint};
+
+const MAX_DEOPTS: usize = 25;
+const MAX_SLOTS: usize = 40;
+const NONE: &str = "Nothing has deoptimized.";
+
+impl View for Deopts {
+    fn heading(&self) -> Heading {
+        let total = self.deopts.len() + self.dropped as usize;
+        let heading = Heading::new("Deoptimizations", self.function.as_deref().unwrap_or_default())
+            .count(total, "deopt");
+        match self.dropped {
+            0 => heading,
+            dropped => {
+                heading.footer(format!("The oldest {dropped} are no longer kept; `--events` logs them all."))
+            }
+        }
+    }
+
+    fn text(&self) -> String {
+        let texts: Vec<String> = self.deopts.iter().map(|deopt| text(deopt, &self.glossary)).collect();
+        if texts.is_empty() { NONE.to_owned() } else { texts.join("\n") }
+    }
+
+    fn body(&self, room: Room) -> Body {
+        let hidden = self.deopts.len().saturating_sub(room.for_items(MAX_DEOPTS));
+        let omitted =
+            format!("{} not shown. `%deopts f` shows one function's.", count(hidden, "earlier deopt"));
+        let card = |(index, deopt)| card(deopt, &self.glossary).flag("open", index + 1 == self.deopts.len());
+        let list = el("div.deopts")
+            .with(self.deopts.is_empty().then(|| el("p").with(NONE)))
+            .with((hidden > 0).then(|| el("p.note").with(prose(&omitted))))
+            .each(self.deopts.iter().enumerate().skip(hidden).map(card));
+        Body::new(list).style(asset!("deopts.css"))
+    }
+
+    fn glossary(&self) -> Option<&Glossary> {
+        Some(&self.glossary)
+    }
+}
+
+fn title(deopt: &Deopt) -> String {
+    format!("{}, optimization {}", name_of(&deopt.function), deopt.opt_id)
+}
+
+/// What happened, for a student.
+fn sentence(deopt: &Deopt, links: &mut Links) -> String {
+    let code =
+        |text: &str| if text.contains('`') { text.to_owned() } else { format!("`{}`", clip(text, 60)) };
+    let place = match links.quote(deopt.position).as_str() {
+        "" => "The code".to_owned(),
+        quote => format!("`{}`", quote.replace('`', "'")),
+    };
+    match (deopt.kind, deopt.expected.as_deref(), deopt.actual.as_deref()) {
+        (DeoptKind::Soft, ..) => {
+            format!("{place} had never run when the code was optimized, so it was left out.")
+        }
+        (DeoptKind::Lazy, _, Some(change)) => {
+            format!("While {place} was running, an assumption broke: {change}.")
+        }
+        (DeoptKind::Lazy, ..) => {
+            format!("While {place} was running, something that the code assumed changed.")
+        }
+        (_, Some(expected), Some(actual)) => {
+            format!("{place} expected {}, got {}.", code(expected), code(actual))
+        }
+        (_, Some(expected), None) => format!("{place} expected {}.", code(expected)),
+        (_, None, Some(actual)) => format!("{place} got {}.", code(actual)),
+        (_, None, None) => format!("{place} failed its guard."),
+    }
+}
+
+fn frame_title(frame: &Frame) -> String {
+    format!("resumes at AST id {}", frame.resume)
+}
+
+fn text(deopt: &Deopt, glossary: &Glossary) -> String {
+    let mut links = Links::new(&deopt.sources);
+    let mut rows = vec![
+        vec![format!("{}: {} deopt, {}", title(deopt), deopt.kind, deopt.reason)],
+        vec![format!("  {}", sentence(deopt, &mut links))],
+    ];
+    rows.extend(glossary.get(&deopt.reason).map(|help| vec![format!("  {help}")]));
+    for (depth, position) in links.inline_stack(deopt.position).into_iter().enumerate() {
+        let relation = if depth == 0 { "at" } else { "inlined at" };
+        rows.push(vec![format!("  {relation} {}:  {}", links.place(position), links.line(position).0)]);
+    }
+    for frame in &deopt.frames {
+        rows.push(vec![format!(
+            "  rebuilt frame of {}, which {}:",
+            name_of(&frame.function),
+            frame_title(frame)
+        )]);
+        let slots = frame.slots.iter();
+        rows.extend(slots.map(|slot| {
+            vec![format!("    {}", slot.name), clip(&slot.value, 40), format!("← {}", slot.from)]
+        }));
+    }
+    columns(rows)
+}
+
+fn card(deopt: &Deopt, glossary: &Glossary) -> Element {
+    let mut links = Links::new(&deopt.sources);
+    let summary = el("span.pill.red")
+        .term(deopt.kind.word())
+        .with(deopt.kind.word())
+        .finish()
+        .with(el("code.red.bold").term(&deopt.reason).with(&deopt.reason))
+        .with(el("span.soft").with(title(deopt)));
+    let stack = links.inline_stack(deopt.position).into_iter().enumerate().map(|(depth, position)| {
+        el("tr")
+            .class(tint(position.inlining_id))
+            .keys(&format!("f{} {}", position.inlining_id, links.key(Some(position))))
+            .with(el("td.plain.soft").with(if depth == 0 { "at" } else { "inlined at" }))
+            .with(el("td.bold").with(links.place(position)))
+            .with(el("td.wrap").with(links.excerpt(position, if depth == 0 { "failed" } else { "caller" })))
+    });
+    let stack = el("table.stack").each(stack);
+    let content = el("div")
+        .with(el("p.sentence").with(prose(&sentence(deopt, &mut links))))
+        .with(glossary.get(&deopt.reason).map(|help| el("p.soft").with(prose(help))))
+        .with(stack)
+        .with(frames(deopt));
+    details(summary, content).attr("data-scope", "")
+}
+
+fn frames(deopt: &Deopt) -> Element {
+    let key = |location: &str| {
+        let index = deopt.machine.iter().position(|slot| slot.location == location);
+        index.map_or(String::new(), |index| format!("m{index}"))
+    };
+    let more =
+        |total: usize| (total > MAX_SLOTS).then(|| el("p.soft").with(count(total - MAX_SLOTS, "more slot")));
+    let machine = deopt.machine.iter().take(MAX_SLOTS).map(|slot| {
+        let cells = [el("td.blue").with(&slot.location), el("td").with(clip(&slot.value, 26))];
+        el("tr").keys(&key(&slot.location)).each(cells)
+    });
+    let guard = deopt.value.map_or(String::new(), |id| format!("guard v{id}, "));
+    let caption = el("div.caption")
+        .with(el("b").with("optimized frame"))
+        .with(el("span.soft").with(format!("{guard}exit at pc {}", deopt.pc)));
+    let before = el("div.box").with(caption).with(el("table").each(machine)).with(more(deopt.machine.len()));
+    let rebuilt = deopt.frames.iter().map(|frame| {
+        let slots = frame.slots.iter().take(MAX_SLOTS).map(|slot| {
+            let key = key(&slot.from);
+            el("tr")
+                .keys(&key)
+                .with(el("td.bold").with(clip(&slot.name, 16)))
+                .with(el("td").with(clip(&slot.value, 26)))
+                .with(
+                    el("td")
+                        .class(if key.is_empty() { "soft" } else { "blue" })
+                        .with(format!("← {}", slot.from)),
+                )
+        });
+        let caption = el("div.caption")
+            .class(tint(frame.inlining_id))
+            .keys(&format!("f{}", frame.inlining_id))
+            .with(el("b").with(name_of(&frame.function)))
+            .with(el("span.soft").with(frame_title(frame)));
+        el("div.box").with(caption).with(el("table").each(slots)).with(more(frame.slots.len()))
+    });
+    let becomes = format!("becomes {}", count(deopt.frames.len(), "baseline frame"));
+    el("div.frames")
+        .with(before)
+        .with(el("div.becomes").with(el("b").with("⇒")).with(becomes))
+        .with(el("div.row").each(rebuilt))
+}

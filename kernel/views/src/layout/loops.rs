@@ -1,0 +1,64 @@
+//! Back edges and loop bodies.
+//!
+//! A back edge is one that a depth-first search finds pointing at a node still open. That leaves the other
+//! edges without a cycle even in an irreducible graph, as on-stack replacement and students' passes can make.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use petgraph::graph::{DiGraph, NodeIndex};
+use petgraph::visit::{DfsEvent, depth_first_search};
+
+pub struct Loops {
+    back_edges: BTreeSet<(NodeIndex, NodeIndex)>,
+    /// Each loop's nodes, the header among them, by header.
+    pub bodies: BTreeMap<NodeIndex, BTreeSet<NodeIndex>>,
+}
+
+impl Loops {
+    pub fn find<N, E>(graph: &DiGraph<N, E>) -> Loops {
+        let mut back_edges = BTreeSet::new();
+        let mut open = vec![0..0; graph.node_count()];
+        depth_first_search(graph, graph.node_indices(), |event| match event {
+            DfsEvent::Discover(node, time) => open[node.index()].start = time.0,
+            DfsEvent::Finish(node, time) => open[node.index()].end = time.0,
+            DfsEvent::BackEdge(latch, header) => drop(back_edges.insert((latch, header))),
+            _ => {}
+        });
+        let mut bodies = BTreeMap::new();
+        for &(latch, header) in &back_edges {
+            let body = bodies.entry(header).or_insert_with(|| BTreeSet::from([header]));
+            let mut pending = vec![latch];
+            while let Some(node) = pending.pop() {
+                if open[header.index()].contains(&open[node.index()].start) && body.insert(node) {
+                    pending.extend(graph.neighbors_directed(node, petgraph::Incoming));
+                }
+            }
+        }
+        Loops { back_edges, bodies }
+    }
+
+    /// Only the back edges: for a graph whose cycles are not loops of a program.
+    pub fn without_bodies(self) -> Loops {
+        Loops { bodies: BTreeMap::new(), ..self }
+    }
+
+    pub fn is_back_edge(&self, from: NodeIndex, to: NodeIndex) -> bool {
+        self.back_edges.contains(&(from, to))
+    }
+
+    /// The nodes that jump back to `header`.
+    pub fn latches(&self, header: NodeIndex) -> impl Iterator<Item = NodeIndex> {
+        self.back_edges.iter().filter(move |(_, to)| *to == header).map(|(latch, _)| *latch)
+    }
+
+    /// The headers of the loops that an edge leaves.
+    pub fn left_by(&self, from: NodeIndex, to: NodeIndex) -> impl Iterator<Item = NodeIndex> {
+        let left = self.bodies.iter().filter(move |(_, body)| body.contains(&from) && !body.contains(&to));
+        left.map(|(header, _)| *header)
+    }
+
+    /// How many loops hold `node`.
+    pub fn depth(&self, node: NodeIndex) -> usize {
+        self.bodies.values().filter(|body| body.contains(&node)).count()
+    }
+}

@@ -1,0 +1,115 @@
+//! A layered layout that keeps loops in one piece.
+//!
+//! 1. [`loops`] finds the back edges and each loop's body.
+//! 2. [`layers`] ranks the nodes, with a loop's exits below its whole body. An edge that passes a layer gets
+//!    a *lane* there, which takes up room as a node does. Order follows the edges' order, hence the source.
+//! 3. [`columns`] lines nodes up under their predecessors, and packs them to the left.
+//! 4. [`tracks`] gives each sideways stretch of an edge a track in the channel between two layers.
+//!
+//! Edges run vertically only in lanes and above or below their own nodes, and horizontally only in channels.
+//! So no edge can cross a node. Nothing is random or iterative, so similar graphs get similar pictures.
+
+mod columns;
+mod layers;
+pub mod loops;
+mod tracks;
+
+use petgraph::graph::DiGraph;
+use petgraph::visit::EdgeRef;
+
+use layers::Layers;
+use loops::Loops;
+
+pub type Point = (i32, i32);
+
+/// Nodes with their widths and heights. The first is the entry; a node's edges leave it in the order added.
+pub type Sized = DiGraph<(i32, i32), ()>;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Rect {
+    pub x: i32,
+    pub y: i32,
+    pub width: i32,
+    pub height: i32,
+}
+
+impl Rect {
+    pub fn right(&self) -> i32 {
+        self.x + self.width
+    }
+
+    pub fn bottom(&self) -> i32 {
+        self.y + self.height
+    }
+}
+
+/// How far from a node's left side its edges arrive, and the first of them leaves.
+const INSET: i32 = 24;
+const MARGIN: i32 = 4;
+const TRACK: i32 = 7;
+
+pub struct Layout {
+    /// Each node's place, by its index.
+    pub nodes: Vec<Rect>,
+    /// Each edge's corners, by its index.
+    pub routes: Vec<Vec<Point>>,
+    pub width: i32,
+    pub height: i32,
+}
+
+/// Lays out `graph`, whose nodes must be at least 48 wide and 20 high.
+pub fn lay_out(graph: &Sized, loops: &Loops) -> Layout {
+    let layers = Layers::new(graph, loops);
+    let anchors = columns::anchors(&layers);
+    let hop_ends = |hop: &layers::Hop| (anchors[hop.from] + hop.port, anchors[hop.to]);
+
+    let mut nodes = vec![Rect::default(); graph.node_count()];
+    let mut hop_heights = vec![0; layers.hops.len()];
+    let mut y = MARGIN;
+    for (row, channel) in layers.rows.iter().zip(&layers.channels) {
+        let mut bottom = y;
+        for &node in row.iter().filter(|&&item| item < graph.node_count()) {
+            let (width, height) = graph[petgraph::graph::NodeIndex::new(node)];
+            nodes[node] = Rect { x: anchors[node] - INSET, y, width, height };
+            bottom = bottom.max(y + height);
+        }
+        let hops = channel.iter().map(|&hop| &layers.hops[hop]);
+        let tracks = tracks::assign(hops.map(|hop| (hop_ends(hop), hop.to, hop.upwards)));
+        let branches = channel.iter().any(|&hop| layers.hops[hop].port > 0);
+        // A branch's ports are labelled, just under the node.
+        let first_track = bottom + if branches { 16 } else { 8 };
+        for (&hop, &track) in channel.iter().zip(&tracks) {
+            hop_heights[hop] = first_track + TRACK * track.unwrap_or(0);
+        }
+        y = first_track + tracks.iter().flatten().max().map_or(8, |last| TRACK * last + 13);
+    }
+
+    let route = |edge: petgraph::graph::EdgeReference<'_, ()>| {
+        let (from, to) = (nodes[edge.source().index()], nodes[edge.target().index()]);
+        let hops = &layers.hops_of_edge[edge.id().index()];
+        let mut points = vec![(hop_ends(&layers.hops[hops[0]]).0, from.bottom())];
+        let mut x = points[0].0;
+        for &hop in hops {
+            let (start, end) = hop_ends(&layers.hops[hop]);
+            if start != end {
+                points.extend([(start, hop_heights[hop]), (end, hop_heights[hop])]);
+            }
+            x = end;
+        }
+        if layers.hops[hops[0]].upwards {
+            points.extend([(x, to.y + 10), (to.x, to.y + 10)]);
+        } else {
+            points.push((x, to.y));
+        }
+        points
+    };
+    let routes: Vec<Vec<Point>> = graph.edge_references().map(route).collect();
+    let corners =
+        || nodes.iter().map(|node| (node.right(), node.bottom())).chain(routes.iter().flatten().copied());
+    let width = corners().map(|(x, _)| x).max().unwrap_or(0) + MARGIN;
+    let height = corners().map(|(_, y)| y).max().unwrap_or(0) + MARGIN;
+    Layout { nodes, routes, width, height }
+}
+
+#[cfg(test)]
+mod tests;

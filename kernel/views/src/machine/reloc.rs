@@ -1,0 +1,192 @@
+//! Stage 4: each relocation record beside its bytes, and each byte split into its bit fields.
+
+use report::{BitsKind, Glossary, Moved, Reloc, RelocByte, RelocRecord};
+
+use super::other_tier;
+use crate::draw::frame::{Body, Heading, Room, View, above, legend, omission};
+use crate::draw::markup::{Element, Markup, el, meter, table};
+use crate::draw::plain::{clip, count, headed, hex_pairs};
+use crate::draw::source::Links;
+use crate::draw::style::asset;
+
+const MAX_RECORDS: usize = 700;
+const MAX_BYTES: usize = 8_000;
+/// A record in the simplest table: four bytes of pc, one of mode and four of data.
+const NAIVE_RECORD: u64 = 9;
+
+impl View for Reloc {
+    fn heading(&self) -> Heading {
+        let mut heading = Heading::of_code("Stage 4 · Relocations", &self.code);
+        if !self.bytes_only {
+            heading = heading.count(self.total_records as usize, "record");
+        }
+        if !self.mask.is_empty() {
+            heading = heading.fact(format!("{} match {}", self.records.len(), self.mask.join(", ")));
+        }
+        heading.count(self.bytes_hex.len() / 2, "byte").footer(other_tier("reloc", &self.code))
+    }
+
+    fn text(&self) -> String {
+        if self.bytes_only {
+            return hex_pairs(&self.bytes_hex).chunks(16).map(|line| line.join(" ") + "\n").collect();
+        }
+        let row = |record: &RelocRecord| {
+            let bytes: Vec<String> = record.bytes.iter().map(|byte| format!("{:02x}", byte.value)).collect();
+            let fields = |byte| fields(byte).map(|(digits, ..)| digits).collect::<Vec<_>>().join("·");
+            let bits: Vec<String> = record.bytes.iter().take(2).map(fields).collect();
+            let bits = bits.join(" ") + if record.bytes.len() > 2 { " …" } else { "" };
+            let start =
+                [format!("{:>4}", record.pc), record.mode.clone(), data(record), clip(&record.meaning, 36)];
+            [&start[..], &[bytes.join(" "), bits, clip(&record.instruction, 44)]].concat()
+        };
+        let headings = ["  pc", "mode", "data", "meaning", "bytes", "bits", "instruction"];
+        let mut text = format!("{}\n{}\n", headed(&headings, self.records.iter().map(row)), saving(self));
+        if let Some(moved) = &self.moved {
+            let rows = moved.patches.iter().map(|patch| {
+                vec![
+                    format!("{:>4}", patch.pc),
+                    patch.mode.clone(),
+                    change(&patch.before_hex, &patch.after_hex),
+                    patch.instruction.clone(),
+                ]
+            });
+            text += &format!(
+                "\n{}\n{}",
+                moved_sentence(moved),
+                headed(&["  pc", "mode", "change", "instruction"], rows)
+            );
+        }
+        text
+    }
+
+    fn body(&self, room: Room) -> Body {
+        if self.bytes_only {
+            return Body::new(bare_bytes(&self.bytes_hex, room)).style(asset!("reloc.css"));
+        }
+        let mut links = Links::new(&self.code.sources);
+        let mut main = el("div.reloc");
+        if let Some(moved) = &self.moved {
+            main =
+                main.with(el("p").with(moved_sentence(moved))).with(patches(self, moved, &mut links, room));
+        } else {
+            let shown = self.records.len().min(room.for_items(MAX_RECORDS));
+            let rows = self.records[..shown].iter().map(|record| record_row(record, &mut links));
+            let records = table(&["pc", "record", "bytes and their bits", "instruction"], rows);
+            let key = legend([
+                ("bits pc", "000", "distance from the last pc"),
+                ("bits tag", "00", "tag"),
+                ("bits mode", "000", "mode"),
+                ("bits data", "000", "data"),
+            ]);
+            let size = meter(self.bytes_hex.len() as u64 / 2, u64::from(self.total_records) * NAIVE_RECORD);
+            let key = key.with(el("span").with(size).with(" ").with(saving(self)));
+            main = main.with(el("div.viewport").with(records)).with(key);
+            main = main.with(omission(shown, self.records.len(), "record"));
+        }
+        Body::new(above(links.pane(), main)).style(asset!("reloc.css"))
+    }
+
+    fn glossary(&self) -> Option<&Glossary> {
+        (!self.bytes_only).then_some(&self.glossary)
+    }
+}
+
+fn saving(reloc: &Reloc) -> String {
+    let naive = u64::from(reloc.total_records) * NAIVE_RECORD;
+    let size = count(reloc.bytes_hex.len() / 2, "byte");
+    format!("{size}, where a table of {NAIVE_RECORD}-byte rows would take {naive}.")
+}
+
+fn data(record: &RelocRecord) -> String {
+    record.data.map_or(String::new(), |data| data.to_string())
+}
+
+/// Each field of a byte: its binary digits, its kind and its meaning.
+fn fields(byte: &RelocByte) -> impl Iterator<Item = (String, BitsKind, &str)> {
+    let mut digits = format!("{:08b}", byte.value);
+    byte.fields.iter().map(move |field| {
+        let own: String = digits.drain(..digits.len().min(field.width.into())).collect();
+        (own, field.kind, field.meaning.as_str())
+    })
+}
+
+fn record_keys(record: &RelocRecord, links: &mut Links) -> String {
+    format!("r{} {}", record.stream_offset, links.key(record.position))
+}
+
+fn record_row(record: &RelocRecord, links: &mut Links) -> Element {
+    let byte = |byte: &RelocByte| {
+        let field = |(digits, kind, meaning): (String, BitsKind, &str)| {
+            el("span.bits").class(kind.word()).with(digits).with(el("small").with(meaning))
+        };
+        el("span.byte").with(el("b").with(format!("{:02x}", byte.value))).each(fields(byte).map(field))
+    };
+    let meaning = match record.meaning.as_str() {
+        "" if record.mode.ends_with("POSITION") => links.quote(record.position),
+        meaning => meaning.to_owned(),
+    };
+    let what = el("td").with(el("b").term(&record.mode).with(&record.mode)).with(
+        el("div")
+            .with(el("span.green").with(data(record)))
+            .with(record.data.map(|_| " "))
+            .with(el("span.soft").term(&record.meaning).with(clip(&meaning, 26))),
+    );
+    el("tr")
+        .keys(&record_keys(record, links))
+        .with(el("td.number.blue.bold").with(record.pc.to_string()))
+        .with(what)
+        .with(el("td").with(el("div.record").each(record.bytes.iter().map(byte))))
+        .with(el("td.wrap").with(clip(&record.instruction, 44)))
+}
+
+/// The stream with no hint of where records start: reading it is the exercise.
+fn bare_bytes(hex: &str, room: Room) -> Markup {
+    let bytes = hex_pairs(hex);
+    let shown = bytes.len().min(room.for_items(MAX_BYTES));
+    let byte = |digits: &&str| {
+        let bits = format!("{:08b}", u8::from_str_radix(digits, 16).unwrap_or(0));
+        el("span").with(el("b").with(*digits)).with(el("small").with(bits))
+    };
+    let stream =
+        el("div.reloc").with(el("div.viewport").with(el("div.stream").each(bytes[..shown].iter().map(byte))));
+    stream.finish().with(omission(shown, bytes.len(), "byte"))
+}
+
+fn moved_sentence(moved: &Moved) -> String {
+    let fields = count(moved.patches.len(), "field");
+    format!("Moving the code by {} bytes rewrites {fields}; every other byte stays as it is.", moved.delta)
+}
+
+/// By how much a little-endian field changed. Unlike the field itself, that is the same in every run.
+fn change(before: &str, after: &str) -> String {
+    let number = |hex: &str| {
+        let digits: String = hex_pairs(hex).into_iter().rev().collect();
+        u64::from_str_radix(&digits, 16).unwrap_or(0)
+    };
+    let difference = number(after).wrapping_sub(number(before));
+    format!("{:+}", if before.len() == 8 { i64::from(difference as i32) } else { difference as i64 })
+}
+
+fn patches(reloc: &Reloc, moved: &Moved, links: &mut Links, room: Room) -> Markup {
+    let shown = moved.patches.len().min(room.for_items(MAX_RECORDS));
+    let rows = moved.patches[..shown].iter().map(|patch| {
+        let record = reloc.records.iter().find(|record| record.pc == patch.pc && record.mode == patch.mode);
+        let (before, after) = (hex_pairs(&patch.before_hex), hex_pairs(&patch.after_hex));
+        let compared = |own: &[&str], other: &[&str], class: &str| {
+            let byte = |(own, other): (&&str, &&str)| {
+                el("span").class_if(own != other, class).with(*own).finish().with(" ")
+            };
+            el("td").each(own.iter().zip(other).map(byte))
+        };
+        el("tr")
+            .keys(&record.map_or(String::new(), |record| record_keys(record, links)))
+            .with(el("td.number.blue.bold").with(patch.pc.to_string()))
+            .with(el("td").with(el("b").term(&patch.mode).with(&patch.mode)))
+            .with(compared(&before, &after, "removed-row bold"))
+            .with(compared(&after, &before, "added-row bold"))
+            .with(el("td.number").with(change(&patch.before_hex, &patch.after_hex)))
+            .with(el("td").with(clip(&patch.instruction, 44)))
+    });
+    let patches = table(&["pc", "mode", "before", "after", "change", "instruction"], rows);
+    el("div.viewport").with(patches).finish().with(omission(shown, moved.patches.len(), "field"))
+}

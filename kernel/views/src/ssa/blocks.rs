@@ -1,0 +1,211 @@
+//! Basic blocks as boxes of rows, and a control-flow graph of them as a picture.
+
+use std::collections::HashMap;
+
+use petgraph::graph::{DiGraph, EdgeIndex, NodeIndex};
+use petgraph::visit::EdgeRef;
+use report::{Block, Role, Value};
+
+use super::Writer;
+use crate::draw::line::Line;
+use crate::draw::markup::{Element, Markup, el};
+use crate::draw::picture::{BASELINE, LINE, Picture, arrow, group_at, rect, text_width};
+use crate::draw::plain::{count, name_of};
+use crate::draw::source::Links;
+use crate::draw::style::tint;
+use crate::layout::loops::Loops;
+use crate::layout::{Layout, Rect, lay_out};
+
+const TITLE: i32 = 20;
+const PADDING: i32 = 6;
+
+/// One line of a block.
+#[derive(Clone, Default)]
+pub struct Row {
+    pub line: Line,
+    pub keys: String,
+    /// The inlining that it came from.
+    pub inlining_id: u32,
+    /// The inlined function's name, on the first row of a run of its rows.
+    pub tag: String,
+    pub class: &'static str,
+}
+
+/// The rows of `values`, which are in `block`; with `states`, their frame states too.
+pub fn rows<'a>(
+    block: &Block,
+    values: impl Iterator<Item = (&'a Value, Line, &'static str)>,
+    states: Option<&Writer>,
+    links: &mut Links,
+) -> Vec<Row> {
+    let mut rows: Vec<Row> = Vec::new();
+    for (value, mut line, class) in values.filter(|(value, ..)| states.is_some() || value.role != Role::State)
+    {
+        if value.role == Role::Control && !block.successors.is_empty() {
+            let target = |line: Line, id: &u32| line.word("", format!("B{id}")).keys(format!("b{id}"));
+            line = block.successors.iter().take(6).fold(line.word("soft", "→"), target);
+        }
+        let previous = rows.last().map_or(0, |row| row.inlining_id);
+        let inlining_id = value.position.map_or(previous, |position| position.inlining_id);
+        let source = links.source(inlining_id).filter(|_| inlining_id != previous && inlining_id != 0);
+        let tag = source.map_or(String::new(), |source| format!("{} #{inlining_id}", name_of(&source.name)));
+        let keys = format!("v{} {}", value.id, links.key(value.position));
+        rows.push(Row { line, keys: keys.clone(), inlining_id, tag, class });
+        if let Some(writer) = states {
+            let frames = value.state.iter().map(|frame| writer.frame(frame, links.sources()));
+            rows.extend(frames.map(|line| Row { line, keys: keys.clone(), inlining_id, ..Row::default() }));
+        }
+    }
+    rows
+}
+
+/// A single row that stands for all of a block's, in a graph too large to show them.
+pub fn summary_row(block: &Block, links: &mut Links) -> Row {
+    let guards = block.values.iter().filter(|value| value.guard).count();
+    let line = Line::of("", count(block.values.len(), "value"));
+    let position = block.values.iter().find_map(|value| value.position);
+    Row {
+        line: line.word("red", if guards == 0 { String::new() } else { format!("◆{guards}") }),
+        keys: links.key(position),
+        inlining_id: position.map_or(0, |position| position.inlining_id),
+        ..Row::default()
+    }
+}
+
+/// The blocks, by id, and the jumps between them.
+pub struct Flow {
+    pub graph: DiGraph<u32, ()>,
+    nodes: HashMap<u32, NodeIndex>,
+    pub loops: Loops,
+}
+
+impl Flow {
+    /// The union of several versions of one graph.
+    pub fn new<'a>(blocks: impl Iterator<Item = &'a Block> + Clone) -> Flow {
+        let mut graph = DiGraph::new();
+        let mut nodes = HashMap::new();
+        for block in blocks.clone() {
+            nodes.entry(block.id).or_insert_with(|| graph.add_node(block.id));
+        }
+        for block in blocks {
+            for &successor in block.successors.iter().filter_map(|id| nodes.get(id)) {
+                graph.update_edge(nodes[&block.id], successor, ());
+            }
+        }
+        Flow { loops: Loops::find(&graph), graph, nodes }
+    }
+
+    pub fn node(&self, block: &Block) -> NodeIndex {
+        self.nodes[&block.id]
+    }
+
+    /// `B3 loop header`.
+    pub fn title(&self, block: &Block) -> Line {
+        let node = self.node(block);
+        let role = match (self.loops.bodies.contains_key(&node), self.loops.depth(node)) {
+            (_, 0) if node.index() == 0 => "entry".to_owned(),
+            (_, 0) => String::new(),
+            (true, 1) => "↻ loop header".to_owned(),
+            (true, depth) => format!("↻ loop header, depth {depth}"),
+            (false, 1) => "in loop".to_owned(),
+            (false, depth) => format!("in loop, depth {depth}"),
+        };
+        let line = Line::of("bold", format!("B{}", block.id)).word("blue", role);
+        if block.predecessors.len() < 2 {
+            return line;
+        }
+        // A phi's operands are in this order.
+        let from = |line: Line, id: &u32| line.word("soft", format!("B{id}")).keys(format!("b{id}"));
+        let line = block.predecessors.iter().take(8).fold(line.word("soft", "←"), from);
+        line.word("soft", if block.predecessors.len() > 8 { "…" } else { "" })
+    }
+
+    /// The size of a block with these rows.
+    pub fn size(&self, block: &Block, rows: &[Row]) -> (i32, i32) {
+        let cells =
+            |row: &Row| row.line.width() + if row.tag.is_empty() { 0 } else { row.tag.len() * 11 / 13 + 2 };
+        let widest = rows.iter().map(cells).fold(self.title(block).width(), usize::max);
+        ((text_width(widest) + 2 * PADDING).max(84), TITLE + rows.len() as i32 * LINE + 3)
+    }
+
+    /// Places the blocks, given their sizes by node index.
+    pub fn lay_out(&self, sizes: &[(i32, i32)]) -> Layout {
+        lay_out(&self.graph.map(|node, _| sizes[node.index()], |_, ()| ()), &self.loops)
+    }
+
+    pub fn draw_block(&self, block: &Block, rows: &[Row], layout: &Layout) -> Element {
+        let node = self.node(block);
+        let Rect { x, y, width, height } = layout.nodes[node.index()];
+        let outline = rect("rect.block", Rect { x: 0, y: 0, width, height }).attr("rx", 4);
+        let title = el("g")
+            .keys(&format!("b{}", block.id))
+            .with(rect("rect.title", Rect { x: 1, y: 1, width: width - 2, height: TITLE - 1 }).attr("rx", 3))
+            .with(self.title(block).svg(PADDING, BASELINE + 2));
+        let draw_row = |(index, row): (i32, &Row)| {
+            let top = TITLE + 1 + index * LINE;
+            let area = Rect { x: 1, y: top, width: width - 2, height: LINE };
+            let tag = (!row.tag.is_empty())
+                .then(|| Line::of("", &row.tag).svg(width - 5, top + BASELINE).class("tag"));
+            el("g")
+                .class(row.class)
+                .keys(&row.keys)
+                .with(rect("rect", area).class(tint(row.inlining_id)))
+                .with(row.line.svg(PADDING, top + BASELINE))
+                .with(tag)
+        };
+        group_at(x, y)
+            .class_if(self.loops.depth(node) > 0, "looping")
+            .with(outline)
+            .with(title)
+            .each((0..).zip(rows).map(draw_row))
+    }
+
+    /// The edges that leave `block`.
+    pub fn draw_edges(&self, block: &Block, layout: &Layout) -> Markup {
+        let from = self.node(block);
+        let draw = |(index, successor): (usize, &u32)| {
+            let to = *self.nodes.get(successor)?;
+            let route = &layout.routes[self.graph.find_edge(from, to).map(EdgeIndex::index)?];
+            let label = (block.successors.len() == 2)
+                .then(|| Line::of("", ["T", "F"][index]).svg(route[0].0 + 4, route[0].1 + 11).class("label"));
+            let edge = arrow(route).class_if(self.loops.is_back_edge(from, to), "back");
+            Some(edge.attr("data-of", format_args!("b{} b{successor}", block.id)).with(label))
+        };
+        block.successors.iter().enumerate().map(draw).collect()
+    }
+
+    /// The whole graph, given each block's rows.
+    pub fn picture(&self, blocks: &[Block], rows: &[Vec<Row>]) -> Picture {
+        let mut sizes = vec![(0, 0); self.graph.node_count()];
+        for (block, rows) in blocks.iter().zip(rows) {
+            sizes[self.node(block).index()] = self.size(block, rows);
+        }
+        let layout = self.lay_out(&sizes);
+        let edges: Markup = blocks.iter().map(|block| self.draw_edges(block, &layout)).collect();
+        let boxes: Markup =
+            blocks.iter().zip(rows).map(|(block, rows)| self.draw_block(block, rows, &layout)).collect();
+        let description = format!("A control-flow graph of {}", count(blocks.len(), "block"));
+        Picture { width: layout.width, height: layout.height, description, body: edges.with(boxes) }
+    }
+
+    pub fn text(&self, block: &Block, rows: &[Row]) -> String {
+        let line = |row: &Row| {
+            let tag = if row.tag.is_empty() { String::new() } else { format!("    ; in {}", row.tag) };
+            format!("{}{tag}\n", row.line.text())
+        };
+        format!("{}\n{}", self.title(block).text(), rows.iter().map(line).collect::<String>())
+    }
+
+    /// The graph with each block's text as its label.
+    pub fn labelled(&self, blocks: &[Block], rows: &[Vec<Row>]) -> DiGraph<String, String> {
+        let mut labelled = self.graph.map(|_, _| String::new(), |_, ()| String::new());
+        for (block, rows) in blocks.iter().zip(rows) {
+            labelled[self.node(block)] = self.text(block, rows);
+            for edge in self.graph.edges(self.node(block)).filter(|_| block.successors.len() == 2) {
+                let taken = self.graph[edge.target()] == block.successors[0];
+                labelled[edge.id()] = taken.to_string();
+            }
+        }
+        labelled
+    }
+}

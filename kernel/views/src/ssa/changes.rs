@@ -1,0 +1,91 @@
+//! What a pass did, found by comparing the graphs before and after it.
+//!
+//! Ids are stable, so the comparison is exact, and works for a student's pass as for ours. The pass's own
+//! account only adds the reasons.
+
+use std::collections::HashMap;
+
+use report::{Block, Reason, Role, Value};
+
+use super::look;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    Removed,
+    Added,
+    Moved,
+    Changed,
+}
+
+impl Kind {
+    pub const ALL: [Kind; 4] = [Kind::Removed, Kind::Added, Kind::Moved, Kind::Changed];
+
+    /// Its sign, its word, its colour, and the class of its rows.
+    pub fn look(self) -> (&'static str, &'static str, &'static str, &'static str) {
+        match self {
+            Kind::Removed => ("−", "removed", "red", "removed-row struck"),
+            Kind::Added => ("+", "added", "green", "added-row"),
+            Kind::Moved => ("↑", "moved", "blue", "moved-row"),
+            Kind::Changed => ("~", "changed", "orange", "changed-row"),
+        }
+    }
+}
+
+pub struct Change<'a> {
+    pub kind: Kind,
+    /// The value after the pass, or before it if it was removed.
+    pub value: &'a Value,
+    pub why: String,
+}
+
+/// Each value with the id of its block.
+pub fn homes(blocks: &[Block]) -> HashMap<u32, (u32, &Value)> {
+    blocks.iter().flat_map(|block| block.values.iter().map(|value| (value.id, (block.id, value)))).collect()
+}
+
+/// The changes to everything but frame states, by value id.
+pub fn changes<'a>(before: &'a [Block], after: &'a [Block], reasons: &[Reason]) -> Vec<Change<'a>> {
+    let (old, new) = (homes(before), homes(after));
+    let reasons: HashMap<u32, &Reason> = reasons.iter().map(|reason| (reason.value, reason)).collect();
+    let removed = old.iter().filter(|(id, _)| !new.contains_key(id));
+    let mut found: Vec<(Kind, &Value, String)> =
+        removed.map(|(_, &(_, value))| (Kind::Removed, value, String::new())).collect();
+    for (id, &(block, value)) in &new {
+        match old.get(id) {
+            None => found.push((Kind::Added, value, String::new())),
+            Some(&(from, _)) if from != block => {
+                found.push((Kind::Moved, value, format!("B{from} → B{block}")))
+            }
+            Some(&(_, was)) => {
+                // That an operand was replaced is told once, by the operand.
+                let rewired = was.operands != value.operands && reasons.contains_key(id);
+                found.extend(difference(was, value, rewired).map(|what| (Kind::Changed, value, what)));
+            }
+        }
+    }
+    found.retain(|(_, value, _)| value.role != Role::State);
+    found.sort_by_key(|(_, value, _)| value.id);
+    let explain = |(kind, value, what): (Kind, &'a Value, String)| {
+        let reason = reasons.get(&value.id);
+        let replacement = reason.and_then(|reason| reason.replacement).map(|id| format!("replaced by v{id}"));
+        let parts = [Some(what), replacement, reason.map(|reason| reason.why.clone())];
+        let parts: Vec<String> = parts.into_iter().flatten().filter(|part| !part.is_empty()).collect();
+        Change { kind, value, why: parts.join(": ") }
+    };
+    found.into_iter().map(explain).collect()
+}
+
+fn difference(was: &Value, now: &Value, rewired: bool) -> Option<String> {
+    if was.opcode != now.opcode {
+        Some(format!("was {}", was.opcode))
+    } else if was.representation != now.representation {
+        let from = look(was.representation).0;
+        Some(format!("{from} → {}", look(now.representation).0).trim_start().to_owned())
+    } else if was.guard != now.guard {
+        Some(if now.guard { "now a guard" } else { "no longer a guard" }.to_owned())
+    } else if was.detail != now.detail {
+        Some(if was.detail.is_empty() { String::new() } else { format!("was {}", was.detail) })
+    } else {
+        rewired.then(String::new)
+    }
+}

@@ -1,0 +1,124 @@
+//! Two optimizations side by side.
+//!
+//! Ids mean nothing across compilations, so rows are matched by what they do and the source that they came from.
+
+use report::{Diff, DiffSide, Glossary, Role};
+use similar::{Algorithm, DiffTag, capture_diff_slices};
+
+use super::blocks::Flow;
+use super::{Writer, graph_legend, values};
+use crate::draw::frame::{Body, Heading, Room, View, describe, omission};
+use crate::draw::line::Line;
+use crate::draw::markup::{el, table};
+use crate::draw::plain::{clip, count, headed, name_of};
+use crate::draw::source::Links;
+use crate::draw::style::asset;
+
+const MAX_ROWS: usize = 800;
+
+struct Row {
+    /// What must be equal for two rows to match.
+    identity: String,
+    line: Line,
+    quote: String,
+}
+
+/// The rows of both sides that stand level, and whether they match.
+type Pair<'a> = ([Option<&'a Row>; 2], bool);
+
+fn rows(side: &DiffSide) -> Vec<Row> {
+    let (writer, flow) = (Writer::new(&side.blocks), Flow::new(side.blocks.iter()));
+    let mut links = Links::new(&side.code.sources);
+    let mut rows = Vec::new();
+    for block in &side.blocks {
+        let identity = format!("block {}", flow.loops.depth(flow.node(block)));
+        rows.push(Row { identity, line: flow.title(block).unlinked(), quote: String::new() });
+        for value in block.values.iter().filter(|value| value.role != Role::State) {
+            let quote = links.quote(value.position);
+            let identity =
+                format!("{} {} {} {} {quote}", value.opcode, value.detail, value.representation, value.guard);
+            rows.push(Row { identity, line: writer.definition(value).unlinked(), quote });
+        }
+    }
+    rows
+}
+
+fn pairs<'a>(before: &'a [Row], after: &'a [Row]) -> Vec<Pair<'a>> {
+    let identities = |rows: &'a [Row]| rows.iter().map(|row| row.identity.as_str()).collect::<Vec<_>>();
+    let operations = capture_diff_slices(Algorithm::Patience, &identities(before), &identities(after));
+    let level = |(tag, old, new): (DiffTag, std::ops::Range<usize>, std::ops::Range<usize>)| {
+        let (old, new) = (&before[old], &after[new]);
+        (0..old.len().max(new.len()))
+            .map(move |index| ([old.get(index), new.get(index)], tag == DiffTag::Equal))
+    };
+    operations.iter().map(similar::DiffOp::as_tag_tuple).flat_map(level).collect()
+}
+
+fn title(side: &DiffSide) -> String {
+    let guards = values(&side.blocks).filter(|value| value.guard).count();
+    format!(
+        "{}: {}, {}",
+        describe(&side.code),
+        count(guards, "guard"),
+        count(side.code_size as usize, "byte")
+    )
+}
+
+fn sign(side: usize, matches: bool) -> &'static str {
+    if matches { " " } else { ["−", "+"][side] }
+}
+
+impl View for Diff {
+    fn heading(&self) -> Heading {
+        let (before, after) = (rows(&self.before), rows(&self.after));
+        let differing = pairs(&before, &after).iter().filter(|(_, matches)| !matches).count();
+        let fact = if differing == 0 {
+            "the same graph".to_owned()
+        } else {
+            format!("{} changed", count(differing, "row"))
+        };
+        Heading::new("Diff", &name_of(&self.after.code.function)).fact(fact)
+    }
+
+    fn text(&self) -> String {
+        let (before, after) = (rows(&self.before), rows(&self.after));
+        let cells = |(sides, matches): Pair| {
+            let cell =
+                |side: usize| sides[side].map(|row| format!("{}{}", sign(side, matches), row.line.text()));
+            vec![cell(0).unwrap_or_default(), cell(1).unwrap_or_default()]
+        };
+        headed(&[&title(&self.before), &title(&self.after)], pairs(&before, &after).into_iter().map(cells))
+    }
+
+    fn body(&self, room: Room) -> Body {
+        let (before, after) = (rows(&self.before), rows(&self.after));
+        let pairs = pairs(&before, &after);
+        let shown = pairs.len().min(room.for_items(MAX_ROWS));
+        let mut quotes = std::collections::HashMap::new();
+        let rows = pairs[..shown].iter().map(|&(sides, matches)| {
+            let cell = |side: usize| match sides[side] {
+                None => el("td.gap"),
+                Some(row) => {
+                    let class = if matches { "" } else { ["removed-row", "added-row"][side] };
+                    el("td").class(class).with(sign(side, matches)).with(row.line.html())
+                }
+            };
+            let quote = sides[1].or(sides[0]).map_or("", |row| row.quote.as_str());
+            let next = quotes.len();
+            let keys = if quote.is_empty() {
+                String::new()
+            } else {
+                format!("q{}", quotes.entry(quote).or_insert(next))
+            };
+            el("tr").keys(&keys).with(cell(0)).with(cell(1)).with(el("td.soft").with(clip(quote, 22)))
+        });
+        let table = table(&[&title(&self.before), &title(&self.after), "source"], rows);
+        let key = graph_legend(values(&self.before.blocks).chain(values(&self.after.blocks)));
+        let markup = el("div.diff").with(el("div.viewport").with(table)).with(key);
+        Body::new(markup.with(omission(shown, pairs.len(), "row"))).style(asset!("passes.css"))
+    }
+
+    fn glossary(&self) -> Option<&Glossary> {
+        Some(&self.glossary)
+    }
+}

@@ -1,0 +1,213 @@
+//! Stage 3: the SSA graph, as control flow, as a dominator tree or as data flow.
+
+use std::collections::{HashMap, HashSet};
+
+use petgraph::algo::dominators::simple_fast;
+use petgraph::graph::{DiGraph, NodeIndex};
+use petgraph::visit::{DfsPostOrder, EdgeRef, Walker};
+use report::{Block, Glossary, Graph, GraphForm, Role, Value};
+
+use super::blocks::{self, Flow, Row};
+use super::{Writer, graph_legend, look, values};
+use crate::draw::frame::{Body, Heading, Room, View, beside};
+use crate::draw::line::Line;
+use crate::draw::markup::{Markup, el, prose};
+use crate::draw::picture::{Picture, arrow};
+use crate::draw::plain::{SEE_MORE, clip, count};
+use crate::draw::source::Links;
+use crate::draw::style::tint;
+use crate::draw::tree::{self, Card, Tree};
+use crate::layout::lay_out;
+use crate::layout::loops::Loops;
+
+/// With more rows than this, each block shows only a summary.
+const MAX_ROWS: usize = 2_400;
+/// With more nodes than this there is no picture, even in a file.
+pub const MAX_NODES: usize = 1_500;
+
+impl View for Graph {
+    fn heading(&self) -> Heading {
+        let view = match self.form {
+            GraphForm::ControlFlow => "Stage 3 · SSA graph",
+            GraphForm::Dominators => "Stage 3 · Dominator tree",
+            GraphForm::DataFlow => "Stage 3 · Data flow",
+        };
+        let stage = match self.after.as_deref() {
+            None => "as built".to_owned(),
+            Some("all") => "after all passes".to_owned(),
+            Some(pass) => format!("after `{pass}`"),
+        };
+        let mut options = Vec::new();
+        options.extend(self.after.is_none().then_some("`--after all` shows it optimized"));
+        options.extend((!self.states).then_some("`--states` adds frame states"));
+        options.extend(
+            (self.form == GraphForm::ControlFlow).then_some("`--form dominators|dataflow` redraws it"),
+        );
+        Heading::of_code(view, &self.code)
+            .fact(stage)
+            .count(self.blocks.len(), "block")
+            .count(values(&self.blocks).filter(|value| value.guard).count(), "guard")
+            .footer(if options.is_empty() { String::new() } else { options.join("; ") + "." })
+    }
+
+    fn text(&self) -> String {
+        let flow = Flow::new(self.blocks.iter());
+        let rows = all_rows(self, &mut Links::new(&self.code.sources));
+        if self.form == GraphForm::Dominators {
+            return dominator_tree(&self.blocks, &flow, &mut Links::new(&self.code.sources)).text();
+        }
+        self.blocks
+            .iter()
+            .zip(&rows)
+            .map(|(block, rows)| flow.text(block, rows))
+            .collect::<Vec<_>>()
+            .join("\n")
+    }
+
+    fn body(&self, room: Room) -> Body {
+        let mut links = Links::new(&self.code.sources);
+        let nodes =
+            if self.form == GraphForm::DataFlow { values(&self.blocks).count() } else { self.blocks.len() };
+        if nodes > MAX_NODES {
+            let sentence = format!(
+                "With {}, this graph is too large to draw. Its text form has all of it: \
+                                    `cutaway show graph FILE FUNCTION`.",
+                count(nodes, "node")
+            );
+            return Body::new(el("p.note").with(prose(&sentence)));
+        }
+        let failed = values(&self.blocks).find(|value| Some(value.id) == self.code.failed_value);
+        links.mark(failed.and_then(|value| value.position), "failed");
+        let flow = Flow::new(self.blocks.iter());
+        let mut note = None;
+        let picture = match self.form {
+            GraphForm::Dominators => {
+                dominator_tree(&self.blocks, &flow, &mut links).picture("The dominator tree")
+            }
+            GraphForm::DataFlow => data_flow_picture(&data_flow(&self.blocks, &mut links)),
+            GraphForm::ControlFlow => {
+                let mut rows = all_rows(self, &mut links);
+                if rows.iter().map(Vec::len).sum::<usize>() > room.for_items(MAX_ROWS) {
+                    rows = self
+                        .blocks
+                        .iter()
+                        .map(|block| vec![blocks::summary_row(block, &mut links)])
+                        .collect();
+                    let sentence = format!("This graph is large, so each block is summed up. {SEE_MORE}");
+                    note = Some(el("p.note").with(prose(&sentence)));
+                }
+                flow.picture(&self.blocks, &rows)
+            }
+        };
+        let main = picture.inline().finish().with(graph_legend(values(&self.blocks))).with(note);
+        Body::new(beside(links.pane(), main)).picture(picture)
+    }
+
+    fn glossary(&self) -> Option<&Glossary> {
+        Some(&self.glossary)
+    }
+
+    fn dot(&self) -> Option<String> {
+        let mut links = Links::new(&self.code.sources);
+        let flow = Flow::new(self.blocks.iter());
+        Some(match self.form {
+            GraphForm::ControlFlow => tree::dot(&flow.labelled(&self.blocks, &all_rows(self, &mut links))),
+            GraphForm::Dominators => dominator_tree(&self.blocks, &flow, &mut links).dot(),
+            GraphForm::DataFlow => tree::dot(
+                &data_flow(&self.blocks, &mut links).map(|_, card| card.text(""), |_, ()| String::new()),
+            ),
+        })
+    }
+}
+
+fn all_rows(graph: &Graph, links: &mut Links) -> Vec<Vec<Row>> {
+    let writer = Writer::new(&graph.blocks);
+    let line = |value: &Value| match Some(value.id) == graph.code.failed_value {
+        true => (writer.definition(value).word("red bold", "✗ failed"), "removed-row"),
+        false => (writer.definition(value), ""),
+    };
+    let rows = |block: &Block| {
+        let values = block
+            .values
+            .iter()
+            .map(|value| (value, line(value)))
+            .map(|(value, (line, class))| (value, line, class));
+        blocks::rows(block, values, graph.states.then_some(&writer), links)
+    };
+    graph.blocks.iter().map(rows).collect()
+}
+
+fn dominator_tree(blocks: &[Block], flow: &Flow, links: &mut Links) -> Tree {
+    let mut tree = Tree::default();
+    let Some(entry) = blocks.first().map(|entry| flow.node(entry)) else { return tree };
+    let dominators = simple_fast(&flow.graph, entry);
+    let by_node: HashMap<NodeIndex, &Block> = blocks.iter().map(|block| (flow.node(block), block)).collect();
+    let postorder: Vec<NodeIndex> = DfsPostOrder::new(&flow.graph, entry).iter(&flow.graph).collect();
+    let mut numbers = HashMap::new();
+    // Reverse postorder reaches a block after its dominator.
+    for node in postorder.into_iter().rev() {
+        let block = by_node[&node];
+        let summary = blocks::summary_row(block, links);
+        let class = if flow.loops.depth(node) > 0 { "slot-site" } else { tint(summary.inlining_id) };
+        let keys = format!("b{} {}", block.id, summary.keys);
+        let parent = dominators.immediate_dominator(node).map(|dominator| numbers[&dominator]);
+        numbers.insert(
+            node,
+            tree.add(parent, "", Card { lines: vec![flow.title(block), summary.line], class, keys }),
+        );
+    }
+    tree
+}
+
+/// Values and their uses. Constants are written into their users, where they would only add clutter.
+fn data_flow(blocks: &[Block], links: &mut Links) -> DiGraph<Card, ()> {
+    let writer = Writer::new(blocks);
+    let used: HashSet<u32> = values(blocks).flat_map(|value| value.operands.iter().copied()).collect();
+    let takes_part = |value: &&Value| {
+        !matches!(value.role, Role::State | Role::Constant)
+            && (used.contains(&value.id) || !value.operands.is_empty())
+    };
+    let mut graph = DiGraph::new();
+    let mut nodes = HashMap::new();
+    for value in values(blocks).filter(takes_part) {
+        let (short, colour) = look(value.representation);
+        let mut line = Line::of("red", if value.guard { "◆ " } else { "" })
+            .run(colour, format!("v{}", value.id))
+            .word(colour, short)
+            .run("", " ")
+            .then(writer.operation(value));
+        let constants = value.operands.iter().filter_map(|id| writer.values.get(id));
+        for constant in constants.filter(|operand| operand.role == Role::Constant) {
+            line = line.word("soft", format!("(v{} = {})", constant.id, clip(&constant.detail, 16)));
+        }
+        let class = tint(value.position.map_or(0, |position| position.inlining_id));
+        let keys = format!("v{} {}", value.id, links.key(value.position));
+        nodes.insert(value.id, graph.add_node(Card { lines: vec![line], class, keys }));
+    }
+    for value in values(blocks).filter(takes_part) {
+        for &operand in value.operands.iter().filter_map(|id| nodes.get(id)) {
+            graph.update_edge(operand, nodes[&value.id], ());
+        }
+    }
+    graph
+}
+
+fn data_flow_picture(graph: &DiGraph<Card, ()>) -> Picture {
+    let loops = Loops::find(graph).without_bodies();
+    let layout = lay_out(&graph.map(|_, card| card.size(), |_, ()| ()), &loops);
+    let name = |node: NodeIndex| graph[node].keys.split(' ').next().unwrap_or_default();
+    let edges = graph.edge_references().zip(&layout.routes).map(|(edge, route)| {
+        arrow(route)
+            .class_if(loops.is_back_edge(edge.source(), edge.target()), "back")
+            .attr("data-of", format_args!("{} {}", name(edge.source()), name(edge.target())))
+    });
+    let cards: Markup =
+        graph.node_weights().zip(&layout.nodes).map(|(card, &area)| card.draw(area)).collect();
+    let description = format!("The data flow between {}", count(graph.node_count(), "value"));
+    Picture {
+        width: layout.width,
+        height: layout.height,
+        description,
+        body: edges.collect::<Markup>().with(cards),
+    }
+}

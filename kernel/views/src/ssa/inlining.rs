@@ -1,0 +1,74 @@
+//! The inlining tree: the calls that were inlined, those that were refused, and the budget.
+
+use report::{Glossary, Inlining, Position};
+
+use crate::draw::frame::{Body, Heading, Room, View, beside};
+use crate::draw::line::Line;
+use crate::draw::markup::{el, meter};
+use crate::draw::plain::{clip, count, name_of};
+use crate::draw::source::Links;
+use crate::draw::style::tint;
+use crate::draw::tree::{Card, Tree};
+
+impl View for Inlining {
+    fn heading(&self) -> Heading {
+        Heading::of_code("Inlining", &self.code)
+            .fact(format!("{} inlined", self.functions.len().saturating_sub(1)))
+            .fact(format!("{} refused", self.refused.len()))
+    }
+
+    fn text(&self) -> String {
+        format!("{}\n{}", tree(self, &mut Links::new(&self.code.sources)).text(), budget(self))
+    }
+
+    fn body(&self, _: Room) -> Body {
+        let mut links = Links::new(&self.code.sources);
+        let picture = tree(self, &mut links).picture("The tree of inlined and refused calls");
+        let used =
+            el("div.legend").with(meter(self.budget_used.into(), self.budget.into())).with(budget(self));
+        Body::new(beside(links.pane(), picture.inline().finish().with(used))).picture(picture)
+    }
+
+    fn glossary(&self) -> Option<&Glossary> {
+        Some(&self.glossary)
+    }
+
+    fn dot(&self) -> Option<String> {
+        Some(tree(self, &mut Links::new(&self.code.sources)).dot())
+    }
+}
+
+fn budget(inlining: &Inlining) -> String {
+    format!("Budget: {} of {} AST nodes used.", inlining.budget_used, inlining.budget)
+}
+
+fn call_line(call: Position, links: &mut Links) -> Line {
+    Line::of("", clip(&links.quote(Some(call)), 26)).word("soft", format!("at {}", links.place(call)))
+}
+
+fn tree(inlining: &Inlining, links: &mut Links) -> Tree {
+    let mut tree = Tree::default();
+    for function in &inlining.functions {
+        let id = function.inlining_id;
+        let call = links.source(id).and_then(|source| source.call);
+        let title = Line::of("soft", format!("#{id}"))
+            .word("bold", name_of(&function.name))
+            .word("soft", count(function.nodes as usize, "node"));
+        let lines = std::iter::once(title).chain(call.map(|call| call_line(call, links))).collect();
+        tree.add(function.parent, "", Card { lines, class: tint(id), keys: links.key(call) });
+    }
+    for refusal in &inlining.refused {
+        links.mark(Some(refusal.call), "failed");
+        let lines = vec![
+            Line::of("red", "✗").word("bold", name_of(&refusal.name)).word("soft", "not inlined"),
+            call_line(refusal.call, links),
+            Line::of("red", &refusal.reason).term(&refusal.reason),
+        ];
+        tree.add(
+            Some(refusal.call.inlining_id),
+            "",
+            Card { lines, class: "refused", keys: links.key(Some(refusal.call)) },
+        );
+    }
+    tree
+}

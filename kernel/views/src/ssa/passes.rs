@@ -1,0 +1,204 @@
+//! A stepper through the passes.
+//!
+//! The union of all versions of the graph is laid out once, so blocks stay put. Each distinct look of a block
+//! is drawn once, and names the steps at which it shows.
+
+use std::collections::{HashMap, HashSet};
+
+use report::{Block, Glossary, Passes, Value};
+
+use super::blocks::{self, Flow, Row};
+use super::changes::{Change, Kind, changes, homes};
+use super::graph::MAX_NODES;
+use super::{Writer, values};
+use crate::draw::frame::{Body, Heading, Room, View, omission, step_buttons};
+use crate::draw::line::Line;
+use crate::draw::markup::{Element, Markup, el, prose};
+use crate::draw::picture::Picture;
+use crate::draw::plain::{SEE_MORE, columns, count};
+use crate::draw::source::Links;
+use crate::draw::style::asset;
+
+const MAX_CHANGES: usize = 120;
+/// The most rows, over all steps, that the picture may have.
+const MAX_ROWS: usize = 4_000;
+
+/// The graph as built, or after a pass that changed what is on show.
+struct Step<'a> {
+    name: &'a str,
+    before: &'a [Block],
+    after: &'a [Block],
+    changes: Vec<Change<'a>>,
+}
+
+/// The steps, and the names of the passes that are folded away.
+fn steps(passes: &Passes) -> (Vec<Step<'_>>, Vec<&str>) {
+    let mut before = passes.built.as_slice();
+    let mut steps = vec![Step { name: "built", before, after: before, changes: Vec::new() }];
+    let mut idle = Vec::new();
+    for pass in &passes.passes {
+        let after = pass.blocks.as_deref().unwrap_or(before);
+        let changes = if pass.blocks.is_some() { changes(before, after, &pass.reasons) } else { Vec::new() };
+        if changes.is_empty() {
+            idle.push(pass.name.as_str());
+        } else {
+            steps.push(Step { name: &pass.name, before, after, changes });
+        }
+        before = after;
+    }
+    (steps, idle)
+}
+
+impl Step<'_> {
+    /// `−3 +1`.
+    fn tally(&self) -> Line {
+        Kind::ALL.into_iter().fold(Line::of("bold", self.name), |line, kind| {
+            let (sign, _, colour, _) = kind.look();
+            match self.changes.iter().filter(|change| change.kind == kind).count() {
+                0 => line,
+                number => line.word(colour, format!("{sign}{number}")),
+            }
+        })
+    }
+
+    /// Each block, with what left it struck out in its old place.
+    fn rows(&self, links: &mut Links) -> Vec<(&Block, Vec<Row>)> {
+        let (old, new) = (Writer::new(self.before), Writer::new(self.after));
+        let kinds: HashMap<u32, Kind> =
+            self.changes.iter().map(|change| (change.value.id, change.kind)).collect();
+        let now = homes(self.after);
+        let earlier: HashMap<u32, &Block> = self.before.iter().map(|block| (block.id, block)).collect();
+        let surviving: HashSet<u32> = self.after.iter().map(|block| block.id).collect();
+        let vanished = self.before.iter().filter(|block| !surviving.contains(&block.id));
+        let rows = |block: &'_ Block| {
+            let stays = |value: &Value| now.get(&value.id).is_some_and(|(home, _)| *home == block.id);
+            let mut merged: Vec<(&Value, bool)> =
+                block.values.iter().filter(|value| stays(value)).map(|value| (value, true)).collect();
+            let mut place = 0;
+            for value in earlier.get(&block.id).iter().flat_map(|earlier| &earlier.values) {
+                match merged.iter().position(|(kept, _)| kept.id == value.id) {
+                    Some(index) => place = index,
+                    None => merged.insert(place.min(merged.len()), (value, false)),
+                }
+                place += 1;
+            }
+            let marked = merged.into_iter().map(|(value, here)| {
+                let (sign, _, colour, class) =
+                    kinds.get(&value.id).map_or((" ", "", "", ""), |kind| kind.look());
+                let line = Line::of(colour, sign).then(if here { &new } else { &old }.definition(value));
+                (value, line, if here || sign == "−" { class } else { "struck" })
+            });
+            blocks::rows(block, marked, None, links)
+        };
+        let blocks: Vec<&Block> = self.after.iter().chain(vanished).collect();
+        blocks.iter().copied().zip(blocks.iter().copied().map(rows)).collect()
+    }
+}
+
+impl View for Passes {
+    fn heading(&self) -> Heading {
+        let (steps, idle) = steps(self);
+        let sizes = [&steps[0], &steps[steps.len() - 1]].map(|step| values(step.after).count());
+        let idle = if idle.is_empty() {
+            String::new()
+        } else {
+            format!("Changed no instruction: {}.", idle.join(", "))
+        };
+        Heading::of_code("Passes", &self.code)
+            .fact(format!("{} → {} values", sizes[0], sizes[1]))
+            .footer(idle)
+    }
+
+    fn text(&self) -> String {
+        let describe = |step: &Step| {
+            let writer = Writer::new(step.after);
+            let row = |change: &Change| {
+                let value = format!("v{} {}", change.value.id, writer.operation(change.value).text());
+                vec![format!("  {}", change.kind.look().0), value, change.why.clone()]
+            };
+            format!("{}\n{}", step.tally().text(), columns(step.changes.iter().map(row)))
+        };
+        steps(self).0[1..].iter().map(describe).collect::<Vec<_>>().join("\n")
+    }
+
+    fn body(&self, room: Room) -> Body {
+        let (steps, _) = steps(self);
+        let mut links = Links::new(&self.code.sources);
+        let tabs = step_buttons(steps.iter().map(|step| el("button").with(step.tally().html())));
+        let accounts: Markup = (steps.iter().enumerate())
+            .map(|(index, step)| account(step, &self.glossary, &mut links, room).at_steps(&[index]))
+            .collect();
+        let too_large = format!("The graph is too large to step through here. {SEE_MORE}");
+        let picture = stepped_picture(&steps, &mut links, room);
+        let main = picture.as_ref().map_or_else(|| el("p.note").with(prose(&too_large)), Picture::inline);
+        let side = el("div.side").with(accounts).with(links.pane());
+        let panes = el("div.panes").with(side).with(el("div.main").with(main));
+        let body = Body::new(el("div.steps.passes").with(tabs).with(panes)).style(asset!("passes.css"));
+        // A still picture cannot step, so it shows where the passes end.
+        let last = stepped_picture(&steps[steps.len() - 1..], &mut Links::new(&self.code.sources), room);
+        Body { picture: picture.and(last), ..body }
+    }
+
+    fn glossary(&self) -> Option<&Glossary> {
+        Some(&self.glossary)
+    }
+}
+
+/// What one pass is for, and each thing that it did.
+fn account(step: &Step, glossary: &Glossary, links: &mut Links, room: Room) -> Element {
+    let purpose = match glossary.get(step.name) {
+        _ if step.changes.is_empty() => "The graph as built. Choose a pass, or step with the ← and → keys.",
+        purpose => purpose.map_or("", String::as_str),
+    };
+    let writer = Writer::new(step.after);
+    let shown = step.changes.len().min(room.for_items(MAX_CHANGES));
+    let items = step.changes[..shown].iter().map(|change| {
+        let (sign, word, colour, _) = change.kind.look();
+        let value =
+            Line::of(colour, format!("{sign} v{} ", change.value.id)).then(writer.operation(change.value));
+        el("div.change")
+            .keys(&format!("v{} {}", change.value.id, links.key(change.value.position)))
+            .with(el("code").with(value.html()))
+            .with(el("span.soft").with(prose(if change.why.is_empty() { word } else { &change.why })))
+    });
+    let list = el("div.changes").each(items).with(omission(shown, step.changes.len(), "change"));
+    el("div").with(el("p").with(prose(purpose))).with(list)
+}
+
+fn stepped_picture(steps: &[Step], links: &mut Links, room: Room) -> Option<Picture> {
+    let flow = Flow::new(steps.iter().flat_map(|step| step.before.iter().chain(step.after)));
+    if flow.graph.node_count() > MAX_NODES || values(steps[0].after).count() > room.for_items(MAX_ROWS / 2) {
+        return None;
+    }
+    let rows: Vec<Vec<(&Block, Vec<Row>)>> = steps.iter().map(|step| step.rows(links)).collect();
+    let mut sizes = vec![(84, 24); flow.graph.node_count()];
+    for (block, rows) in rows.iter().flatten() {
+        let (size, needed) = (&mut sizes[flow.node(block).index()], flow.size(block, rows));
+        *size = (size.0.max(needed.0), size.1.max(needed.1));
+    }
+    let layout = flow.lay_out(&sizes);
+
+    let mut looks: Vec<(Markup, Vec<usize>)> = Vec::new();
+    let mut known: HashMap<Markup, usize> = HashMap::new();
+    let mut drawn_rows = 0;
+    for (step, blocks) in rows.iter().enumerate() {
+        for (block, rows) in blocks {
+            let look = flow.draw_edges(block, &layout).with(flow.draw_block(block, rows, &layout));
+            let index = *known.entry(look).or_insert_with_key(|look| {
+                drawn_rows += rows.len() + 2;
+                looks.push((look.clone(), Vec::new()));
+                looks.len() - 1
+            });
+            looks[index].1.push(step);
+        }
+        if drawn_rows > room.for_items(MAX_ROWS) {
+            return None;
+        }
+    }
+    Some(Picture {
+        width: layout.width,
+        height: layout.height,
+        description: format!("A control-flow graph of {}, pass by pass", count(sizes.len(), "block")),
+        body: looks.into_iter().map(|(look, steps)| el("g").at_steps(&steps).with(look)).collect(),
+    })
+}
