@@ -15,6 +15,8 @@ pub const MAX_BRACKETS: usize = 1000;
 pub const MAX_PARENTHESES: usize = 250;
 /// The most operators and statements that may enclose one another.
 pub const MAX_CHAIN: usize = 5000;
+/// The native stack that is enough for any script within these limits, even in a debug build.
+pub const STACK_BYTES: usize = 64 << 20;
 
 /// The text between one pair of brackets.
 #[derive(Default)]

@@ -1,0 +1,48 @@
+use syntax::ast::Source;
+
+use crate::{parse, tree};
+
+/// The message, and the text that it points at.
+fn error(text: &str) -> (String, &str) {
+    let error = parse(text).unwrap_err();
+    (error.message, &text[error.span.start as usize..error.span.end as usize])
+}
+
+#[test]
+fn curly_quotes_are_named() {
+    let (message, culprit) = error("let é = “hello”;");
+    assert!(message.contains("a curly quote") && message.contains("Type \" instead"), "{message}");
+    assert_eq!(culprit, "“");
+}
+
+#[test]
+fn import_and_export_say_what_to_do_instead() {
+    for text in ["import fs from 'fs'", "export function f() {}"] {
+        assert!(error(text).0.contains("Cutaway has no modules"), "{text}");
+    }
+}
+
+#[test]
+fn a_redeclaration_points_at_the_second_name() {
+    assert_eq!(parse("let a; let a;").unwrap_err().span.start, 11);
+}
+
+#[test]
+fn a_missing_feature_is_refused_only_when_it_is_reached() {
+    for (text, feature) in [
+        ("async function f() { await 1 }", "async functions"),
+        ("function f() { with ({}) {} }", "`with`"),
+        ("function f() { eval('1') }", "direct `eval`"),
+        ("function f() { return 1n }", "BigInt"),
+        ("function f() { import('fs') }", "`import`"),
+    ] {
+        assert!(tree(text).contains("Intrinsic Refuse") && tree(text).contains(feature), "{text}");
+    }
+}
+
+#[test]
+fn lines_end_in_any_style_and_columns_count_characters() {
+    let source = Source::new("test.js", "a\r\nπ = x\rb\n");
+    assert_eq!(source.line_and_column(source.text.find('x').unwrap() as u32), (2, 5));
+    assert_eq!([1, 2, 3, 4].map(|line| source.slice(source.line_span(line))), ["a", "π = x", "b", ""]);
+}

@@ -1,0 +1,67 @@
+use syntax::limits::{MAX_BRACKETS, MAX_CHAIN, MAX_PARENTHESES, MAX_SOURCE_BYTES, STACK_BYTES};
+
+use crate::parse;
+
+/// Ways to make a tree deep: what opens a level, the middle, and what closes a level.
+const NESTINGS: [(&str, &str, &str); 20] = [
+    ("(", "1", ")"),
+    ("[", "1", "]"),
+    ("{", "", "}"),
+    ("x={a:", "1", "}"),
+    ("function f(){", "", "}"),
+    ("x=class{m(){", "", "}}"),
+    ("`${", "1", "}`"),
+    ("x=>", "1", ""),
+    ("!", "x", ""),
+    ("x=", "1", ""),
+    ("x+", "1", ""),
+    ("x||", "1", ""),
+    ("x?1:", "1", ""),
+    ("new ", "x", ""),
+    ("", "x", ".y"),
+    ("", "x", "?.y()"),
+    ("if(x)\n", "x", ""),
+    ("if(x)x,y;else ", "x", ""),
+    ("for(x of y)", "x", ""),
+    ("do ", ";", "while(x);"),
+];
+
+fn on_engine_stack(work: impl FnOnce() + Send + 'static) {
+    std::thread::Builder::new().stack_size(STACK_BYTES).spawn(work).unwrap().join().unwrap();
+}
+
+#[test]
+fn every_nesting_parses_up_to_the_limit_and_is_refused_beyond() {
+    on_engine_stack(|| {
+        for (open, middle, close) in NESTINGS {
+            let nest = |depth| format!("{}{middle}{}", open.repeat(depth), close.repeat(depth));
+            let too_deep = nest(20 * MAX_CHAIN);
+            let error = parse(&too_deep).unwrap_err();
+            assert!(error.message.contains("nested too deeply"), "{open}{close}: {error}");
+            let offset = error.span.start as usize;
+            let deepest = offset / if open.is_empty() { close.len() } else { open.len() } - 2;
+            assert!(deepest + 2 >= MAX_PARENTHESES.min(MAX_BRACKETS / 2), "{open}{close}: {deepest}");
+            parse(&nest(deepest)).unwrap_or_else(|error| panic!("{open}{close}: {error}"));
+        }
+    });
+}
+
+#[test]
+fn long_but_flat_code_is_not_nested() {
+    for piece in [
+        "x = y + 1\n",
+        "x++\n",
+        "if (x) { y() }\n",
+        "f(/[(]/, '(', `(`); // (\n",
+        "function f() {}",
+        "x.if(1),",
+    ] {
+        assert!(parse(&format!("{}0", piece.repeat(2 * MAX_CHAIN))).is_ok(), "{piece}");
+    }
+    assert!(parse(&format!("switch (x) {{ {} }}", "case 1:".repeat(2 * MAX_CHAIN))).is_ok());
+}
+
+#[test]
+fn a_giant_script_is_refused() {
+    assert!(parse(&" ".repeat(MAX_SOURCE_BYTES + 1)).unwrap_err().message.contains("too large"));
+}
