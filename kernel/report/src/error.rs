@@ -19,6 +19,8 @@ records! {
         stack: Vec<StackFrame>,
         /// Whether the user stopped the program.
         interrupted: bool,
+        /// Whether the heap reached its limit.
+        out_of_memory: bool,
     }
 
     /// One line of a stack trace.

@@ -1,0 +1,466 @@
+//! Every command: how it is typed, what it is for, and what its words mean.
+
+use report::{GraphForm, Request, Tier};
+
+use super::arguments::{Arguments, number, split_list};
+use super::{Change, Command, PipelineEdit};
+use crate::suggest::unknown;
+
+/// What a word stands for, so that it can be completed.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Kind {
+    Function,
+    Expression,
+    Pass,
+    Exercise,
+    Path,
+    Topic,
+    Setting,
+    SettingValue,
+    OneOf(&'static [&'static str]),
+    Other,
+}
+
+pub struct Flag {
+    pub name: &'static str,
+    /// The placeholder and kind of its value, if it takes one.
+    pub value: Option<(&'static str, Kind)>,
+    pub help: &'static str,
+}
+
+pub struct Definition {
+    pub name: &'static str,
+    /// Its heading in `%help`.
+    pub group: &'static str,
+    pub operands: &'static str,
+    pub kinds: &'static [Kind],
+    pub flags: &'static [Flag],
+    pub summary: &'static str,
+    pub details: &'static [&'static str],
+    pub(super) build: fn(&mut Arguments) -> Result<Command, String>,
+}
+
+const STAGES: &str = "The five stages";
+const LOOKING: &str = "Looking closer";
+const CHANGING: &str = "Changing what runs";
+const EXERCISES: &str = "Exercises";
+const SESSION: &str = "The session";
+
+impl Definition {
+    /// Whether it only looks.
+    pub fn is_view(&self) -> bool {
+        [STAGES, LOOKING].contains(&self.group)
+    }
+}
+
+const fn switch(name: &'static str, help: &'static str) -> Flag {
+    Flag { name, value: None, help }
+}
+
+const fn option(name: &'static str, placeholder: &'static str, kind: Kind, help: &'static str) -> Flag {
+    Flag { name, value: Some((placeholder, kind)), help }
+}
+
+const OPT: Flag = option(
+    "opt",
+    "ID",
+    Kind::OneOf(&["last"]),
+    "An earlier optimization; `last` is the latest, even if it was discarded.",
+);
+const TIER: Flag =
+    option("tier", "TIER", Kind::OneOf(&["baseline", "optimized"]), "Which code: `baseline` or `optimized`.");
+const CLEAR: Flag = switch("clear", "Undo this for `f`.");
+const PIPELINE_VERBS: &[&str] = &["list", "disable", "enable", "insert", "move", "add", "test", "reset"];
+const TRIAL: &str = "It shows the installed optimized code. If there is none, it shows a trial compile from the \
+                     current feedback, which changes nothing.";
+
+pub const COMMANDS: &[Definition] = &[
+    Definition {
+        name: "parse",
+        group: STAGES,
+        operands: "f",
+        kinds: &[Kind::Function],
+        flags: &[],
+        summary: "Stage 1. The source, and the AST with its ids and feedback slots.",
+        details: &[
+            "`f` is a name, a dotted path such as `Point.prototype.norm` or `Point.norm`, or the name of an \
+                    inner function.",
+        ],
+        build: |words| Ok(Command::View(Request::Parse { function: words.function()? })),
+    },
+    Definition {
+        name: "feedback",
+        group: STAGES,
+        operands: "f",
+        kinds: &[Kind::Function],
+        flags: &[
+            switch("raw", "The words of the feedback vector and its metadata."),
+            switch("typed", "The typed AST that the graph builder reads."),
+        ],
+        summary: "Stage 2. What each site has seen, and where that is stored.",
+        details: &["Baseline code gathers feedback as it runs, so call `f` first."],
+        build: |words| {
+            let (raw, typed) = (words.has("raw"), words.has("typed"));
+            Ok(Command::View(Request::Feedback { function: words.function()?, raw, typed }))
+        },
+    },
+    Definition {
+        name: "graph",
+        group: STAGES,
+        operands: "f",
+        kinds: &[Kind::Function],
+        flags: &[
+            option("after", "PASS", Kind::Pass, "The graph after this pass; `all` is after the last."),
+            option(
+                "form",
+                "FORM",
+                Kind::OneOf(&["cfg", "dominators", "dataflow"]),
+                "Draw the blocks (`cfg`), the `dominators` tree or the `dataflow` between values.",
+            ),
+            switch("states", "Show the frame states too."),
+            OPT,
+        ],
+        summary: "Stage 3. The SSA graph, as built or after a pass.",
+        details: &[TRIAL],
+        build: |words| {
+            Ok(Command::View(Request::Graph {
+                function: words.function()?,
+                opt: words.which()?,
+                after: words.value("after"),
+                form: words.choice("form", GraphForm::ALL)?.unwrap_or_default(),
+                states: words.has("states"),
+            }))
+        },
+    },
+    Definition {
+        name: "reloc",
+        group: STAGES,
+        operands: "f",
+        kinds: &[Kind::Function],
+        flags: &[
+            switch("bytes", "The encoded bytes alone."),
+            option("mask", "MODES", Kind::Other, "Only these modes, such as `POSITION,DEOPT_ID`."),
+            option(
+                "move",
+                "DELTA",
+                Kind::Other,
+                "Relocate a copy by this many bytes, and mark what changed.",
+            ),
+            TIER,
+            OPT,
+        ],
+        summary: "Stage 4. Relocation records beside their encoded bytes and bit fields.",
+        details: &[TRIAL],
+        build: |words| {
+            Ok(Command::View(Request::Reloc {
+                function: words.function()?,
+                opt: words.which()?,
+                tier: words.choice("tier", Tier::ALL)?,
+                bytes: words.has("bytes"),
+                mask: split_list(&words.value("mask").unwrap_or_default()),
+                move_by: words.number("move")?,
+            }))
+        },
+    },
+    Definition {
+        name: "emit",
+        group: STAGES,
+        operands: "f",
+        kinds: &[Kind::Function],
+        flags: &[TIER, OPT],
+        summary: "Stage 5. The x86-64 code, with its bytes, source, relocations and deopt exits.",
+        details: &[TRIAL],
+        build: |words| {
+            let (opt, tier) = (words.which()?, words.choice("tier", Tier::ALL)?);
+            Ok(Command::View(Request::Emit { function: words.function()?, opt, tier }))
+        },
+    },
+    Definition {
+        name: "inlining",
+        group: LOOKING,
+        operands: "f",
+        kinds: &[Kind::Function],
+        flags: &[OPT],
+        summary: "The inlining tree, with the calls that were refused and why.",
+        details: &[TRIAL],
+        build: |words| {
+            Ok(Command::View(Request::Inlining { function: words.function()?, opt: words.which()? }))
+        },
+    },
+    Definition {
+        name: "passes",
+        group: LOOKING,
+        operands: "f",
+        kinds: &[Kind::Function],
+        flags: &[OPT],
+        summary: "What each pass removed, added or moved, and why.",
+        details: &[TRIAL],
+        build: |words| {
+            Ok(Command::View(Request::Passes { function: words.function()?, opt: words.which()? }))
+        },
+    },
+    Definition {
+        name: "regalloc",
+        group: LOOKING,
+        operands: "f",
+        kinds: &[Kind::Function],
+        flags: &[OPT],
+        summary: "Live intervals, with their registers, splits and spills.",
+        details: &[TRIAL],
+        build: |words| {
+            Ok(Command::View(Request::Regalloc { function: words.function()?, opt: words.which()? }))
+        },
+    },
+    Definition {
+        name: "deopts",
+        group: LOOKING,
+        operands: "[f]",
+        kinds: &[Kind::Function],
+        flags: &[],
+        summary: "Each deopt: the check that failed, the inline stack and the rebuilt frames.",
+        details: &["With `f`, only the deopts of `f` and of code that it was inlined into."],
+        build: |words| Ok(Command::View(Request::Deopts { function: words.optional_function()? })),
+    },
+    Definition {
+        name: "shapes",
+        group: LOOKING,
+        operands: "[EXPR]",
+        kinds: &[Kind::Expression],
+        flags: &[],
+        summary: "The shape transition tree, and the layout of an object.",
+        details: &["The expression is run."],
+        build: |words| Ok(Command::View(Request::Shapes { expression: words.optional_rest() })),
+    },
+    Definition {
+        name: "timeline",
+        group: LOOKING,
+        operands: "[f]",
+        kinds: &[Kind::Function],
+        flags: &[],
+        summary: "Tiers, cache changes and deopts over time.",
+        details: &[],
+        build: |words| Ok(Command::View(Request::Timeline { function: words.optional_function()? })),
+    },
+    Definition {
+        name: "diff",
+        group: LOOKING,
+        operands: "f [A B]",
+        kinds: &[Kind::Function],
+        flags: &[],
+        summary: "Two optimizations of a function, side by side.",
+        details: &["`A` and `B` are optimization ids. Without them, the last two are compared."],
+        build: |words| {
+            let function = words.function()?;
+            let opt_ids = match (words.optional_word(), words.optional_word()) {
+                (Some(first), Some(second)) => Some((number(&first)?, number(&second)?)),
+                (Some(_), None) => return Err(words.needs("two optimization ids, or none")),
+                _ => None,
+            };
+            Ok(Command::View(Request::Diff { function, opt_ids }))
+        },
+    },
+    Definition {
+        name: "bench",
+        group: LOOKING,
+        operands: "EXPR",
+        kinds: &[Kind::Expression],
+        flags: &[],
+        summary: "Baseline against optimized code: time and executed instructions.",
+        details: &["The expression is run many times."],
+        build: |words| Ok(Command::View(Request::Bench { expression: words.rest("an expression")? })),
+    },
+    Definition {
+        name: "step",
+        group: LOOKING,
+        operands: "EXPR",
+        kinds: &[Kind::Expression],
+        flags: &[option("limit", "N", Kind::Other, "Record at most this many instructions.")],
+        summary: "Walk forward and back through the machine instructions.",
+        details: &["The expression is run once, on the simulator."],
+        build: |words| {
+            Ok(Command::View(Request::Step {
+                expression: words.rest("an expression")?,
+                limit: words.number("limit")?,
+            }))
+        },
+    },
+    Definition {
+        name: "optimize",
+        group: CHANGING,
+        operands: "f",
+        kinds: &[Kind::Function],
+        flags: &[],
+        summary: "Compile a function now, from its current feedback, and install the code.",
+        details: &[],
+        build: |words| Ok(Command::Change(Change::Optimize { function: words.function()? })),
+    },
+    Definition {
+        name: "assume",
+        group: CHANGING,
+        operands: "f SITE TYPE",
+        kinds: &[Kind::Function, Kind::Other, Kind::OneOf(&["smi", "number", "string", "any", "shape("])],
+        flags: &[CLEAR],
+        summary: "What if a site had seen something else? Override its feedback for the next compile.",
+        details: &[
+            "`SITE` is an id from `%feedback`, or quoted source: `\"o.x\"`, or `\"o.x\"@2` for the second one.",
+            "`TYPE` is `smi`, `number`, `string`, `any` or `shape(EXPR)`. A false assumption deoptimizes; it \
+             never gives a wrong answer.",
+        ],
+        build: |words| {
+            let function = words.function()?;
+            Ok(Command::Change(match words.has("clear") {
+                true => Change::ClearAssumptions { function },
+                false => Change::Assume { function, site: words.site()?, assumed: words.rest("a type")? },
+            }))
+        },
+    },
+    Definition {
+        name: "fail",
+        group: CHANGING,
+        operands: "f GUARD",
+        kinds: &[Kind::Function],
+        flags: &[CLEAR],
+        summary: "What if a guard failed? Make it fail the next time it is executed.",
+        details: &["`GUARD` is the id that `%graph` and `%emit` print beside it."],
+        build: |words| {
+            let function = words.function()?;
+            Ok(Command::Change(match words.has("clear") {
+                true => Change::ClearFailures { function },
+                false => Change::Fail { function, guard: words.word("a guard's id")? },
+            }))
+        },
+    },
+    Definition {
+        name: "pipeline",
+        group: CHANGING,
+        operands: "[ACTION PASS]",
+        kinds: &[Kind::OneOf(PIPELINE_VERBS), Kind::Pass],
+        flags: &[option(
+            "after",
+            "PASS",
+            Kind::Pass,
+            "Where `insert`, `move`, `add` and `test` put the pass.",
+        )],
+        summary: "List the optimizer's passes, or change them.",
+        details: &[
+            "`disable PASS...` and `enable PASS...` switch passes. `move PASS --after OTHER` reorders them, and \
+             `insert PASS --after OTHER` runs one a second time. `reset` undoes all changes.",
+            "`add NAME` makes a function from a `%%rust` cell a pass of the real compiler. `test NAME` runs \
+             programs with and without it, and looks for one whose result changes.",
+        ],
+        build: pipeline,
+    },
+    Definition {
+        name: "check",
+        group: EXERCISES,
+        operands: "NAME",
+        kinds: &[Kind::Exercise],
+        flags: &[],
+        summary: "Check your answer to an exercise.",
+        details: &[
+            "The check runs your definitions in an engine of its own, with cleared feedback and default \
+                    settings. It leaves this session as it was.",
+        ],
+        build: |words| Ok(Command::Check(words.word("an exercise's name")?)),
+    },
+    Definition {
+        name: "hint",
+        group: EXERCISES,
+        operands: "NAME",
+        kinds: &[Kind::Exercise],
+        flags: &[],
+        summary: "Show one more hint for an exercise.",
+        details: &[],
+        build: |words| Ok(Command::Hint(words.word("an exercise's name")?)),
+    },
+    Definition {
+        name: "exercises",
+        group: EXERCISES,
+        operands: "[DIR]",
+        kinds: &[Kind::Path],
+        flags: &[],
+        summary: "Load an instructor's exercises from a folder, or list the exercises.",
+        details: &[],
+        build: |words| Ok(Command::Exercises(words.optional_path())),
+    },
+    Definition {
+        name: "reset",
+        group: SESSION,
+        operands: "[f]",
+        kinds: &[Kind::Function],
+        flags: &[],
+        summary: "Clear feedback, code, history and what-ifs. Definitions and settings stay.",
+        details: &["With `f`, only those of `f` and its callees."],
+        build: |words| Ok(Command::Change(Change::Reset { function: words.optional_function()? })),
+    },
+    Definition {
+        name: "set",
+        group: SESSION,
+        operands: "[OPTION VALUE]",
+        kinds: &[Kind::Setting, Kind::SettingValue],
+        flags: &[],
+        summary: "Change a setting, or list the settings.",
+        details: &[
+            "`%set tiering manual` stops automatic optimization, so that a demo goes the same way each time.",
+        ],
+        build: |words| {
+            Ok(match (words.optional_word(), words.optional_word()) {
+                (Some(option), Some(value)) => Command::Change(Change::Set { option, value }),
+                (option, _) => Command::Settings(option),
+            })
+        },
+    },
+    Definition {
+        name: "run",
+        group: SESSION,
+        operands: "FILE",
+        kinds: &[Kind::Path],
+        flags: &[],
+        summary: "Run a JavaScript file in this session.",
+        details: &[],
+        build: |words| Ok(Command::Run(words.path("a file")?)),
+    },
+    Definition {
+        name: "export",
+        group: SESSION,
+        operands: "f DIR",
+        kinds: &[Kind::Function, Kind::Path],
+        flags: &[],
+        summary: "Write `hydrogen.cfg` and `code.asm` for IRHydra, and every stage as `report.html`.",
+        details: &[],
+        build: |words| Ok(Command::Export { function: words.function()?, folder: words.path("a folder")? }),
+    },
+    Definition {
+        name: "help",
+        group: SESSION,
+        operands: "[TOPIC]",
+        kinds: &[Kind::Topic],
+        flags: &[],
+        summary: "Explain a command, pass, opcode, relocation mode or deopt reason.",
+        details: &[],
+        build: |words| Ok(Command::Help(words.optional_path())),
+    },
+];
+
+fn pipeline(words: &mut Arguments) -> Result<Command, String> {
+    let verb = words.optional_word().unwrap_or("list".into());
+    let after = words.value("after");
+    let (pass, place) = ("a pass's name", words.needs("`--after PASS` to say where"));
+    let edit = match verb.as_str() {
+        "add" => return Ok(Command::AddPass { name: words.word(pass)?, after }),
+        "test" => return Ok(Command::TestPass { name: words.word(pass)?, after }),
+        "insert" => PipelineEdit::Insert { pass: words.word(pass)?, after: after.ok_or(place)? },
+        "move" => PipelineEdit::Move { pass: words.word(pass)?, after: after.ok_or(place)? },
+        "list" | "disable" | "enable" | "reset" if after.is_some() => {
+            return Err(format!("`{verb}` takes no `--after`."));
+        }
+        "list" => return Ok(Command::View(Request::Pipeline)),
+        "disable" => PipelineEdit::Disable(words.list(pass)?),
+        "enable" => PipelineEdit::Enable(words.list(pass)?),
+        "reset" => PipelineEdit::Reset,
+        _ => {
+            return Err(unknown("action", &verb, PIPELINE_VERBS.iter().copied()).to_string());
+        }
+    };
+    Ok(Command::Change(Change::Pipeline(edit)))
+}

@@ -1,0 +1,232 @@
+//! One user's session: runs a cell's parts in order, and carries out its commands.
+
+use std::path::PathBuf;
+
+use report::{Help, HelpSection, Report};
+
+use crate::cell::{self, Part};
+use crate::command::{self, Command};
+use crate::console::{Console, Output, Stream};
+use crate::exercise::Exercises;
+use crate::failure::Failure;
+use crate::files;
+use crate::interrupt::Interrupt;
+use crate::suggest::unknown;
+use crate::supervisor::Supervisor;
+use crate::worker::protocol::{Answer, Request};
+use crate::worker::{Context, WorkerOptions};
+
+pub struct Session {
+    pub(crate) supervisor: Supervisor,
+    pub(crate) exercises: Exercises,
+    pub(crate) interrupt: Interrupt,
+    /// What paths in commands are relative to.
+    pub(crate) folder: PathBuf,
+}
+
+impl Session {
+    pub fn new(
+        worker: WorkerOptions,
+        exercises: Exercises,
+        folder: PathBuf,
+        interrupt: Interrupt,
+    ) -> Session {
+        Session { supervisor: Supervisor::new(worker), exercises, interrupt, folder }
+    }
+
+    /// Runs the cell that the user knows as `name`. Returns its last value, printed.
+    pub fn execute(
+        &mut self,
+        name: &str,
+        cell: &str,
+        sink: &mut dyn FnMut(Output),
+    ) -> Result<Option<String>, Failure> {
+        self.with_context(sink, |session, context| {
+            let mut checks_passed = true;
+            let outcome = cell::split(cell).into_iter().try_fold(None, |_, part| match part {
+                _ if context.interrupt.is_raised() => Err(Failure::interrupted()),
+                Part::JavaScript { code, line } => session.evaluate(name, code, line, context),
+                Part::Rust { code, line } => session.evaluate_rust(code, line, context),
+                Part::Command(line) => {
+                    let command = command::parse(line).map_err(Failure::usage)?;
+                    checks_passed &= session.obey(line, command, context)?;
+                    Ok(None)
+                }
+            });
+            if let Some(summary) = views::summary_html(&context.events) {
+                context.console.display(None, Some(summary));
+            }
+            // nbgrader gives full marks to a cell that has a result.
+            outcome.map(|value| value.filter(|_| checks_passed))
+        })
+    }
+
+    /// Runs only what a cell defines: its code, and the files that it runs. Goes on past errors in them.
+    pub fn define(&mut self, name: &str, cell: &str, with_rust: bool) -> Result<(), Failure> {
+        self.with_context(&mut drop, |session, context| {
+            context.quiet = true;
+            let mut outcome = Ok(None);
+            for part in cell::split(cell) {
+                let result = match part {
+                    _ if context.interrupt.is_raised() => return Err(Failure::interrupted()),
+                    Part::JavaScript { code, line } => session.evaluate(name, code, line, context),
+                    Part::Rust { code, line } if with_rust => session.evaluate_rust(code, line, context),
+                    Part::Rust { .. } => continue,
+                    Part::Command(line) => match command::parse(line) {
+                        Ok(Command::Run(path)) => session.run_file(&path, context),
+                        _ => continue,
+                    },
+                };
+                if result.as_ref().is_err_and(Failure::is_interrupt) {
+                    return result.map(drop);
+                }
+                outcome = outcome.and(result);
+            }
+            outcome.map(drop)
+        })
+    }
+
+    pub(crate) fn with_context<T>(
+        &mut self,
+        sink: &mut dyn FnMut(Output),
+        work: impl FnOnce(&mut Session, &mut Context) -> T,
+    ) -> T {
+        let (mut console, interrupt) = (Console::new(sink), self.interrupt.clone());
+        let result = work(self, &mut Context::new(&mut console, &interrupt));
+        console.finish();
+        result
+    }
+
+    fn evaluate(
+        &mut self,
+        name: &str,
+        code: &str,
+        line: usize,
+        context: &mut Context,
+    ) -> Result<Option<String>, Failure> {
+        // Blank lines stand in for what is above this part, so that positions are the cell's.
+        let request = Request::Evaluate { name: name.into(), code: "\n".repeat(line) + code };
+        Ok(self.supervisor.call(name, request, context)?.into_text())
+    }
+
+    fn evaluate_rust(
+        &mut self,
+        _code: &str,
+        _line: usize,
+        _context: &mut Context,
+    ) -> Result<Option<String>, Failure> {
+        Err(Failure::usage("This build has no Rust cells."))
+    }
+
+    fn run_file(&mut self, path: &str, context: &mut Context) -> Result<Option<String>, Failure> {
+        let code = files::read_text(&self.resolve(path)).map_err(Failure::usage)?;
+        self.evaluate(path, &code, 0, context)
+    }
+
+    fn resolve(&self, path: &str) -> PathBuf {
+        match (path.strip_prefix("~/"), dirs::home_dir()) {
+            (Some(rest), Some(home)) => home.join(rest),
+            _ => self.folder.join(path),
+        }
+    }
+
+    /// Returns `false` after a check that did not pass.
+    fn obey(&mut self, line: &str, command: Command, context: &mut Context) -> Result<bool, Failure> {
+        match command {
+            Command::View(request) => {
+                let report = self.view(line, request, context)?;
+                show(&report, context);
+            }
+            Command::Change(change) => {
+                // Its own sentence says what it did, so its events stay out of the cell's summary.
+                let earlier_events = context.events.len();
+                let answer = self.supervisor.call(line, Request::Change(change), context)?;
+                context.events.truncate(earlier_events);
+                if let Some(text) = answer.into_text().filter(|text| !text.is_empty()) {
+                    context.console.say(Stream::Stdout, text.trim_end());
+                }
+            }
+            Command::Settings(option) => {
+                let help = self.settings(line, option.as_deref(), context)?;
+                show(&Report::Help(help), context);
+            }
+            Command::AddPass { .. } | Command::TestPass { .. } => {
+                return Err(Failure::usage("This build has no Rust cells."));
+            }
+            Command::Export { function, folder } => {
+                let report = self.view(line, report::Request::Export { function }, context)?;
+                let written = files::write_export(&report, &self.resolve(&folder)).map_err(Failure::usage)?;
+                context.console.say(Stream::Stdout, &written);
+            }
+            Command::Run(path) => drop(self.run_file(&path, context)?),
+            Command::Check(name) => return self.report_check(&name, context),
+            Command::Hint(name) => self.hint(&name, context)?,
+            Command::Exercises(Some(folder)) => self.load_exercises(&self.resolve(&folder), context)?,
+            Command::Exercises(None) => show(&Report::Help(self.exercises.overview()), context),
+            Command::Help(topic) => {
+                let report = self.help(line, topic, context)?;
+                show(&report, context);
+            }
+        }
+        Ok(true)
+    }
+
+    fn view(
+        &mut self,
+        line: &str,
+        request: report::Request,
+        context: &mut Context,
+    ) -> Result<Report, Failure> {
+        match self.supervisor.call(line, Request::View(request), context)? {
+            Answer::Report(report) => Ok(*report),
+            other => Err(Failure::unexpected(&other)),
+        }
+    }
+
+    fn settings(&mut self, line: &str, option: Option<&str>, context: &mut Context) -> Result<Help, Failure> {
+        let settings = match self.supervisor.call(line, Request::Settings, context)? {
+            Answer::Settings(settings) => settings,
+            other => return Err(Failure::unexpected(&other)),
+        };
+        let entries: Vec<_> = settings
+            .iter()
+            .filter(|setting| option.is_none_or(|option| option == setting.name))
+            .map(|setting| {
+                let choices = match setting.choices.is_empty() {
+                    true => String::new(),
+                    false => format!(" One of `{}`.", setting.choices.join("`, `")),
+                };
+                (format!("{} {}", setting.name, setting.value), format!("{}{choices}", setting.help))
+            })
+            .collect();
+        if let (Some(option), []) = (option, &entries[..]) {
+            return Err(unknown("setting", option, settings.iter().map(|setting| &setting.name)).into());
+        }
+        Ok(Help {
+            title: "Settings".into(),
+            usage: "%set OPTION VALUE".into(),
+            sections: vec![HelpSection { title: "As they are now".into(), entries }],
+            ..Help::default()
+        })
+    }
+
+    fn help(&mut self, line: &str, topic: Option<String>, context: &mut Context) -> Result<Report, Failure> {
+        let Some(topic) = topic else { return Ok(Report::Help(command::overview())) };
+        if let Some(help) = command::help_for(&topic) {
+            return Ok(Report::Help(help));
+        }
+        let request = report::Request::Help { topic: (topic != command::TERMS).then(|| topic.clone()) };
+        self.view(line, request, context).map_err(|failure| {
+            match unknown("topic", &format!("%{}", topic.trim_start_matches('%')), command::names()) {
+                report::Problem::Unknown { suggestions, .. } if !suggestions.is_empty() => {
+                    report::Problem::Unknown { what: "topic".into(), name: topic, suggestions }.into()
+                }
+                _ => failure,
+            }
+        })
+    }
+}
+
+fn show(report: &Report, context: &mut Context) {
+    context.console.display(Some(views::text(report)), Some(views::html(report)));
+}

@@ -1,0 +1,26 @@
+//! "Did you mean": the known names that are nearest to a mistyped one.
+
+use report::Problem;
+
+const MAX_SUGGESTIONS: usize = 3;
+/// No name is this long, and comparing takes time in proportion.
+const MAX_LENGTH: usize = 100;
+
+/// The problem that no `what` is named `typed`.
+pub fn unknown(what: &str, typed: &str, known: impl IntoIterator<Item = impl Into<String>>) -> Problem {
+    let wanted: String = typed.to_lowercase().chars().take(MAX_LENGTH).collect();
+    let distance = |name: &str| match wanted.len() >= 4 && name.starts_with(&wanted) {
+        true => 1,
+        false => strsim::damerau_levenshtein(&wanted, name),
+    };
+    let scored: Vec<(usize, String)> =
+        known.into_iter().map(Into::into).map(|name| (distance(&name.to_lowercase()), name)).collect();
+    let best =
+        scored.iter().map(|(distance, _)| *distance).min().filter(|&best| best <= 1 + wanted.len() / 4);
+    let nearest = scored.into_iter().filter(|(distance, _)| Some(*distance) == best).map(|(_, name)| name);
+    Problem::Unknown {
+        what: what.into(),
+        name: typed.into(),
+        suggestions: nearest.take(MAX_SUGGESTIONS).collect(),
+    }
+}

@@ -1,0 +1,162 @@
+//! Keeps a worker alive: when one dies, starts another and replays the journal into it.
+
+use std::time::{Duration, Instant};
+
+use report::Problem;
+
+use crate::console::Stream;
+use crate::failure::Failure;
+use crate::journal::Journal;
+use crate::worker::protocol::{Answer, Request};
+use crate::worker::{Context, Lost, Worker, WorkerOptions};
+
+/// Once a replay has been interrupted, it goes on with only the cells that were this quick.
+const QUICK: Duration = Duration::from_millis(200);
+/// A replay that has cost this many workers is not going to succeed.
+const MAX_DEATHS: usize = 8;
+
+pub struct Supervisor {
+    options: WorkerOptions,
+    /// `None` between a death and the end of the replay.
+    worker: Option<Worker>,
+    journal: Journal,
+}
+
+impl Supervisor {
+    pub fn new(options: WorkerOptions) -> Supervisor {
+        // Started now, so that it is ready by the first cell; which reports the failure, if this is one.
+        Supervisor { worker: Worker::spawn(&options).ok(), options, journal: Journal::default() }
+    }
+
+    pub fn journal(&mut self) -> &mut Journal {
+        &mut self.journal
+    }
+
+    /// Carries out a request for the cell or command `label`, and remembers it if it changed the session.
+    pub fn call(&mut self, label: &str, request: Request, context: &mut Context) -> Result<Answer, Failure> {
+        let mut start = Instant::now();
+        let mut outcome = self.worker(context)?.call(&request, context);
+        if let Err(Lost { started: false, cause, .. }) = &outcome {
+            let restored = self.restart(context)?;
+            context
+                .console
+                .say(Stream::Stderr, &format!("Since the last cell, the engine {cause}. {restored}"));
+            start = Instant::now();
+            outcome = self.worker(context)?.call(&request, context);
+        }
+
+        let evaluates = matches!(request, Request::Evaluate { .. });
+        match outcome {
+            Ok(Err(Problem::Script { error })) if error.interrupted => {
+                if evaluates {
+                    self.journal.omit(label, "interrupted");
+                }
+                Err(error.into())
+            }
+            // What filled the heap may still be reachable, and then no later cell could allocate.
+            Ok(Err(Problem::Script { error })) if error.out_of_memory => {
+                self.journal.omit(label, "filled the heap");
+                let restored = self.restart(context)?;
+                Err(Failure::from(error).followed_by(&restored))
+            }
+            Ok(answer) => {
+                // Code that threw has still made the definitions above the throw.
+                if evaluates || (matches!(request, Request::Change(_)) && answer.is_ok()) {
+                    self.journal.record(label, request, start.elapsed());
+                }
+                Ok(answer?)
+            }
+            Err(lost) => {
+                self.journal.omit(label, if lost.interrupted { "interrupted" } else { "fatal" });
+                context.interrupt.clear();
+                let restored = self.restart(context)?;
+                Err(Failure::from(lost).followed_by(&restored))
+            }
+        }
+    }
+
+    /// Asks a question that changes nothing. If the worker is dead, the next cell will say so.
+    pub fn ask(&mut self, request: &Request, context: &mut Context) -> Option<Result<Answer, Problem>> {
+        self.worker.as_mut()?.call(request, context).ok()
+    }
+
+    /// A worker of its own with nothing defined, for work that must leave the session alone.
+    pub fn spawn(&self) -> Result<Worker, Failure> {
+        Worker::spawn(&self.options).map_err(|error| {
+            let program = self.options.program.display();
+            Failure::new(Failure::CANNOT_START, format!("cannot start {program}: {error}"))
+        })
+    }
+
+    /// A worker of its own that has the session's definitions, but none of its settings.
+    pub fn spawn_with_definitions(&self, context: &mut Context) -> Result<Worker, Failure> {
+        let mut worker = self.spawn()?;
+        for entry in
+            self.journal.entries().iter().filter(|entry| matches!(entry.request, Request::Evaluate { .. }))
+        {
+            // A cell that threw the first time throws again.
+            context.quietly(|context| worker.call(&entry.request, context))?.ok();
+            if context.interrupt.is_raised() {
+                return Err(Failure::interrupted());
+            }
+        }
+        Ok(worker)
+    }
+
+    fn worker(&mut self, context: &mut Context) -> Result<&mut Worker, Failure> {
+        let worker = match self.worker.take() {
+            Some(worker) => worker,
+            None => context.quietly(|context| self.replay(context))?,
+        };
+        Ok(self.worker.insert(worker))
+    }
+
+    /// Replaces the worker, and returns sentences that say how that went.
+    fn restart(&mut self, context: &mut Context) -> Result<String, Failure> {
+        self.worker = None;
+        self.worker(context)?;
+        let restored =
+            "A new engine has run the earlier cells again, so their definitions and settings are back.";
+        Ok(self.journal.omissions().map_or(restored.into(), |omissions| format!("{restored} {omissions}")))
+    }
+
+    fn replay(&mut self, context: &mut Context) -> Result<Worker, Failure> {
+        let (mut worker, mut next) = (self.spawn()?, 0);
+        let (mut hurried, mut deaths) = (false, 0);
+        while let Some(entry) = self.journal.entries().get(next) {
+            if context.interrupt.is_raised_for_good() {
+                return Err(Failure::interrupted());
+            }
+            if context.interrupt.is_raised() {
+                context.interrupt.clear();
+                hurried = true;
+            }
+            if hurried && entry.took > QUICK {
+                self.journal.remove(next, "slow, and the replay was interrupted");
+                continue;
+            }
+            let reason = match worker.call(&entry.request, context) {
+                Ok(Err(Problem::Script { error })) if error.interrupted => None,
+                Ok(Err(Problem::Script { error })) if error.out_of_memory => Some("filled the heap"),
+                Ok(_) => {
+                    next += 1;
+                    continue;
+                }
+                Err(lost) if lost.interrupted => None,
+                Err(lost) if deaths == MAX_DEATHS => return Err(lost.into()),
+                // A worker that was killed from outside says nothing about the entry, so each gets a second try.
+                Err(_) => {
+                    deaths += 1;
+                    (deaths % 2 == 0).then_some("fatal")
+                }
+            };
+            if let Some(reason) =
+                reason.or((hurried && context.interrupt.is_raised()).then_some("interrupted"))
+            {
+                self.journal.remove(next, reason);
+            }
+            (worker, next) = (self.spawn()?, 0);
+        }
+        Ok(worker)
+    }
+}

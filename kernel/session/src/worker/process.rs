@@ -1,0 +1,192 @@
+//! The kernel's handle on one worker process: asking, waiting, interrupting, and noticing its death.
+
+use std::io::{self, BufRead, BufReader, Read};
+use std::path::PathBuf;
+use std::process::{Child, ChildStdin, Command, ExitStatus, Stdio};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::thread::JoinHandle;
+use std::time::{Duration, Instant};
+
+use report::{Event, Problem};
+use serde_json::Value;
+
+use super::protocol::{Answer, Notice, Request, send};
+use crate::console::{Console, end_of};
+use crate::interrupt::Interrupt;
+
+/// How often a wait looks up, to see an interrupt or to send gathered output.
+const TICK: Duration = Duration::from_millis(20);
+/// How long a worker has to honour an interrupt. Library code, such as a regular expression, never polls.
+const INTERRUPT_PATIENCE: Duration = Duration::from_secs(2);
+const LAST_WORDS_BYTES: usize = 2000;
+
+#[derive(Clone, Debug)]
+pub struct WorkerOptions {
+    /// The `cutaway` binary.
+    pub program: PathBuf,
+    pub max_heap_mib: Option<usize>,
+    pub simulate: bool,
+}
+
+/// Whoever can run a student's pass on a graph.
+pub trait Passes {
+    fn run_pass(&mut self, name: &str, graph: Value, console: &mut Console) -> Result<Value, String>;
+}
+
+/// Where the side effects of a request go.
+pub struct Context<'a, 'console> {
+    pub console: &'a mut Console<'console>,
+    pub interrupt: &'a Interrupt,
+    pub passes: Option<&'a mut dyn Passes>,
+    pub events: Vec<Event>,
+    /// Whether the program's own output is dropped.
+    pub quiet: bool,
+}
+
+impl<'a, 'console> Context<'a, 'console> {
+    pub fn new(console: &'a mut Console<'console>, interrupt: &'a Interrupt) -> Self {
+        Context { console, interrupt, passes: None, events: Vec::new(), quiet: false }
+    }
+
+    /// Runs `work` with the program's output and events dropped.
+    pub fn quietly<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let was_quiet = std::mem::replace(&mut self.quiet, true);
+        let result = work(self);
+        self.quiet = was_quiet;
+        result
+    }
+}
+
+/// The worker is gone.
+#[derive(Debug)]
+pub struct Lost {
+    /// A phrase that follows "The engine".
+    pub cause: String,
+    /// Whether it had received the request.
+    pub started: bool,
+    /// Whether we killed it, because it ignored an interrupt.
+    pub interrupted: bool,
+}
+
+pub struct Worker {
+    child: Child,
+    requests: ChildStdin,
+    notices: Receiver<Notice>,
+    last_words: Option<JoinHandle<String>>,
+}
+
+impl Worker {
+    pub fn spawn(options: &WorkerOptions) -> io::Result<Worker> {
+        let mut command = Command::new(&options.program);
+        command.arg("worker").stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command.args(options.simulate.then_some("--simulate"));
+        command.args(options.max_heap_mib.map(|limit| format!("--max-heap={limit}")));
+        // Its last words are shown to a student, to whom a backtrace says nothing.
+        command.env("RUST_BACKTRACE", "0");
+        // A signal meant for the kernel goes to its whole group. The worker ends when its input does.
+        #[cfg(unix)]
+        std::os::unix::process::CommandExt::process_group(&mut command, 0);
+        let mut child = command.spawn()?;
+        let (Some(requests), Some(output), Some(errors)) =
+            (child.stdin.take(), child.stdout.take(), child.stderr.take())
+        else {
+            return Err(io::ErrorKind::BrokenPipe.into());
+        };
+
+        // The queue is short, so that a flood of output slows the worker down rather than filling memory.
+        let (sender, notices) = mpsc::sync_channel(64);
+        let mut worker = Worker { child, requests, notices, last_words: None };
+        std::thread::Builder::new().spawn(move || {
+            let (mut output, mut line) = (BufReader::new(output), Vec::new());
+            while output.read_until(b'\n', &mut line).is_ok() && line.ends_with(b"\n") {
+                let notice = serde_json::from_slice(&std::mem::take(&mut line)).unwrap_or_else(|error| {
+                    Notice::Done(Err(Problem::other(format!("The engine's answer is unreadable: {error}."))))
+                });
+                if sender.send(notice).is_err() {
+                    return;
+                }
+            }
+        })?;
+        worker.last_words = Some(std::thread::Builder::new().spawn(move || last_words(errors))?);
+        Ok(worker)
+    }
+
+    /// Sends a request and waits for its answer. After `Lost`, this worker is of no more use.
+    pub fn call(
+        &mut self,
+        request: &Request,
+        context: &mut Context,
+    ) -> Result<Result<Answer, Problem>, Lost> {
+        // If a write fails then the worker has died, and the reading below finds that out.
+        send(&mut self.requests, request).ok();
+        let (mut started, mut interrupted_at) = (false, None);
+        loop {
+            match self.notices.recv_timeout(TICK) {
+                Ok(Notice::Done(answer)) => return Ok(answer),
+                Ok(Notice::Started) => started = true,
+                Ok(Notice::Output(..) | Notice::Events(_)) if context.quiet => {}
+                Ok(Notice::Output(stream, text)) => context.console.write(stream, &text),
+                Ok(Notice::Events(events)) => context.events.extend(events),
+                Ok(Notice::RunPass { name, graph }) => {
+                    let result = match &mut context.passes {
+                        Some(passes) => passes.run_pass(&name, graph, context.console),
+                        None => Err(format!("no Rust cell has defined `{name}`")),
+                    };
+                    send(&mut self.requests, &Request::PassResult(result)).ok();
+                }
+                Err(RecvTimeoutError::Timeout) => context.console.tick(),
+                Err(RecvTimeoutError::Disconnected) => {
+                    return Err(Lost { cause: self.cause_of_death(), started, interrupted: false });
+                }
+            }
+            if interrupted_at.is_none() && context.interrupt.is_raised() {
+                send(&mut self.requests, &Request::Interrupt).ok();
+                interrupted_at = Some(Instant::now());
+            }
+            if interrupted_at.is_some_and(|moment| moment.elapsed() > INTERRUPT_PATIENCE) {
+                self.child.kill().ok();
+                let cause = "did not answer the interrupt and was stopped".into();
+                return Err(Lost { cause, started: true, interrupted: true });
+            }
+        }
+    }
+
+    fn cause_of_death(&mut self) -> String {
+        self.child.kill().ok();
+        let cause = self.child.wait().map_or("ended".into(), describe_exit);
+        match self.last_words.take().and_then(|reader| reader.join().ok()) {
+            Some(words) if !words.is_empty() => format!("{cause} ({words})"),
+            _ => cause,
+        }
+    }
+}
+
+impl Drop for Worker {
+    fn drop(&mut self) {
+        self.child.kill().ok();
+        self.child.wait().ok();
+    }
+}
+
+/// The end of what a process wrote to stderr: a panic's message, usually.
+fn last_words(mut errors: impl Read) -> String {
+    let (mut text, mut buffer) = (String::new(), [0; 1024]);
+    while let Ok(length @ 1..) = errors.read(&mut buffer) {
+        text = end_of(&(text + &String::from_utf8_lossy(&buffer[..length])), LAST_WORDS_BYTES).to_owned();
+    }
+    text.lines().filter(|line| !line.is_empty() && !line.starts_with("note: ")).collect::<Vec<_>>().join(" ")
+}
+
+fn describe_exit(status: ExitStatus) -> String {
+    #[cfg(unix)]
+    if let Some(signal) = std::os::unix::process::ExitStatusExt::signal(&status) {
+        return match signal {
+            libc::SIGSEGV | libc::SIGBUS => "crashed: its code used a wild address".into(),
+            libc::SIGILL | libc::SIGTRAP => "crashed: its code ran into an invalid instruction".into(),
+            libc::SIGFPE => "crashed: its code made an unguarded integer division".into(),
+            libc::SIGKILL => "was killed from outside, perhaps for lack of memory".into(),
+            _ => format!("was ended by signal {signal}"),
+        };
+    }
+    format!("stopped with {status}")
+}
