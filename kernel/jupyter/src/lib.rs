@@ -1,1 +1,16 @@
-//! The Jupyter wire protocol.
+//! The Jupyter wire protocol: five sockets, signed messages, and the replies that clients expect.
+//!
+//! This is the only crate that knows the protocol, and it knows nothing of compilers: it hands the text of
+//! a cell to a [`session::Session`] and publishes whatever comes back.
+//!
+//! The sockets are served by one thread and cells run on another, so that heartbeats, interrupts and
+//! shutdown are answered while a cell is busy.
+
+#![forbid(unsafe_code)]
+
+mod history;
+mod message;
+mod shell;
+mod sockets;
+
+pub use sockets::serve;

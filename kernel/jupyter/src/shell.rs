@@ -1,0 +1,178 @@
+//! The shell channel's requests, answered one at a time on the thread that owns the session.
+
+use std::collections::VecDeque;
+use std::sync::mpsc::Receiver;
+use std::time::Duration;
+
+use serde_json::{Map, Value, json};
+use session::{Completeness, Display, Failure, Interrupt, Output, Session, Stream};
+
+use crate::history::History;
+use crate::message::{Request, byte_offset, code_point_offset, kernel_info};
+use crate::sockets::Outbox;
+
+/// "Run All" sends every cell at once, but a cell can fail before the rest have arrived. A pause of this
+/// length counts as the end of the batch.
+const END_OF_BATCH: Duration = Duration::from_millis(50);
+
+pub enum Job {
+    Answer(Box<Request>),
+    Stop,
+}
+
+pub struct Shell {
+    session: Session,
+    interrupt: Interrupt,
+    iopub: Outbox,
+    replies: Outbox,
+    history: History,
+    execution_count: usize,
+}
+
+impl Shell {
+    pub fn new(session: Session, interrupt: Interrupt, iopub: Outbox, replies: Outbox) -> Shell {
+        Shell { session, interrupt, iopub, replies, history: History::default(), execution_count: 0 }
+    }
+
+    pub fn serve(mut self, jobs: Receiver<Job>) {
+        // Requests that were already waiting when a cell failed. The cells among them are not run.
+        let mut behind_a_failure = VecDeque::new();
+        loop {
+            let aborting = !behind_a_failure.is_empty();
+            let Some(Job::Answer(request)) = behind_a_failure.pop_front().or_else(|| jobs.recv().ok()) else {
+                return;
+            };
+            self.interrupt.clear();
+            self.iopub.send(request.status("busy"));
+            let content = match request.kind() {
+                "execute_request" if aborting => {
+                    Some(json!({ "status": "aborted", "execution_count": self.execution_count }))
+                }
+                "execute_request" => {
+                    let content = self.execute(&request);
+                    let stops = request.flag("stop_on_error", true) && !request.flag("silent", false);
+                    if content["status"] == "error" && stops {
+                        // Gathered before the reply goes out, so that a cell sent in answer to it does run.
+                        behind_a_failure.extend(std::iter::from_fn(|| jobs.recv_timeout(END_OF_BATCH).ok()));
+                    }
+                    Some(content)
+                }
+                _ => self.answer(&request),
+            };
+            if let Some(content) = content {
+                self.replies.send(request.reply(content));
+            }
+            self.iopub.send(request.status("idle"));
+            if request.kind() == "shutdown_request" {
+                return;
+            }
+        }
+    }
+
+    fn answer(&mut self, request: &Request) -> Option<Value> {
+        let code = request.text("code").unwrap_or("");
+        let cursor = byte_offset(code, request.number("cursor_pos"));
+        Some(match request.kind() {
+            "kernel_info_request" => kernel_info(),
+            "shutdown_request" => shutdown_reply(request),
+            "history_request" => self.history.answer(request),
+            "comm_info_request" => json!({ "status": "ok", "comms": {} }),
+            "complete_request" => {
+                let completions = self.session.complete(code, cursor);
+                json!({
+                    "status": "ok",
+                    "matches": completions.matches,
+                    "cursor_start": code_point_offset(code, completions.replaces.start),
+                    "cursor_end": code_point_offset(code, completions.replaces.end),
+                    "metadata": {},
+                })
+            }
+            "inspect_request" => {
+                let help = self.session.inspect(code, cursor);
+                let data = help.as_ref().map_or(json!({}), |text| json!({ "text/plain": text }));
+                json!({ "status": "ok", "found": help.is_some(), "data": data, "metadata": {} })
+            }
+            "is_complete_request" => match self.session.completeness(code) {
+                Completeness::Complete => json!({ "status": "complete" }),
+                Completeness::Invalid => json!({ "status": "invalid" }),
+                Completeness::Incomplete { depth } => {
+                    json!({ "status": "incomplete", "indent": "  ".repeat(depth) })
+                }
+            },
+            "comm_open" => {
+                // No comm target exists here, and the protocol says to close such a comm at once.
+                let content = json!({ "comm_id": request.text("comm_id").unwrap_or(""), "data": {} });
+                self.iopub.send(request.broadcast("comm_close", content));
+                return None;
+            }
+            _ => return None,
+        })
+    }
+
+    fn execute(&mut self, request: &Request) -> Value {
+        let Some(code) = request.text("code") else {
+            let failure = Failure::new("MessageError", "the execute_request has no readable `code`");
+            return self.error_reply(&failure);
+        };
+        let silent = request.flag("silent", false);
+        let remembered = request.flag("store_history", true) && !silent;
+        self.execution_count += usize::from(remembered);
+        let count = self.execution_count;
+        let publish = |kind: &str, content: Value| {
+            if !silent {
+                self.iopub.send(request.broadcast(kind, content));
+            }
+        };
+
+        publish("execute_input", json!({ "code": code, "execution_count": count }));
+        let outcome = self.session.execute(&format!("In[{count}]"), code, &mut |output| match output {
+            Output::Text(stream, text) => {
+                let name = if stream == Stream::Stdout { "stdout" } else { "stderr" };
+                publish("stream", json!({ "name": name, "text": text }));
+            }
+            Output::Display(display) => {
+                publish("display_data", json!({ "data": bundle(display), "metadata": {}, "transient": {} }));
+            }
+        });
+        match &outcome {
+            Ok(None) => {}
+            Ok(Some(value)) => publish(
+                "execute_result",
+                json!({ "execution_count": count, "data": { "text/plain": value }, "metadata": {} }),
+            ),
+            Err(failure) => publish("error", error_content(failure)),
+        }
+        if remembered {
+            self.history.record(count, code, outcome.as_ref().ok().cloned().flatten());
+        }
+        match outcome {
+            Ok(_) => {
+                json!({ "status": "ok", "execution_count": count, "payload": [], "user_expressions": {} })
+            }
+            Err(failure) => self.error_reply(&failure),
+        }
+    }
+
+    fn error_reply(&self, failure: &Failure) -> Value {
+        let mut content = error_content(failure);
+        content["status"] = json!("error");
+        content["execution_count"] = json!(self.execution_count);
+        content
+    }
+}
+
+pub fn shutdown_reply(request: &Request) -> Value {
+    json!({ "status": "ok", "restart": request.flag("restart", false) })
+}
+
+fn error_content(failure: &Failure) -> Value {
+    let traceback: Vec<&str> = failure.text.lines().collect();
+    json!({ "ename": failure.name, "evalue": failure.message, "traceback": traceback })
+}
+
+fn bundle(display: Display) -> Map<String, Value> {
+    [("text/plain", display.text), ("text/html", display.html)]
+        .into_iter()
+        .filter_map(|(kind, content)| Some((kind.to_owned(), Value::String(content?))))
+        .collect()
+}
