@@ -1,3 +1,86 @@
-//! The `cutaway` command.
+//! The `cutaway` command: one file for each subcommand, or for a few that belong together.
+//!
+//! It must hold no knowledge of compilers or of Jupyter's protocol: it reads arguments and joins the crates.
 
-fn main() {}
+#![forbid(unsafe_code)]
+
+mod doctor;
+mod embedded;
+mod grade;
+mod install;
+mod kernel;
+mod lab;
+mod python;
+mod submission;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+/// A JavaScript JIT compiler with its casing open: a Jupyter kernel and a course.
+#[derive(Parser)]
+#[command(name = "cutaway", version)]
+enum Command {
+    /// Open the course in JupyterLab, setting up whatever is missing
+    Lab(lab::Lab),
+    /// Register the kernel with Jupyter
+    Install(install::Install),
+    /// Check the exercises in submitted notebooks, and print CSV
+    Grade(grade::Grade),
+    /// Check the installation, and say how to mend it
+    Doctor(kernel::Limits),
+    /// Be a Jupyter kernel; Jupyter runs this
+    Kernel(kernel::Kernel),
+}
+
+pub enum Error {
+    /// The user's program went wrong: exit status 1. The text is shown as it is.
+    Program(String),
+    /// The command could not be carried out: exit status 2.
+    Usage(String),
+}
+
+impl From<String> for Error {
+    fn from(message: String) -> Error {
+        Error::Usage(message)
+    }
+}
+
+fn main() -> ExitCode {
+    let outcome = match Command::parse() {
+        Command::Lab(lab) => lab.run(),
+        Command::Install(install) => install.run(),
+        Command::Grade(grade) => grade.run(),
+        Command::Doctor(limits) => doctor::run(limits),
+        Command::Kernel(kernel) => kernel.run(),
+    };
+    match outcome {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(Error::Program(text)) => {
+            eprintln!("{text}");
+            ExitCode::from(1)
+        }
+        Err(Error::Usage(message)) => {
+            eprintln!("cutaway: {message}");
+            ExitCode::from(2)
+        }
+    }
+}
+
+/// Writes to stdout. When the reader has gone, as `head` does, there is nothing left to do.
+fn print(text: &str) {
+    use std::io::{ErrorKind, Write};
+    let mut stdout = std::io::stdout().lock();
+    match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
+        Ok(()) => {}
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => std::process::exit(0),
+        Err(error) => {
+            eprintln!("cutaway: cannot write the output: {error}");
+            std::process::exit(2)
+        }
+    }
+}
+
+fn this_program() -> Result<std::path::PathBuf, String> {
+    std::env::current_exe().map_err(|error| format!("cannot find this program's own file: {error}"))
+}

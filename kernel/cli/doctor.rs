@@ -1,0 +1,78 @@
+//! `cutaway doctor`: tries each thing that Cutaway needs, and says how to mend what fails.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+use session::{Exercises, Interrupt, Session};
+
+use crate::kernel::Limits;
+use crate::{Error, print, python, this_program};
+
+struct Fault {
+    what: String,
+    remedy: &'static str,
+}
+
+type Finding = Result<String, Fault>;
+
+pub fn run(limits: Limits) -> Result<(), Error> {
+    print(&format!("Cutaway {}, {}\n", env!("CARGO_PKG_VERSION"), this_program()?.display()));
+    report("Jupyter", jupyter());
+    report("Kernelspec", kernelspec());
+    report("Back end", back_end(limits));
+    Ok(())
+}
+
+fn report(subject: &str, finding: Finding) {
+    print(&match finding {
+        Ok(text) => format!("ok    {subject:<12}{text}\n"),
+        Err(Fault { what, remedy }) => format!("MEND  {subject:<12}{what}\n{:18}{remedy}\n", ""),
+    });
+}
+
+fn jupyter() -> Finding {
+    match python::jupyter_program("jupyter-lab") {
+        Some((program, version)) => Ok(format!("JupyterLab {version}, {}", program.display())),
+        None => Err(Fault {
+            what: "JupyterLab is not installed".into(),
+            remedy: "Run `cutaway lab`, which sets it up, or `pip install jupyterlab`.",
+        }),
+    }
+}
+
+fn kernelspec() -> Finding {
+    let fault = |what: String| Fault { what, remedy: "Run `cutaway install`." };
+    let listing = python::jupyter_program("jupyter-kernelspec")
+        .and_then(|(program, _)| python::ask(program, &["list", "--json"]))
+        .and_then(|listing| serde_json::from_str::<Value>(&listing).ok())
+        .ok_or(Fault { what: "there is no Jupyter to ask".into(), remedy: "Run `cutaway lab`." })?;
+    let found = &listing["kernelspecs"]["cutaway"];
+    let (Some(folder), Some(program)) = (found["resource_dir"].as_str(), found["spec"]["argv"][0].as_str())
+    else {
+        return Err(fault("Jupyter knows no kernel named `cutaway`".into()));
+    };
+    let program = program.replace("{resource_dir}", folder);
+    let real = |path: &Path| path.canonicalize().ok();
+    match real(Path::new(&program)) {
+        same if same == this_program().ok().and_then(|ours| real(&ours)) => Ok(folder.to_owned()),
+        Some(other) => Err(fault(format!("{folder} starts another copy, {}", other.display()))),
+        None => Err(fault(format!("{folder} starts {program}, which does not exist"))),
+    }
+}
+
+/// Starts a worker as the kernel would, and has it optimize and run a function.
+fn back_end(limits: Limits) -> Finding {
+    const TRIAL: &str = "function add(a, b) { return a + b } add(1, 2)\n%optimize add\nadd(40, 2)";
+    let fault =
+        |what: String| Fault { what, remedy: "Set CUTAWAY_SIMULATE=1 to run machine code on the simulator." };
+    let worker = limits.worker_options().map_err(fault)?;
+    let mut session = Session::new(worker, Exercises::default(), PathBuf::new(), Interrupt::default());
+    match session.execute("doctor", TRIAL, &mut drop) {
+        Ok(Some(sum)) if sum == "42" => Ok(match session.setting("backend").as_deref() {
+            Some("simulator") => "simulator: the x86-64 code is decoded and run in software".into(),
+            _ => "native: the x86-64 code runs on this processor".into(),
+        }),
+        Ok(other) => Err(fault(format!("optimized code computed 40 + 2 as {other:?}"))),
+        Err(failure) => Err(fault(failure.message)),
+    }
+}
