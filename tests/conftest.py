@@ -1,0 +1,52 @@
+"""Every test sees the last binary built as the kernel `cutaway`, and none of the user's Jupyter."""
+
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from support import PATIENCE, TARGET, TOOLS
+from support.kernel import Kernel
+
+
+@pytest.fixture(scope="session")
+def cutaway():
+    """The path of the binary."""
+    binary = Path(os.environ.get("CUTAWAY_BINARY", TARGET / "debug" / "cutaway")).resolve()
+    assert binary.exists(), "run `cargo build` first, or use `python3 tests/run.py`"
+    return binary
+
+
+@pytest.fixture(scope="session", autouse=True)
+def isolated_jupyter(cutaway, tmp_path_factory):
+    home = tmp_path_factory.mktemp("jupyter")
+    with pytest.MonkeyPatch.context() as patch:
+        for name in ["JUPYTER_DATA_DIR", "JUPYTER_CONFIG_DIR", "JUPYTER_RUNTIME_DIR", "IPYTHONDIR"]:
+            patch.setenv(name, str(home / name.lower()))
+        patch.setenv("JUPYTER_PREFER_ENV_PATH", "0")
+        patch.setenv("PATH", str(TOOLS), prepend=os.pathsep)
+        # Kept between runs, because the host of Rust cells takes minutes to build.
+        patch.setenv("CUTAWAY_CACHE", os.environ.get("CUTAWAY_CACHE", str(TARGET / "cache")))
+        subprocess.run([cutaway, "install", "--user"], check=True, capture_output=True)
+        yield
+
+
+@pytest.fixture
+def kernel(tmp_path):
+    """A fresh kernel, working in `tmp_path`."""
+    with Kernel(cwd=tmp_path) as kernel:
+        yield kernel
+
+
+@pytest.fixture
+def command(cutaway, tmp_path):
+    """Runs `cutaway ARGUMENTS` in `tmp_path`, and asserts its exit status."""
+
+    def run(*arguments, status=0, timeout=PATIENCE, **options):
+        options = {"cwd": tmp_path, "capture_output": True, "encoding": "utf-8"} | options
+        done = subprocess.run([cutaway, *map(str, arguments)], timeout=timeout, **options)
+        assert done.returncode == status, done.stderr
+        return done
+
+    return run

@@ -1,0 +1,45 @@
+"""Runs every test: Rust's, then the whole product's through Jupyter. Needs only Rust and Python.
+
+The Python tools are installed into .venv on first use. Arguments are passed to pytest, and skip Rust's tests.
+"""
+
+import os
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+ENVIRONMENT = ROOT / ".venv"
+PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+REQUIREMENTS = ROOT / "tests" / "requirements.txt"
+
+
+def run(*command: str | Path) -> None:
+    print("$", *command, flush=True)
+    if status := subprocess.call(command, cwd=ROOT):
+        sys.exit(status)
+
+
+def set_up() -> None:
+    installed = ENVIRONMENT / "installed.txt"
+    if installed.exists() and installed.read_text() == REQUIREMENTS.read_text() and PYTHON.exists():
+        return
+    venv.create(ENVIRONMENT, clear=True, with_pip=True, symlinks=os.name != "nt")
+    run(PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "-r", REQUIREMENTS)
+    installed.write_text(REQUIREMENTS.read_text())
+
+
+def main() -> None:
+    arguments = sys.argv[1:]
+    set_up()
+    if arguments == ["--set-up"]:
+        return
+    if not arguments:
+        run("cargo", "test", "--locked")
+    run("cargo", "build", "--locked")
+    run(PYTHON, "-m", "pytest", *arguments)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,142 @@
+"""A kernel driven as a Jupyter client drives it."""
+
+import re
+import subprocess
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+import psutil
+from jupyter_client.manager import KernelManager
+from nbformat.v4 import output_from_msg
+
+from support import PATIENCE
+
+OUTPUT_KINDS = ("stream", "display_data", "execute_result", "error")
+
+
+@dataclass
+class Result:
+    """What a cell produced. `outputs` are as a notebook stores them."""
+
+    outputs: list[Any] = field(default_factory=list)
+    status: str = "ok"
+
+    def _stream(self, name: str) -> str:
+        return "".join(output["text"] for output in self.outputs if output.get("name") == name)
+
+    def _data(self, kind: str, form: str) -> str:
+        return "\n".join(out["data"].get(form, "") for out in self.outputs if out["output_type"] == kind)
+
+    @property
+    def stdout(self) -> str:
+        return self._stream("stdout")
+
+    @property
+    def stderr(self) -> str:
+        return self._stream("stderr")
+
+    @property
+    def value(self) -> str | None:
+        return self._data("execute_result", "text/plain") or None
+
+    @property
+    def html(self) -> str:
+        return self._data("display_data", "text/html")
+
+    @property
+    def error(self) -> str:
+        """The traceback, without its colours."""
+        lines = [line for output in self.outputs for line in output.get("traceback", [])]
+        return re.sub(r"\x1b\[[\d;]*m", "", "\n".join(lines))
+
+    @property
+    def text(self) -> str:
+        """All that a console would show."""
+        views = self._data("display_data", "text/plain").strip("\n")
+        return "\n".join(filter(None, [self.stdout, self.stderr, views, self.value, self.error]))
+
+
+class Kernel:
+    def __init__(self, name: str = "cutaway", **launch: Any) -> None:
+        self.manager = KernelManager(kernel_name=name)
+        self.manager.start_kernel(**{"stdout": subprocess.DEVNULL} | launch)
+        self.client = self.manager.blocking_client()
+        self.client.start_channels()
+        self.process = psutil.Process(self.manager.provisioner.pid)  # type: ignore[union-attr]
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.client.stop_channels()
+        if self.manager.has_kernel:
+            self.manager.shutdown_kernel()
+
+    def send(self, code: str, **options: Any) -> str:
+        return str(self.client.execute(code, **options))
+
+    def reply(self, request: str) -> dict[str, Any]:
+        while (message := self.client.get_shell_msg(timeout=PATIENCE))["parent_header"]["msg_id"] != request:
+            pass
+        content: dict[str, Any] = message["content"]
+        return content
+
+    def broadcast(self, request: str, timeout: float = PATIENCE) -> dict[str, Any]:
+        """The next message that this request causes on IOPub."""
+        while (message := self.client.get_iopub_msg(timeout=timeout))["parent_header"].get(
+            "msg_id"
+        ) != request:
+            pass
+        return message
+
+    def collect(self, request: str, timeout: float = PATIENCE) -> Result:
+        result = Result()
+        while (message := self.broadcast(request, timeout))["content"].get("execution_state") != "idle":
+            if message["msg_type"] in OUTPUT_KINDS:
+                result.outputs.append(output_from_msg(message))
+        result.status = self.reply(request)["status"]
+        return result
+
+    def run(self, code: str, timeout: float = PATIENCE) -> Result:
+        return self.collect(self.send(code), timeout)
+
+    def ok(self, code: str, timeout: float = PATIENCE) -> Result:
+        result = self.run(code, timeout)
+        assert result.status == "ok", result.text
+        return result
+
+    def start(self, code: str) -> str:
+        """Sends a cell, and returns once it has printed something."""
+        request = self.send(code)
+        while (message := self.broadcast(request))["msg_type"] != "stream":
+            assert message["msg_type"] != "error", message["content"]
+        return request
+
+    def interrupt(self, request: str) -> Result:
+        self.manager.interrupt_kernel()
+        return self.collect(request)
+
+    def workers(self) -> list[psutil.Process]:
+        """The engine's process, then those of any checks that are running."""
+        return sorted(
+            (child for child in self.process.children() if is_worker(child)),
+            key=lambda child: (child.create_time(), child.pid),
+        )
+
+    def memory(self) -> int:
+        """The resident bytes of the kernel and its children."""
+        return sum(process.memory_info().rss for process in [self.process, *self.process.children(True)])
+
+
+def is_worker(process: psutil.Process) -> bool:
+    try:
+        return "worker" in process.cmdline()
+    except psutil.NoSuchProcess:
+        return False
+
+
+def has_ended(process: psutil.Process) -> bool:
+    try:
+        return not process.is_running() or process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
