@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from support import PATIENCE, TARGET, TOOLS
+from support import PATIENCE, TARGET, isolated_jupyter
 from support.kernel import Kernel
 
 
@@ -19,16 +19,8 @@ def cutaway():
 
 
 @pytest.fixture(scope="session", autouse=True)
-def isolated_jupyter(cutaway, tmp_path_factory):
-    home = tmp_path_factory.mktemp("jupyter")
-    with pytest.MonkeyPatch.context() as patch:
-        for name in ["JUPYTER_DATA_DIR", "JUPYTER_CONFIG_DIR", "JUPYTER_RUNTIME_DIR", "IPYTHONDIR"]:
-            patch.setenv(name, str(home / name.lower()))
-        patch.setenv("JUPYTER_PREFER_ENV_PATH", "0")
-        patch.setenv("PATH", str(TOOLS), prepend=os.pathsep)
-        # Kept between runs, because the host of Rust cells takes minutes to build.
-        patch.setenv("CUTAWAY_CACHE", os.environ.get("CUTAWAY_CACHE", str(TARGET / "cache")))
-        subprocess.run([cutaway, "install", "--user"], check=True, capture_output=True)
+def jupyter_home(cutaway, tmp_path_factory):
+    with isolated_jupyter(cutaway, tmp_path_factory.mktemp("jupyter")):
         yield
 
 

@@ -1,6 +1,11 @@
 """Runs every test: Rust's, then the whole product's through Jupyter. Needs only Rust and Python.
 
-The Python tools are installed into .venv on first use. Arguments are passed to pytest, and skip Rust's tests.
+The Python tools are installed into .venv on first use.
+
+    tests/run.py                         everything
+    tests/run.py PYTEST_ARGUMENTS        only these tests of the whole product
+    tests/run.py --benchmark [PART...]   the benchmark, on a release build
+    tests/run.py --set-up                only make .venv
 """
 
 import os
@@ -34,6 +39,11 @@ def main() -> None:
     arguments = sys.argv[1:]
     set_up()
     if arguments == ["--set-up"]:
+        return
+    if arguments[:1] == ["--benchmark"]:
+        run("cargo", "build", "--locked", "--release")
+        os.environ["PYTHONPATH"] = os.pathsep.join(str(ROOT / folder) for folder in ["tests", "lessons"])
+        run(PYTHON, "-m", "benchmark", *arguments[1:])
         return
     if not arguments:
         run("cargo", "test", "--locked")

@@ -100,7 +100,7 @@ impl Show {
             format!("the view `{}` has no {what} form; text, json and html always work", self.view)
         };
         let document = match self.format {
-            Format::Text => views::text(&report),
+            Format::Text => views::whole_text(&report),
             Format::Json => serde_json::to_string(&report.document()).map_err(|error| error.to_string())?,
             Format::Html => views::page(&report),
             Format::Svg => views::svg(&report).ok_or_else(|| lacks("svg"))?,
