@@ -175,5 +175,16 @@ window.cutawayViews ??= (() => {
   };
   addEventListener("keydown", onKey, true);
 
-  return { all, reveal };
+  // The Expand button shows only where something is cut off.
+  const overflows = (pane) => pane.scrollHeight > pane.clientHeight + 2;
+  const sizes = new ResizeObserver((entries) => {
+    for (const { target } of entries) {
+      if (!target.isConnected) sizes.unobserve(target);
+      target.classList.toggle("fits", !target.matches(".expanded") && !all(target, ".viewport, .sources").some(overflows));
+    }
+  });
+  const watch = () => all(document, ".cw .section").forEach((section) => sizes.observe(section));
+
+  return { all, reveal, watch };
 })();
+window.cutawayViews.watch();

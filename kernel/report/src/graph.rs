@@ -9,10 +9,10 @@ choices! {
         None = "none",
         /// A Smi or a pointer.
         Tagged = "tagged",
-        /// A tagged value known to be a Smi.
-        Smi = "smi",
         /// An untagged 32-bit integer.
         Int32 = "int32",
+        /// An untagged unsigned 32-bit integer.
+        Uint32 = "uint32",
         /// An unboxed double.
         Double = "double",
         /// A raw machine word.
@@ -65,7 +65,7 @@ records! {
 
     /// An instruction, and the value that it defines.
     struct Value {
-        /// Its id: `v7` is 7. `%fail` takes a guard's.
+        /// Its id, which views print behind the letter of its representation: `i7` is 7. `%fail` takes a guard's.
         id: u32,
         /// Its opcode, a key of the glossary.
         opcode: String,
@@ -73,6 +73,8 @@ records! {
         operands: Vec<u32>,
         /// Whatever else it says, by name: `Point{x,y}`, `.x`, `42`; or empty.
         detail: String,
+        /// The tests that it makes on the side, such as `overflow?`; or empty.
+        checks: String,
         /// The representation of its result.
         representation: Representation,
         /// What it is to the eye.
@@ -83,18 +85,10 @@ records! {
         effects: bool,
         /// The source that it came from.
         position: Option<Position>,
-        /// The frames that a deopt here would rebuild, outermost first; empty if it has no frame state.
+        /// For a guard or a call, the id of the frame state at which baseline code would take over.
+        resumes: Option<u32>,
+        /// For a frame state, each live variable or operand: its name, and the id of its value.
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
-        state: Vec<FrameState>,
-    }
-
-    /// What one baseline frame would hold.
-    struct FrameState {
-        /// Whose frame it is.
-        inlining_id: u32,
-        /// The AST id at which it resumes.
-        resume: u32,
-        /// Each live variable or operand: its name, and the id of its value.
         slots: Vec<(String, u32)>,
     }
 }

@@ -37,8 +37,8 @@ impl Picture {
 
     /// The picture inside a page, in a viewport that scrolls. It shrinks to fit while it stays legible.
     pub fn inline(&self) -> Element {
-        let svg = self.root().attr("style", format_args!("--w:{};--h:{}", self.width, self.height));
-        el("div.viewport").with(svg.with(&self.body))
+        let size = format!("--w:{};--h:{}", self.width, self.height);
+        el("div.viewport.pictured").attr("style", size).with(self.root().with(&self.body))
     }
 
     /// The picture as a file of its own.

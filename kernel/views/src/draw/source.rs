@@ -45,10 +45,6 @@ impl<'a> Links<'a> {
         Links { sources, spans, marks: vec![Marks::new(); sources.len()] }
     }
 
-    pub fn sources(&self) -> &'a [Source] {
-        self.sources
-    }
-
     pub fn source(&self, inlining_id: u32) -> Option<&'a Source> {
         self.sources.get(inlining_id as usize)
     }

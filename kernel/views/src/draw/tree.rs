@@ -1,7 +1,8 @@
 //! Trees of labelled cards, held in petgraph graphs, and drawn as pictures, outlines and DOT.
 //!
-//! A tree grows from left to right, which suits labels that are wider than tall. Each subtree has a
-//! horizontal band to itself, so nothing can overlap.
+//! A tree grows from left to right, which suits labels that are wider than tall. Where that would run off
+//! the screen, a node's children go underneath it instead, as in an outline: so a function's statements form
+//! a list, and its expressions form trees. Each subtree has a horizontal band to itself, so nothing can overlap.
 
 use petgraph::dot::{Config, Dot};
 use petgraph::graph::{DiGraph, NodeIndex};
@@ -14,7 +15,10 @@ use crate::layout::Rect;
 
 const PADDING: i32 = 6;
 const ROW_GAP: i32 = 5;
-const BRANCH: i32 = 22;
+const BRANCH: i32 = 18;
+const INDENT: i32 = 20;
+/// The width that a tree tries to keep to.
+const WIDTH: i32 = 600;
 
 /// A node of a tree or of a graph.
 #[derive(Clone, Default)]
@@ -73,11 +77,15 @@ impl Tree {
         let mut body = Markup::default();
         for edge in self.0.edge_references() {
             let (from, to) = (areas[edge.source().index()], areas[edge.target().index()]);
-            let fork = from.right() + BRANCH / 2;
-            let (start, end) = ((from.right(), middle(from)), (to.x, middle(to)));
-            body.push(rounded_path(&[start, (fork, start.1), (fork, end.1), end]));
+            let end = (to.x, middle(to));
+            let beside = to.x - label_width(edge.weight()) == from.right() + BRANCH;
+            let fork = if beside { from.right() + BRANCH / 2 } else { from.x + INDENT / 2 };
+            body.push(rounded_path(&match beside {
+                true => vec![(from.right(), middle(from)), (fork, middle(from)), (fork, end.1), end],
+                false => vec![(fork, from.bottom()), (fork, end.1), end],
+            }));
             if !edge.weight().is_empty() {
-                body.push(Line::of("", edge.weight()).svg(fork + 6, end.1 - 3).class("label"));
+                body.push(Line::of("", edge.weight()).svg(fork + 5, end.1 - 3).class("label"));
             }
         }
         body.push(self.0.node_weights().zip(&areas).map(|(card, &area)| card.draw(area)).collect::<Markup>());
@@ -90,30 +98,53 @@ impl Tree {
         }
     }
 
-    /// Where each card goes. Parents come before children, so two sweeps do what recursion would.
+    /// Where each card goes. Parents come before children, so sweeps do what recursion would.
     fn arrange(&self) -> Vec<Rect> {
         let sized = |card: &Card| Rect { x: 4, y: 0, width: card.size().0, height: card.size().1 };
         let mut areas: Vec<Rect> = self.0.node_weights().map(sized).collect();
+        let stacked = self.place_across(&mut areas);
         let mut bands = vec![0; areas.len()];
-        let needed =
+        let below =
             |node, bands: &[i32]| self.0.neighbors(node).map(|child| bands[child.index()]).sum::<i32>();
         for node in self.0.node_indices().rev() {
-            bands[node.index()] = needed(node, &bands).max(areas[node.index()].height + ROW_GAP);
+            let (own, children) = (areas[node.index()].height + ROW_GAP, below(node, &bands));
+            bands[node.index()] = if stacked[node.index()] { own + children } else { own.max(children) };
         }
+        // The top of the room that is left for each node's children.
         let mut free = vec![0; areas.len()];
         let mut free_for_roots = 2;
         for node in self.0.node_indices() {
             let index = node.index();
             let next = self.parent(node).map_or(&mut free_for_roots, |(parent, _)| &mut free[parent.index()]);
             let top = std::mem::replace(next, *next + bands[index]);
-            free[index] = top + (bands[index] - needed(node, &bands)) / 2;
-            areas[index].y = top + (bands[index] - areas[index].height) / 2;
-            if let Some((parent, label)) = self.parent(node) {
-                let label_width = text_width(super::plain::width(label)) * 11 / 13;
-                areas[index].x = areas[parent.index()].right() + BRANCH + label_width;
-            }
+            let spare = bands[index] - below(node, &bands);
+            let own_band = if stacked[index] { spare } else { bands[index] };
+            free[index] = top + if stacked[index] { spare } else { spare / 2 };
+            areas[index].y = top + (own_band - areas[index].height) / 2;
         }
         areas
+    }
+
+    /// Sets each card's x, and says which cards have their children underneath.
+    fn place_across(&self, areas: &mut [Rect]) -> Vec<bool> {
+        let mut reach: Vec<i32> = areas.iter().map(|area| area.width).collect();
+        for node in self.0.node_indices().rev() {
+            let branches = self
+                .0
+                .edges(node)
+                .map(|edge| BRANCH + label_width(edge.weight()) + reach[edge.target().index()]);
+            reach[node.index()] += branches.max().unwrap_or(0);
+        }
+        let mut stacked = vec![false; areas.len()];
+        for node in self.0.node_indices() {
+            if let Some((parent, label)) = self.parent(node) {
+                let from = areas[parent.index()];
+                let start = if stacked[parent.index()] { from.x + INDENT } else { from.right() + BRANCH };
+                areas[node.index()].x = start + label_width(label);
+            }
+            stacked[node.index()] = areas[node.index()].x + reach[node.index()] > WIDTH;
+        }
+        stacked
     }
 
     /// The tree as an indented outline.
@@ -141,6 +172,10 @@ impl Tree {
     pub fn dot(&self) -> String {
         dot(&self.0.map(|_, card| card.text("\n") + "\n", |_, label| label.clone()))
     }
+}
+
+fn label_width(label: &str) -> i32 {
+    text_width(super::plain::width(label)) * 11 / 13
 }
 
 /// A graph of labels in Graphviz's language; petgraph escapes them.

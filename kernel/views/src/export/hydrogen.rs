@@ -3,11 +3,12 @@
 use std::collections::HashMap;
 
 use petgraph::algo::dominators::simple_fast;
-use report::{Block, Export, ExportedCompilation, Representation, Role, Value};
+use report::{Block, Export, ExportedCompilation, Role, Value};
 
 use super::{opt_id, plain_name, v8_offset};
 use crate::draw::plain::clip;
 use crate::ssa::blocks::Flow;
+use crate::ssa::name;
 
 /// Lines, indented by two spaces for each open `begin_`.
 #[derive(Default)]
@@ -65,16 +66,7 @@ struct Phase<'a> {
 impl<'a> Phase<'a> {
     fn new(compilation: &'a ExportedCompilation, blocks: &'a [Block]) -> Phase<'a> {
         let all = || blocks.iter().flat_map(|block| &block.values);
-        let prefix = |value: &Value| match value.representation {
-            Representation::None => 'v',
-            Representation::Tagged => 't',
-            Representation::Smi => 's',
-            Representation::Int32 => 'i',
-            Representation::Double => 'd',
-            Representation::External => 'x',
-        };
-        let mut values: HashMap<_, _> =
-            all().map(|value| (value.id, (format!("{}{}", prefix(value), value.id), 0))).collect();
+        let mut values: HashMap<_, _> = all().map(|value| (value.id, (name(value), 0))).collect();
         for operand in all().flat_map(|value| &value.operands) {
             values.entry(*operand).and_modify(|(_, uses)| *uses += 1);
         }
@@ -135,6 +127,13 @@ impl<'a> Phase<'a> {
             for value in instructions {
                 let (name, uses) = &self.values[&value.id];
                 let mut line = format!("0 {uses} {name} {}{}", value.opcode, self.operands(value));
+                line.extend(
+                    value.slots.iter().map(|(slot, id)| format!(" {}={}", inert(slot), self.name(*id))),
+                );
+                line.extend(
+                    (!value.checks.is_empty())
+                        .then(|| format!(" {}", value.checks.replace("overflow?", "!"))),
+                );
                 line.extend((!value.detail.is_empty()).then(|| format!(" {}", inert(&value.detail))));
                 line.extend(
                     block

@@ -6,35 +6,44 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use petgraph::graph::{DiGraph, NodeIndex};
-use petgraph::visit::{DfsEvent, depth_first_search};
+use petgraph::visit::{DfsPostOrder, EdgeRef};
 
 pub struct Loops {
     back_edges: BTreeSet<(NodeIndex, NodeIndex)>,
     /// Each loop's nodes, the header among them, by header.
     pub bodies: BTreeMap<NodeIndex, BTreeSet<NodeIndex>>,
+    depths: Vec<usize>,
 }
 
 impl Loops {
     pub fn find<N, E>(graph: &DiGraph<N, E>) -> Loops {
-        let mut back_edges = BTreeSet::new();
-        let mut open = vec![0..0; graph.node_count()];
-        depth_first_search(graph, graph.node_indices(), |event| match event {
-            DfsEvent::Discover(node, time) => open[node.index()].start = time.0,
-            DfsEvent::Finish(node, time) => open[node.index()].end = time.0,
-            DfsEvent::BackEdge(latch, header) => drop(back_edges.insert((latch, header))),
-            _ => {}
-        });
+        let mut finished = vec![0; graph.node_count()];
+        let mut search = DfsPostOrder::empty(graph);
+        let mut clock = 0;
+        for root in graph.node_indices() {
+            search.move_to(root);
+            while let Some(node) = search.next(graph) {
+                clock += 1;
+                finished[node.index()] = clock;
+            }
+        }
+        let is_within =
+            |node: NodeIndex, header: NodeIndex| finished[node.index()] <= finished[header.index()];
+        let edges = graph.edge_references().map(|edge| (edge.source(), edge.target()));
+        let back_edges: BTreeSet<_> = edges.filter(|&(from, to)| is_within(from, to)).collect();
         let mut bodies = BTreeMap::new();
         for &(latch, header) in &back_edges {
             let body = bodies.entry(header).or_insert_with(|| BTreeSet::from([header]));
             let mut pending = vec![latch];
             while let Some(node) = pending.pop() {
-                if open[header.index()].contains(&open[node.index()].start) && body.insert(node) {
+                if is_within(node, header) && body.insert(node) {
                     pending.extend(graph.neighbors_directed(node, petgraph::Incoming));
                 }
             }
         }
-        Loops { back_edges, bodies }
+        let mut depths = vec![0; graph.node_count()];
+        bodies.values().flatten().for_each(|node| depths[node.index()] += 1);
+        Loops { back_edges, bodies, depths }
     }
 
     /// Only the back edges: for a graph whose cycles are not loops of a program.
@@ -59,6 +68,6 @@ impl Loops {
 
     /// How many loops hold `node`.
     pub fn depth(&self, node: NodeIndex) -> usize {
-        self.bodies.values().filter(|body| body.contains(&node)).count()
+        self.depths[node.index()]
     }
 }

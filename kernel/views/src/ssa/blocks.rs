@@ -6,7 +6,6 @@ use petgraph::graph::{DiGraph, EdgeIndex, NodeIndex};
 use petgraph::visit::EdgeRef;
 use report::{Block, Role, Value};
 
-use super::Writer;
 use crate::draw::line::Line;
 use crate::draw::markup::{Element, Markup, el};
 use crate::draw::picture::{BASELINE, LINE, Picture, arrow, group_at, rect, text_width};
@@ -35,26 +34,24 @@ pub struct Row {
 pub fn rows<'a>(
     block: &Block,
     values: impl Iterator<Item = (&'a Value, Line, &'static str)>,
-    states: Option<&Writer>,
+    states: bool,
     links: &mut Links,
 ) -> Vec<Row> {
     let mut rows: Vec<Row> = Vec::new();
-    for (value, mut line, class) in values.filter(|(value, ..)| states.is_some() || value.role != Role::State)
-    {
+    for (value, mut line, class) in values.filter(|(value, ..)| states || value.role != Role::State) {
         if value.role == Role::Control && !block.successors.is_empty() {
             let target = |line: Line, id: &u32| line.word("", format!("B{id}")).keys(format!("b{id}"));
             line = block.successors.iter().take(6).fold(line.word("soft", "→"), target);
+        }
+        if let Some(state) = value.resumes.filter(|_| states) {
+            line = line.word("soft", format!("⤷v{state}")).keys(format!("v{state}"));
         }
         let previous = rows.last().map_or(0, |row| row.inlining_id);
         let inlining_id = value.position.map_or(previous, |position| position.inlining_id);
         let source = links.source(inlining_id).filter(|_| inlining_id != previous && inlining_id != 0);
         let tag = source.map_or(String::new(), |source| format!("{} #{inlining_id}", name_of(&source.name)));
         let keys = format!("v{} {}", value.id, links.key(value.position));
-        rows.push(Row { line, keys: keys.clone(), inlining_id, tag, class });
-        if let Some(writer) = states {
-            let frames = value.state.iter().map(|frame| writer.frame(frame, links.sources()));
-            rows.extend(frames.map(|line| Row { line, keys: keys.clone(), inlining_id, ..Row::default() }));
-        }
+        rows.push(Row { line, keys, inlining_id, tag, class });
     }
     rows
 }

@@ -7,7 +7,7 @@ use std::collections::HashMap;
 
 use report::{Block, Reason, Role, Value};
 
-use super::look;
+use super::name;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
@@ -67,7 +67,10 @@ pub fn changes<'a>(before: &'a [Block], after: &'a [Block], reasons: &[Reason]) 
     found.sort_by_key(|(_, value, _)| value.id);
     let explain = |(kind, value, what): (Kind, &'a Value, String)| {
         let reason = reasons.get(&value.id);
-        let replacement = reason.and_then(|reason| reason.replacement).map(|id| format!("replaced by v{id}"));
+        let replacement = reason
+            .and_then(|reason| reason.replacement)
+            .and_then(|id| new.get(&id))
+            .map(|(_, other)| format!("replaced by `{}`", name(other)));
         let parts = [Some(what), replacement, reason.map(|reason| reason.why.clone())];
         let parts: Vec<String> = parts.into_iter().flatten().filter(|part| !part.is_empty()).collect();
         Change { kind, value, why: parts.join(": ") }
@@ -79,8 +82,10 @@ fn difference(was: &Value, now: &Value, rewired: bool) -> Option<String> {
     if was.opcode != now.opcode {
         Some(format!("was {}", was.opcode))
     } else if was.representation != now.representation {
-        let from = look(was.representation).0;
-        Some(format!("{from} → {}", look(now.representation).0).trim_start().to_owned())
+        Some(format!("{} → {}", was.representation, now.representation))
+    } else if was.checks != now.checks {
+        let dropped = was.checks.split(' ').filter(|check| !now.checks.contains(check)).collect::<Vec<_>>();
+        Some(if dropped.is_empty() { String::new() } else { format!("drops `{}`", dropped.join(" ")) })
     } else if was.guard != now.guard {
         Some(if now.guard { "now a guard" } else { "no longer a guard" }.to_owned())
     } else if was.detail != now.detail {

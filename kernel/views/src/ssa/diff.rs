@@ -35,8 +35,10 @@ fn rows(side: &DiffSide) -> Vec<Row> {
         rows.push(Row { identity, line: flow.title(block).unlinked(), quote: String::new() });
         for value in block.values.iter().filter(|value| value.role != Role::State) {
             let quote = links.quote(value.position);
-            let identity =
-                format!("{} {} {} {} {quote}", value.opcode, value.detail, value.representation, value.guard);
+            let identity = format!(
+                "{} {} {} {} {quote}",
+                value.opcode, value.detail, value.representation, value.checks
+            );
             rows.push(Row { identity, line: writer.definition(value).unlinked(), quote });
         }
     }

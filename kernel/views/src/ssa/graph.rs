@@ -8,7 +8,7 @@ use petgraph::visit::{DfsPostOrder, EdgeRef, Walker};
 use report::{Block, Glossary, Graph, GraphForm, Role, Value};
 
 use super::blocks::{self, Flow, Row};
-use super::{Writer, graph_legend, look, values};
+use super::{Writer, graph_legend, look, name, values};
 use crate::draw::frame::{Body, Heading, Room, View, beside};
 use crate::draw::line::Line;
 use crate::draw::markup::{Markup, el, prose};
@@ -132,7 +132,7 @@ fn all_rows(graph: &Graph, links: &mut Links) -> Vec<Vec<Row>> {
             .iter()
             .map(|value| (value, line(value)))
             .map(|(value, (line, class))| (value, line, class));
-        blocks::rows(block, values, graph.states.then_some(&writer), links)
+        blocks::rows(block, values, graph.states, links)
     };
     graph.blocks.iter().map(rows).collect()
 }
@@ -170,15 +170,13 @@ fn data_flow(blocks: &[Block], links: &mut Links) -> DiGraph<Card, ()> {
     let mut graph = DiGraph::new();
     let mut nodes = HashMap::new();
     for value in values(blocks).filter(takes_part) {
-        let (short, colour) = look(value.representation);
         let mut line = Line::of("red", if value.guard { "◆ " } else { "" })
-            .run(colour, format!("v{}", value.id))
-            .word(colour, short)
+            .run(look(value.representation).1, name(value))
             .run("", " ")
             .then(writer.operation(value));
         let constants = value.operands.iter().filter_map(|id| writer.values.get(id));
         for constant in constants.filter(|operand| operand.role == Role::Constant) {
-            line = line.word("soft", format!("(v{} = {})", constant.id, clip(&constant.detail, 16)));
+            line = line.word("soft", format!("({} = {})", name(constant), clip(&constant.detail, 16)));
         }
         let class = tint(value.position.map_or(0, |position| position.inlining_id));
         let keys = format!("v{} {}", value.id, links.key(value.position));
@@ -195,11 +193,11 @@ fn data_flow(blocks: &[Block], links: &mut Links) -> DiGraph<Card, ()> {
 fn data_flow_picture(graph: &DiGraph<Card, ()>) -> Picture {
     let loops = Loops::find(graph).without_bodies();
     let layout = lay_out(&graph.map(|_, card| card.size(), |_, ()| ()), &loops);
-    let name = |node: NodeIndex| graph[node].keys.split(' ').next().unwrap_or_default();
+    let key = |node: NodeIndex| graph[node].keys.split(' ').next().unwrap_or_default();
     let edges = graph.edge_references().zip(&layout.routes).map(|(edge, route)| {
         arrow(route)
             .class_if(loops.is_back_edge(edge.source(), edge.target()), "back")
-            .attr("data-of", format_args!("{} {}", name(edge.source()), name(edge.target())))
+            .attr("data-of", format_args!("{} {}", key(edge.source()), key(edge.target())))
     });
     let cards: Markup =
         graph.node_weights().zip(&layout.nodes).map(|(card, &area)| card.draw(area)).collect();

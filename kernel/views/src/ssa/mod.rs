@@ -10,23 +10,28 @@ mod regalloc;
 
 use std::collections::HashMap;
 
-use report::{Block, FrameState, Representation, Role, Source, Value};
+use report::{Block, Representation, Role, Value};
 
 use crate::draw::frame::legend;
 use crate::draw::line::Line;
 use crate::draw::markup::Element;
-use crate::draw::plain::{clip, name_of};
+use crate::draw::plain::clip;
 
-/// The short name of a representation, and its colour.
+/// The letter that V8's traces put before the id of a value in this representation, and our colour for it.
 pub fn look(representation: Representation) -> (&'static str, &'static str) {
     match representation {
-        Representation::None => ("", "soft"),
-        Representation::Tagged => ("tag", "purple"),
-        Representation::Smi => ("smi", "teal"),
-        Representation::Int32 => ("i32", "blue"),
-        Representation::Double => ("f64", "green"),
-        Representation::External => ("raw", "orange"),
+        Representation::None => ("v", "soft"),
+        Representation::Tagged => ("t", "purple"),
+        Representation::Int32 => ("i", "blue"),
+        Representation::Uint32 => ("u", "teal"),
+        Representation::Double => ("d", "green"),
+        Representation::External => ("x", "orange"),
     }
+}
+
+/// `i7`.
+pub fn name(value: &Value) -> String {
+    format!("{}{}", look(value.representation).0, value.id)
 }
 
 /// The key to a graph with these values.
@@ -59,42 +64,32 @@ impl<'a> Writer<'a> {
         Writer { values: values(blocks).map(|value| (value.id, value)).collect(), name_width }
     }
 
-    /// Adds a use of a value to `line`, in the colour of its representation.
-    fn operand(&self, line: Line, id: u32) -> Line {
-        let colour = self.values.get(&id).map_or("soft", |value| look(value.representation).1);
-        line.word(colour, format!("v{id}")).keys(format!("v{id}"))
+    /// A use of a value, in the colour of its representation.
+    fn operand(&self, id: u32) -> Line {
+        let (letter, colour) =
+            look(self.values.get(&id).map(|value| value.representation).unwrap_or_default());
+        Line::of(colour, format!("{letter}{id}")).keys(format!("v{id}"))
     }
 
-    /// `Add v3 v4`.
+    /// `Add i3 i4 overflow?`.
     fn operation(&self, value: &Value) -> Line {
         const MAX_OPERANDS: usize = 8;
         let opcode = Line::of(if value.role == Role::State { "soft" } else { "bold" }, &value.opcode)
             .term(&value.opcode)
-            .run("bold", if value.effects { "!" } else { "" });
-        let line = value.operands.iter().take(MAX_OPERANDS).fold(opcode, |line, &id| self.operand(line, id));
-        let more = if value.operands.len() > MAX_OPERANDS { "…" } else { "" };
-        line.word("soft", more).word("", clip(&value.detail, 36))
+            .run("bold", if value.effects { "!" } else { "" })
+            .word("", clip(&value.detail, 34));
+        let operands = value.operands.iter().map(|&id| Line::of("", " ").then(self.operand(id)));
+        let slots = (value.slots.iter())
+            .map(|(name, id)| Line::of("soft", format!(" {}=", clip(name, 12))).then(self.operand(*id)));
+        let more = if value.operands.len() + value.slots.len() > MAX_OPERANDS { "…" } else { "" };
+        let line = operands.chain(slots).take(MAX_OPERANDS).fold(opcode, Line::then).word("soft", more);
+        value.checks.split(' ').fold(line, |line, check| line.word("red", check).term(check))
     }
 
-    /// `◆ v7 i32 Add v3 v4`.
+    /// `◆ i7 Add i3 i4 overflow?`.
     pub fn definition(&self, value: &Value) -> Line {
-        let (short, colour) = look(value.representation);
         Line::of("red", if value.guard { "◆" } else { " " })
-            .word(colour, format!("{:<width$} {short:<3}", format!("v{}", value.id), width = self.name_width))
-            .run("", " ")
+            .word(look(value.representation).1, format!("{:<1$} ", name(value), self.name_width))
             .then(self.operation(value))
-    }
-
-    /// One frame of a frame state, to go under its value.
-    fn frame(&self, frame: &FrameState, sources: &[Source]) -> Line {
-        const MAX_SLOTS: usize = 10;
-        let function =
-            sources.get(frame.inlining_id as usize).map_or(String::new(), |source| name_of(&source.name));
-        let start =
-            Line::of("soft", format!("{:1$}↳ {function} #{2}:", "", self.name_width + 3, frame.resume));
-        let line = frame.slots.iter().take(MAX_SLOTS).fold(start, |line, (name, id)| {
-            line.word("soft", format!("{}=", clip(name, 14))).then(self.operand(Line::default(), *id))
-        });
-        line.word("soft", if frame.slots.len() > MAX_SLOTS { "…" } else { "" })
     }
 }

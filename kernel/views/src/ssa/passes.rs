@@ -10,7 +10,7 @@ use report::{Block, Glossary, Passes, Value};
 use super::blocks::{self, Flow, Row};
 use super::changes::{Change, Kind, changes, homes};
 use super::graph::MAX_NODES;
-use super::{Writer, values};
+use super::{Writer, name, values};
 use crate::draw::frame::{Body, Heading, Room, View, omission, step_buttons};
 use crate::draw::line::Line;
 use crate::draw::markup::{Element, Markup, el, prose};
@@ -88,7 +88,7 @@ impl Step<'_> {
                 let line = Line::of(colour, sign).then(if here { &new } else { &old }.definition(value));
                 (value, line, if here || sign == "−" { class } else { "struck" })
             });
-            blocks::rows(block, marked, None, links)
+            blocks::rows(block, marked, false, links)
         };
         let blocks: Vec<&Block> = self.after.iter().chain(vanished).collect();
         blocks.iter().copied().zip(blocks.iter().copied().map(rows)).collect()
@@ -113,7 +113,7 @@ impl View for Passes {
         let describe = |step: &Step| {
             let writer = Writer::new(step.after);
             let row = |change: &Change| {
-                let value = format!("v{} {}", change.value.id, writer.operation(change.value).text());
+                let value = format!("{} {}", name(change.value), writer.operation(change.value).text());
                 vec![format!("  {}", change.kind.look().0), value, change.why.clone()]
             };
             format!("{}\n{}", step.tally().text(), columns(step.changes.iter().map(row)))
@@ -155,7 +155,7 @@ fn account(step: &Step, glossary: &Glossary, links: &mut Links, room: Room) -> E
     let items = step.changes[..shown].iter().map(|change| {
         let (sign, word, colour, _) = change.kind.look();
         let value =
-            Line::of(colour, format!("{sign} v{} ", change.value.id)).then(writer.operation(change.value));
+            Line::of(colour, format!("{sign} {} ", name(change.value))).then(writer.operation(change.value));
         el("div.change")
             .keys(&format!("v{} {}", change.value.id, links.key(change.value.position)))
             .with(el("code").with(value.html()))

@@ -69,7 +69,7 @@ impl View for Regalloc {
 }
 
 fn name(interval: &Interval) -> String {
-    interval.value.map_or("tmp".to_owned(), |id| format!("v{id}"))
+    interval.value.map_or("tmp".to_owned(), |id| format!("{}{id}", look(interval.representation).0))
 }
 
 struct Chart<'a> {
@@ -163,10 +163,9 @@ impl<'a> Chart<'a> {
 
     fn interval(&self, interval: &Interval, links: &mut Links) -> Element {
         let bottom = TOP + self.shown as i32 * LINE;
-        let (short, colour) = look(interval.representation);
+        let (_, colour) = look(interval.representation);
         let places: Vec<&str> = interval.pieces.iter().map(|piece| piece.location.as_str()).collect();
-        let tip =
-            format!("`{} {short} {}` lives in {}.", name(interval), interval.label, places.join(", then "));
+        let tip = format!("`{} {}` lives in {}.", name(interval), interval.label, places.join(", then "));
         let value = interval.value.map_or(String::new(), |id| format!("v{id}"));
         let mut group = el("g.interval").keys(&format!("{value} {}", links.key(interval.position))).tip(&tip);
         let mut previous: Option<i32> = None;

@@ -1,0 +1,101 @@
+//! What must hold for every view: users' text stays text, and outputs are bounded.
+
+mod samples;
+
+use report::{Event, Report, ScriptError};
+
+const HOSTILE: &str = "</script><img onerror=\"x\">\\";
+
+fn name_of(report: &Report) -> String {
+    serde_json::to_value(report.document()).unwrap()["view"].to_string()
+}
+
+#[test]
+fn a_name_made_of_markup_stays_text_in_every_view_and_format() {
+    let summary = views::summary_html(&[Event::Bailout { function: HOSTILE.into(), reason: HOSTILE.into() }]);
+    assert!(!summary.unwrap().contains("<img onerror"));
+    for report in samples::reports(HOSTILE, 1) {
+        for markup in [views::html(&report), views::page(&report)].into_iter().chain(views::svg(&report)) {
+            assert!(
+                !markup.contains("<img onerror") && !markup.contains("onerror=\""),
+                "{}",
+                name_of(&report)
+            );
+            assert!(markup.matches("</script>").count() <= 1, "{}", name_of(&report));
+        }
+        assert!(views::html(&report).contains("&lt;/script&gt;"), "{}", name_of(&report));
+        assert!(views::text(&report).contains("</script>"), "{}", name_of(&report));
+        assert!(!views::dot(&report).unwrap_or_default().contains("onerror=\""), "{}", name_of(&report));
+    }
+}
+
+#[test]
+fn a_huge_report_gives_a_bounded_view_that_says_so() {
+    for report in samples::reports("total", 520) {
+        let (html, text) = (views::html(&report), views::text(&report));
+        assert!(html.len() + text.len() < 2_000_000, "{} has {} bytes", name_of(&report), html.len());
+        assert!(html.contains("class=\"live\""), "{} fell back on plain text", name_of(&report));
+        assert!(text.lines().count() < 600 || text.contains("more lines"), "{}", name_of(&report));
+    }
+}
+
+#[test]
+fn a_small_report_gives_a_small_view() {
+    for report in samples::reports("total", 1) {
+        assert!(views::html(&report).len() < 50_000, "{}", name_of(&report));
+    }
+}
+
+#[test]
+fn a_picture_is_also_an_image_for_untrusted_notebooks() {
+    let pictured = samples::reports("total", 1).into_iter().filter(|report| views::svg(report).is_some());
+    assert_eq!(
+        pictured.filter(|report| views::html(report).contains("src=\"data:image/svg+xml")).count(),
+        11
+    );
+}
+
+#[test]
+fn a_report_survives_json() {
+    for report in samples::reports("total", 1) {
+        let json = serde_json::to_value(report.document()).unwrap();
+        assert_eq!(json["schema"], 1);
+        assert_eq!(serde_json::from_value::<Report>(json).unwrap(), report);
+    }
+}
+
+#[test]
+fn passes_tell_what_moved_and_fold_idle_passes_away() {
+    let passes = samples::export("licm", 1).compilations.remove(0).passes;
+    insta::assert_snapshot!(views::text(&Report::Passes(passes)), @r"
+    Passes: licm (optimization 3, installed, 9 → 9 values)
+
+    licm ↑1
+      ↑  i5 LoadField licm i0  B2 → B0: licm
+
+    Changed no instruction: gvn.
+    ");
+}
+
+#[test]
+fn an_export_joins_a_deopt_to_its_value_and_position_as_irhydra_does() {
+    let files = views::export_files(&samples::export("total", 1));
+    let (graph, code) = (&files[0].1, &files[1].1);
+    assert!(graph.starts_with("begin_compilation\n  name \"total\"\n  method \"total:3\"\n"));
+    assert!(
+        code.contains("--- FUNCTION SOURCE (norm) id{3,1} ---\n(p) {\n  return p.x * p.x;\n}\n--- END ---\n")
+    );
+    assert!(code.contains("INLINE (norm) id{3,1} AS 1 AT <0:64>\n"));
+    assert!(code.contains("(opt #3) @0,") && code.contains(";;; deoptimize at 1_19: overflow\n"));
+    assert!(
+        graph.contains("|deopt_id=0|] [hir:i6] <|@\n") && graph.contains(" i6 Mul i5 i5 ! pos:1_19 <|@\n")
+    );
+}
+
+#[test]
+fn an_error_points_at_its_place() {
+    let excerpt = Some(Box::new(report::Excerpt::new("a.js", "1;\n\té.x.y;", 4, 8)));
+    let error =
+        ScriptError { name: "TypeError".into(), message: "no".into(), excerpt, ..ScriptError::default() };
+    assert_eq!(views::error_text(&error, false), "TypeError: no\n --> a.js:2:2\n2 | \té.x.y;\n  | \t^^^");
+}
