@@ -202,6 +202,13 @@ impl Graph {
         self.rewrite(branch, Op::Goto, &[], why);
     }
 
+    /// Makes a `Branch` go the other way on each outcome.
+    pub fn swap_successors(&mut self, branch: ValueId) {
+        let block = self.block_of(branch);
+        self.blocks[block.index()].successors.reverse();
+        self.control_flow.take();
+    }
+
     pub(crate) fn add_edge(&mut self, from: BlockId, to: BlockId) {
         self.blocks[from.index()].successors.push(to);
         self.blocks[to.index()].predecessors.push(from);
@@ -238,7 +245,7 @@ impl Graph {
         }
     }
 
-    fn create(&mut self, op: Op, operands: &[ValueId], position: Position) -> ValueId {
+    pub(crate) fn create(&mut self, op: Op, operands: &[ValueId], position: Position) -> ValueId {
         let value = ValueId(self.values.len() as u32);
         self.uses.add_value();
         operands.iter().for_each(|&operand| self.uses.record(operand, value));
@@ -258,7 +265,7 @@ impl Graph {
     }
 
     /// Puts a value before `next`, or at the end of the block.
-    fn link(&mut self, value: ValueId, block: BlockId, next: Option<ValueId>) {
+    pub(crate) fn link(&mut self, value: ValueId, block: BlockId, next: Option<ValueId>) {
         let previous = match next {
             Some(next) => self.values[next.index()].previous.replace(value),
             None => self.blocks[block.index()].last.replace(value),

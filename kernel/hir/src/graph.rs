@@ -39,7 +39,7 @@ pub struct Graph {
     pub(crate) control_flow: OnceLock<Arc<ControlFlow>>,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Value {
     pub op: Op,
     pub operands: Vec<ValueId>,
@@ -52,7 +52,7 @@ pub(crate) struct Value {
     pub next: Option<ValueId>,
 }
 
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Block {
     pub predecessors: Vec<BlockId>,
     pub successors: Vec<BlockId>,

@@ -66,6 +66,7 @@
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
 
+mod analysis;
 mod control_flow;
 mod edit;
 mod effects;
@@ -74,6 +75,9 @@ mod graph;
 mod ids;
 mod op;
 mod operand;
+mod parse;
+mod passes;
+mod pipeline;
 mod position;
 mod print;
 mod query;
@@ -82,6 +86,7 @@ mod set;
 mod state;
 mod table;
 mod types;
+mod verify;
 
 pub use control_flow::{ControlFlow, Loop};
 pub use effects::{Effects, Location};
@@ -96,8 +101,10 @@ pub use operand::{
     Shapes,
 };
 pub use petgraph;
+pub use pipeline::{CustomPass, ORDER, PASSES, Pass, PassError, PassRun, Pipeline, RunOptions, Step};
 pub use position::{Inlining, Position, Refusal};
 pub use reason::DeoptReason;
 pub use state::{BailoutId, Captured, Frame, Moment, State};
 pub use table::{Cell, Function, Object, Shape, Stub, StubEffects, Table};
 pub use types::{Representation, Types};
+pub use verify::{FrameCheck, FrameSummary, Rule, Violation, verify};

@@ -289,6 +289,14 @@ opcodes! { own;
     AbnormalExit => control(&[]);
 }
 
+impl Op {
+    /// Whether representation inference makes it work on doubles if an operand is one. `Mod` does not:
+    /// converting its operand is far cheaper than a remainder of doubles.
+    pub(crate) fn can_widen(self) -> bool {
+        matches!(self, Op::Add | Op::Sub | Op::Mul | Op::Div | Op::MathAbs | Op::MathMin | Op::MathMax)
+    }
+}
+
 fn input(types: Types) -> Facts {
     Facts::new(Role::Input, &[]).gives_tagged(types)
 }

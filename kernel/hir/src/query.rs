@@ -1,8 +1,8 @@
 //! Questions about one value, answered from its opcode's facts and the table.
 
 use crate::{
-    Allocation, Checks, Constant, Conversion, Effects, Facts, Graph, Op, Representation, Role, ShapeId,
-    StubEffects, Types, ValueId,
+    Allocation, Checks, Constant, Conversion, Effects, Facts, Graph, Holes, Op, Representation, Role,
+    ShapeId, StubEffects, Types, ValueId,
 };
 
 impl Graph {
@@ -70,7 +70,15 @@ impl Graph {
     /// The representation that `user` needs its operand `index` in (`None` takes any), and how the operand may
     /// be converted to it.
     pub fn required(&self, user: ValueId, index: usize) -> (Representation, Conversion) {
-        let facts = self.facts(user);
+        self.required_given(&self.facts(user), user, index)
+    }
+
+    pub(crate) fn required_given(
+        &self,
+        facts: &Facts,
+        user: ValueId,
+        index: usize,
+    ) -> (Representation, Conversion) {
         let representation = match self.op(user) {
             Op::Allocate(Allocation::Object(shape)) => self.table[shape].fields[index].representation,
             Op::Allocate(Allocation::Array(shape, _)) => {
@@ -117,16 +125,28 @@ impl Graph {
             Op::Constant(Constant::Null) => Types::NULL,
             Op::Constant(Constant::Hole) => Types::HOLE,
             Op::Constant(Constant::Object(object)) => self.table[object].types,
+            op if op.can_widen() && !self.has_changes() => Types::NUMBER,
             _ if self.representation(value).is_number() => of_number(self.representation(value)),
             Op::Change(_) => of_number(self.representation(self.operand(value, 0))),
             Op::Allocate(Allocation::Object(shape) | Allocation::Array(shape, _)) => self.table[shape].types,
             Op::Allocate(Allocation::Context) => Types::INTERNAL,
             Op::Allocate(Allocation::Closure(_)) => Types::FUNCTION,
-            Op::Parameter(_) | Op::LoadField(_) | Op::LoadKeyed(..) | Op::AccessArgumentsAt => {
-                Types::ANY - Types::HOLE
-            }
+            Op::Parameter(_)
+            | Op::LoadField(_)
+            | Op::LoadKeyed(_, Holes::Deoptimize | Holes::Undefined)
+            | Op::AccessArgumentsAt => Types::ANY - Types::HOLE,
             _ => self.facts(value).types,
         }
+    }
+
+    /// Whether two tagged values might be the same object.
+    pub fn may_alias(&self, one: ValueId, other: ValueId) -> bool {
+        let is_older_than = |old, new| {
+            matches!(self.op(new), Op::Allocate(_))
+                && (self.role(old) == Role::Input || matches!(self.op(old), Op::Allocate(_)))
+        };
+        let are_constants = self.as_constant(one).is_some() && self.as_constant(other).is_some();
+        one == other || !(are_constants || is_older_than(one, other) || is_older_than(other, one))
     }
 
     /// The checks that a new instruction like this one would start with.

@@ -138,7 +138,7 @@ impl Graph {
         self.append(block, Op::EnterInlined(layout), &operands, position)
     }
 
-    fn add_layout(
+    pub(crate) fn add_layout(
         &mut self,
         caller: Option<ValueId>,
         frame: &Frame,
@@ -169,6 +169,21 @@ impl Graph {
     pub(crate) fn layout(&self, value: ValueId) -> Option<&Layout> {
         let (Op::Simulate(frame) | Op::EnterInlined(frame)) = self.op(value) else { return None };
         Some(&self.layouts[frame.index()])
+    }
+
+    /// Drops the slots of a `Simulate` or an `EnterInlined` that baseline code will never read, and tells how
+    /// many there were.
+    pub fn drop_unread_slots(&mut self, value: ValueId) -> usize {
+        let (Op::Simulate(frame) | Op::EnterInlined(frame)) = self.op(value) else { return 0 };
+        let layout = &mut self.layouts[frame.index()];
+        let unread = std::mem::take(&mut layout.unread);
+        let mut rest = unread.iter().peekable();
+        let kept: Vec<bool> = layout.slots.iter().map(|slot| rest.next_if_eq(&slot).is_none()).collect();
+        let mut keeps = std::iter::repeat_n(&true, layout.first_slot()).chain(&kept);
+        self.values[value.index()].operands.retain(|_| keeps.next() != Some(&false));
+        let mut keeps = kept.iter();
+        layout.slots.retain(|_| keeps.next() != Some(&false));
+        unread.len()
     }
 
     /// The one frame that a `Simulate` or an `EnterInlined` lists.

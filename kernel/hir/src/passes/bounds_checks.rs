@@ -1,0 +1,22 @@
+//! Bounds-check elimination.
+//!
+//! In `for (let i = 0; i < a.length; i++) a[i]`, the index starts at 0 and only grows, and the loop's own test
+//! keeps it below the length. So the check can go, provided that both use the *same* length value: if the body
+//! might shrink the array, the length is loaded again, and nothing is known of the new one.
+
+use crate::analysis::ranges;
+use crate::{Graph, Op};
+
+pub fn run(graph: &mut Graph) {
+    if !graph.values().into_iter().any(|value| graph.op(value) == Op::BoundsCheck) {
+        return;
+    }
+    ranges::walk(graph, |graph, known, value| {
+        if let (Op::BoundsCheck, &[index, length]) = (graph.op(value), graph.operands(value))
+            && known.of(graph, index).low >= 0
+            && known.is_below(graph, index, length)
+        {
+            graph.remove(value, "the index is known to be at least 0 and below the length");
+        }
+    });
+}

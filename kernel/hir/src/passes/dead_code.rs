@@ -1,0 +1,45 @@
+//! Dead code elimination.
+//!
+//! Everything is dead until something that must happen needs it: a store, a call, a check or a jump. A guard
+//! also needs the frame state at which it resumes, and that needs all that it lists, so a value that the
+//! optimized code never reads may still be live.
+//!
+//! Nor is every unused result dead. If `x` turns out to be an object, `x * 2` calls its `valueOf`, so the
+//! check that `x` is a number stays, though the multiplication goes.
+
+use crate::{Checks, Graph, Holes, Op, Role, ValueId, ValueMap};
+
+pub fn run(graph: &mut Graph) {
+    let is_live = live_values(graph);
+    for value in graph.values().into_iter().filter(|&value| !is_live[value]) {
+        let is_simulate = matches!(graph.op(value), Op::Simulate(_));
+        graph.remove(value, if is_simulate { "nothing resumes here" } else { "nothing needs it" });
+    }
+}
+
+pub fn live_values(graph: &Graph) -> ValueMap<bool> {
+    let states = graph.frame_states();
+    let mut is_live = ValueMap::new(graph, false);
+    let mut pending = graph.values();
+    pending.retain(|&value| must_happen(graph, value));
+    pending.iter().for_each(|&value| is_live[value] = true);
+    while let Some(value) = pending.pop() {
+        for &needed in graph.operands(value).iter().chain(&states[value]) {
+            if !std::mem::replace(&mut is_live[needed], true) {
+                pending.push(needed);
+            }
+        }
+    }
+    is_live
+}
+
+pub fn must_happen(graph: &Graph, value: ValueId) -> bool {
+    match graph.op(value) {
+        Op::Change(_) => graph.checks(value).contains(Checks::TAG),
+        // A hole sends the load to the prototype chain, where there may be a getter.
+        Op::LoadKeyed(_, holes) => holes == Holes::Deoptimize,
+        Op::Allocate(_) => false,
+        Op::CallStub(_) => graph.is_call(value),
+        _ => !matches!(graph.role(value), Role::Input | Role::Phi | Role::Pure | Role::State),
+    }
+}

@@ -1,0 +1,293 @@
+//! The passes in one table, and the driver that runs them. The driver alone tidies, verifies, takes
+//! snapshots and names the pass at fault, so that a pass is only its own idea.
+
+use std::cell::RefCell;
+use std::fmt;
+use std::rc::Rc;
+
+use crate::verify::{verify_frames, verify_meaning, verify_structure};
+use crate::{FrameCheck, Graph, Note, Violation, passes};
+
+/// A built-in pass.
+#[derive(Debug)]
+pub struct Pass {
+    /// What `%pipeline` calls it.
+    pub name: &'static str,
+    /// One sentence on what it does.
+    pub help: &'static str,
+    /// Whether the back end cannot work without it.
+    pub is_required: bool,
+    /// The pass itself.
+    pub run: fn(&mut Graph),
+    /// The text of its file.
+    pub source: &'static str,
+}
+
+macro_rules! passes {
+    ($($name:literal $module:ident $is_required:literal $help:literal;)*) => {
+        /// The built-in passes, in their usual order.
+        pub const PASSES: &[Pass] = &[$(Pass {
+            name: $name,
+            help: $help,
+            is_required: $is_required,
+            run: passes::$module::run,
+            source: include_str!(concat!("passes/", stringify!($module), ".rs")),
+        }),*];
+    };
+}
+
+passes! {
+    "liveness" liveness false "Drops from each frame state the variables that baseline code would never read again.";
+    "redundant-phis" redundant_phis false "Removes phis that can only ever be one value.";
+    "dead-phis" dead_phis false "Removes phis that nothing but other dead phis uses.";
+    "dead-branches" dead_branches false "Answers tests of constants and of fresh objects, and cuts off the side not taken.";
+    "load-elimination" load_elimination false "Reuses what was last stored to, or loaded from, the same place.";
+    "check-elimination" check_elimination false "Removes checks and tests of shapes and types that are already known.";
+    "escape-analysis" escape_analysis false "Keeps the fields of objects that never leave the function in SSA values.";
+    "representations" representations true "Decides which phis and arithmetic work on integers, doubles or tagged values.";
+    "changes" changes true "Inserts a Change wherever an operand is not in the representation that its user needs.";
+    "canonicalize" canonicalize false "Folds constants, and simplifies identities such as x * 1.";
+    "gvn" gvn false "Global value numbering: reuses an equal instruction that dominates this one.";
+    "licm" licm false "Loop-invariant code motion: moves what is the same in every iteration out of the loop.";
+    "truncation" truncation false "Drops overflow and -0 checks whose outcome no user could see.";
+    "bounds-checks" bounds_checks false "Removes bounds checks that a loop's test or an earlier check implies.";
+    "range-analysis" range_analysis false "Drops overflow, -0 and division checks that the operands' ranges rule out.";
+    "dead-code" dead_code true "Removes values that nothing needs, and frame states at which nothing resumes.";
+}
+
+/// What any order of the passes must respect: the earlier pass, the later one, and why.
+pub const ORDER: &[(&str, &str, &str)] = &[
+    ("escape-analysis", "representations", "the phis that it adds need representations"),
+    ("representations", "changes", "a Change converts between representations that have been chosen"),
+    ("changes", "canonicalize", "x * 1 is x only once x is known to be a number"),
+    ("changes", "gvn", "until then, arithmetic hides the checks of its operands"),
+    ("changes", "licm", "until then, arithmetic hides the checks of its operands"),
+    ("changes", "truncation", "it follows values through their Changes"),
+    ("changes", "dead-code", "an unused x * 1 must still check that x is a number"),
+    ("licm", "bounds-checks", "a load whose check is gone must stay behind the test that implied it"),
+    ("licm", "range-analysis", "a division whose check is gone must stay behind the test that implied it"),
+    ("truncation", "bounds-checks", "a sum that later wraps around leaves the range that was relied on"),
+    ("truncation", "range-analysis", "a sum that later wraps around leaves the range that was relied on"),
+];
+
+/// A pass from outside this crate. It may fail with a message.
+pub type CustomPass = Box<dyn FnMut(&mut Graph) -> Result<(), String>>;
+
+/// One row of a [`Pipeline`].
+#[derive(Clone)]
+pub struct Step {
+    /// The pass's name.
+    pub name: String,
+    /// Whether it runs.
+    pub is_enabled: bool,
+    body: Body,
+}
+
+#[derive(Clone)]
+enum Body {
+    BuiltIn(&'static Pass),
+    Custom(Rc<RefCell<CustomPass>>),
+}
+
+impl Step {
+    /// Its row in [`PASSES`], unless it is a custom pass.
+    pub fn built_in(&self) -> Option<&'static Pass> {
+        if let Body::BuiltIn(pass) = self.body { Some(pass) } else { None }
+    }
+}
+
+/// The passes that an engine runs. The default is [`PASSES`].
+#[derive(Clone)]
+pub struct Pipeline {
+    steps: Vec<Step>,
+}
+
+/// How to run a [`Pipeline`].
+#[derive(Default)]
+pub struct RunOptions<'a> {
+    /// Whether to keep the graph and the notes after each pass.
+    pub snapshots: bool,
+    /// Compares each frame with baseline code's own record of that bailout point.
+    pub check_frame: Option<FrameCheck<'a>>,
+}
+
+/// What one pass did.
+#[derive(Clone, Debug)]
+pub struct PassRun {
+    /// The pass's name. The first run is [`PassRun::BUILT`].
+    pub name: String,
+    /// The graph after it, unless it changed nothing.
+    pub graph: Option<Graph>,
+    /// Its reasons.
+    pub notes: Vec<Note>,
+}
+
+impl PassRun {
+    /// The name of the first run, which holds the graph as it was built.
+    pub const BUILT: &str = "graph building";
+}
+
+/// A pass failed, or left a graph that must not be compiled.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct PassError {
+    /// The pass's name.
+    pub pass: String,
+    /// What went wrong, as the rest of a sentence that starts with that name.
+    pub message: String,
+}
+
+impl fmt::Display for PassError {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "pass `{}` {}", self.pass, self.message)
+    }
+}
+
+impl std::error::Error for PassError {}
+
+impl Default for Pipeline {
+    fn default() -> Pipeline {
+        let step = |pass: &'static Pass| Step {
+            name: pass.name.into(),
+            is_enabled: true,
+            body: Body::BuiltIn(pass),
+        };
+        Pipeline { steps: PASSES.iter().map(step).collect() }
+    }
+}
+
+impl Pipeline {
+    /// Where a custom pass goes unless told otherwise: representations are settled, and checks are complete.
+    pub const DEFAULT_PLACE: &str = "gvn";
+
+    /// The rows, in order.
+    pub fn steps(&self) -> &[Step] {
+        &self.steps
+    }
+
+    /// Switches a pass on or off.
+    pub fn set_enabled(&mut self, name: &str, is_enabled: bool) -> Result<(), String> {
+        let index = self.index_of(name)?;
+        if !is_enabled && self.steps[index].built_in().is_some_and(|pass| pass.is_required) {
+            return Err(format!("`{name}` is required: the back end cannot work without it"));
+        }
+        self.steps[index].is_enabled = is_enabled;
+        Ok(())
+    }
+
+    /// Adds a custom pass, or replaces the one of that name, which stays in its place unless `after` is given.
+    pub fn add(&mut self, name: &str, after: Option<&str>, pass: CustomPass) -> Result<(), String> {
+        if PASSES.iter().any(|pass| pass.name == name) {
+            return Err(format!("`{name}` is the name of a built-in pass; call yours something else"));
+        }
+        let place = self.index_of(after.unwrap_or(Pipeline::DEFAULT_PLACE))? + 1;
+        let step =
+            Step { name: name.into(), is_enabled: true, body: Body::Custom(Rc::new(RefCell::new(pass))) };
+        match self.index_of(name) {
+            Ok(index) => self.steps[index] = step,
+            Err(_) => self.steps.insert(place, step),
+        }
+        after.map_or(Ok(()), |after| self.move_after(name, after))
+    }
+
+    /// Takes a custom pass out.
+    pub fn remove(&mut self, name: &str) -> Result<(), String> {
+        let index = self.index_of(name)?;
+        if self.steps[index].built_in().is_some() {
+            return Err(format!("`{name}` is built in: it can be disabled, but not removed"));
+        }
+        self.steps.remove(index);
+        Ok(())
+    }
+
+    /// Moves a pass to just after another, if [`ORDER`] allows.
+    pub fn move_after(&mut self, name: &str, after: &str) -> Result<(), String> {
+        self.move_to(name, self.index_of(after)? + 1)
+    }
+
+    /// Moves a pass to just before another, if [`ORDER`] allows.
+    pub fn move_before(&mut self, name: &str, before: &str) -> Result<(), String> {
+        self.move_to(name, self.index_of(before)?)
+    }
+
+    fn move_to(&mut self, name: &str, place: usize) -> Result<(), String> {
+        let from = self.index_of(name)?;
+        let mut moved = self.clone();
+        let step = moved.steps.remove(from);
+        moved.steps.insert(place - usize::from(from < place), step);
+        for (earlier, later, why) in ORDER {
+            if moved.index_of(earlier)? > moved.index_of(later)? {
+                return Err(format!("`{earlier}` must run before `{later}`: {why}"));
+            }
+        }
+        *self = moved;
+        Ok(())
+    }
+
+    fn index_of(&self, name: &str) -> Result<usize, String> {
+        self.steps.iter().position(|step| step.name == name).ok_or_else(|| {
+            let names: Vec<&str> = self.steps.iter().map(|step| step.name.as_str()).collect();
+            format!("there is no pass `{name}`; the passes are {}", names.join(", "))
+        })
+    }
+
+    /// Runs the enabled passes on a newly built graph, verifying it before the first and after each. The list
+    /// that it returns is empty unless snapshots were asked for. After an error the graph is of no use.
+    pub fn run(&self, graph: &mut Graph, options: &mut RunOptions) -> Result<Vec<PassRun>, PassError> {
+        let blame = |pass: &str, message| PassError { pass: pass.into(), message };
+        let mut runs = Vec::new();
+        let mut record = |name: &str, graph: &mut Graph, has_changed: bool| {
+            let notes = graph.take_notes();
+            if options.snapshots {
+                runs.push(PassRun { name: name.into(), graph: has_changed.then(|| graph.clone()), notes });
+            }
+        };
+        admit(graph, options).map_err(|violation| blame(PassRun::BUILT, invalid(violation)))?;
+        record(PassRun::BUILT, graph, true);
+        for step in self.steps.iter().filter(|step| step.is_enabled) {
+            let outcome = match &step.body {
+                Body::BuiltIn(pass) => run_built_in(pass, graph).map_err(invalid),
+                Body::Custom(pass) => run_custom(&mut pass.borrow_mut(), graph, options),
+            };
+            let has_changed = outcome.map_err(|message| blame(&step.name, message))?;
+            record(&step.name, graph, has_changed);
+        }
+        Ok(runs)
+    }
+}
+
+fn invalid(violation: Violation) -> String {
+    format!("left an invalid graph: {violation}")
+}
+
+/// Checks a graph from outside this crate, which may be anything at all.
+fn admit(graph: &mut Graph, options: &RunOptions) -> Result<(), Violation> {
+    verify_structure(graph)?;
+    graph.tidy();
+    verify_meaning(graph)?;
+    options.check_frame.map_or(Ok(()), |check| verify_frames(graph, check))
+}
+
+/// Tells whether the graph changed. A built-in pass leaves a note whenever it does more than add values.
+fn run_built_in(pass: &Pass, graph: &mut Graph) -> Result<bool, Violation> {
+    let values = graph.value_limit();
+    (pass.run)(graph);
+    let has_changed = !graph.notes.is_empty() || graph.value_limit() != values;
+    if has_changed {
+        graph.tidy();
+        verify_meaning(graph)?;
+    }
+    Ok(has_changed)
+}
+
+fn run_custom(pass: &mut CustomPass, graph: &mut Graph, options: &RunOptions) -> Result<bool, String> {
+    let before = graph.clone();
+    pass(graph).map_err(|message| format!("failed: {message}"))?;
+    if (&graph.table, &graph.inlinings) != (&before.table, &before.inlinings) {
+        return Err("changed `table` or `inlinings`, which describe the heap and can only be read".into());
+    }
+    if graph.has_changes != before.has_changes || graph.value_limit() < before.value_limit() {
+        return Err("replaced the graph with another one; edit the graph that you are given".into());
+    }
+    admit(graph, options).map_err(invalid)?;
+    Ok(graph.values != before.values || graph.blocks != before.blocks)
+}
