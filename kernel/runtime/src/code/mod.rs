@@ -1,0 +1,124 @@
+//! Compiled functions: their machine code, their relocation stream and their side tables.
+
+mod baseline;
+mod optimized;
+mod space;
+mod table;
+
+pub use baseline::*;
+pub use optimized::*;
+pub(crate) use space::CodeSpace;
+pub use table::{CompilationTable, StubCall};
+
+use reloc::{Mask, Reader, Record};
+use x64::{Assembled, patch};
+
+use crate::{Gc, JsResult, Runtime, SharedFunction, StackEntry, Trace, Tracer, Value};
+
+pub struct Code {
+    /// The address at which it executes.
+    pub start: u64,
+    pub size: usize,
+    /// The same bytes, where they can be read and written.
+    writable: u64,
+    pub reloc: Vec<u8>,
+    pub function: Gc<SharedFunction>,
+    pub kind: CodeKind,
+}
+
+pub enum CodeKind {
+    Baseline(BaselineInfo),
+    Optimized(OptimizedInfo),
+}
+
+impl Code {
+    /// The instructions as they are now, patches included.
+    pub fn bytes(&self) -> &[u8] {
+        space::view(self.writable, self.size)
+    }
+
+    pub fn records(&self, mask: impl Into<Mask>) -> impl Iterator<Item = Record> {
+        Reader::new(&self.reloc, mask).map(|record| record.expect("the assembler wrote this stream"))
+    }
+
+    /// Where the call with a record at `pc` goes now.
+    pub fn call_target(&self, pc: usize) -> u64 {
+        patch::call_target(self.bytes(), self.start, pc)
+    }
+
+    /// The object at an `EMBEDDED_OBJECT` or `CELL` record.
+    pub fn embedded_object(&self, pc: usize) -> Value {
+        Value(patch::embedded_word(self.bytes(), pc))
+    }
+
+    pub fn baseline(&self) -> Option<&BaselineInfo> {
+        if let CodeKind::Baseline(info) = &self.kind { Some(info) } else { None }
+    }
+
+    pub fn optimized(&self) -> Option<&OptimizedInfo> {
+        if let CodeKind::Optimized(info) = &self.kind { Some(info) } else { None }
+    }
+
+    /// The calls that are under way just before `pc`, innermost first: more than one in inlined code.
+    pub fn stack_at(&self, pc: usize) -> Vec<StackEntry> {
+        let position = self
+            .records(Mask::POSITIONS)
+            .take_while(|record| record.pc < pc)
+            .last()
+            .map(|record| record.data);
+        let entry = |shared: Gc<SharedFunction>, offset: u32| {
+            let function = shared.ast().expect("only JavaScript is compiled").clone();
+            StackEntry { position: function.span.start.wrapping_add(offset), function }
+        };
+        let Some(info) = self.optimized() else {
+            let start = entry(self.function, 0);
+            return vec![StackEntry {
+                position: position.map_or(start.position, |offset| offset as u32),
+                ..start
+            }];
+        };
+        let innermost = position.and_then(|packed| unpack_position(packed as u32)).unwrap_or((0, 0));
+        let levels = std::iter::successors(Some(innermost), |&(id, _)| info.inlined[id as usize].call_site);
+        levels.map(|(id, offset)| entry(info.inlined[id as usize].function, offset)).collect()
+    }
+}
+
+impl Trace for Code {
+    fn trace(&self, tracer: &mut Tracer) {
+        self.function.trace(tracer);
+        // Only the relocation stream knows which bytes of the code are pointers.
+        self.records(Mask::OBJECTS).for_each(|record| tracer.mark(self.embedded_object(record.pc)));
+        tracer.note_external(2 * self.size + self.reloc.len());
+        if let Some(info) = self.optimized() {
+            info.trace(tracer);
+        }
+    }
+}
+
+impl Runtime {
+    /// Copies assembled code to its final address. Nothing calls it until it is installed.
+    pub fn new_code(
+        &mut self,
+        function: Gc<SharedFunction>,
+        assembled: Assembled,
+        kind: CodeKind,
+    ) -> JsResult<Gc<Code>> {
+        let Some(start) = self.code.place(&assembled) else {
+            return Err(self.terminate(crate::Termination::HeapExhausted));
+        };
+        let (size, writable) = (assembled.bytes.len(), self.code.writable_address(start));
+        self.heap.note_external(2 * size);
+        let code = self.new_native(Code { start, size, writable, reloc: assembled.reloc, function, kind });
+        self.code.register(code);
+        Ok(code)
+    }
+
+    /// The compiled function that has an instruction at this address.
+    pub fn code_at(&self, address: u64) -> Option<Gc<Code>> {
+        self.code.containing(address)
+    }
+
+    pub(crate) fn retarget_call(&mut self, code: Gc<Code>, pc: usize, target: u64) {
+        self.code.patch(code.start, code.size, |bytes| patch::set_call_target(bytes, code.start, pc, target));
+    }
+}

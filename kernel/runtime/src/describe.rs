@@ -1,0 +1,121 @@
+//! Short names for values and shapes, for messages and views. Nothing here runs JavaScript or allocates on its heap.
+
+use crate::heap::Oddball;
+use crate::{
+    AllocationSite, Attributes, Code, ElementsKind, Gc, InstanceType, JsObject, PropertyCell, Shape,
+    SharedFunction, Unpacked, Value, format_number,
+};
+
+const MAX_STRING: usize = 40;
+const MAX_FIELDS: usize = 8;
+
+/// `3`, `"text"`, `function f`, `Point{x,y}`
+pub fn describe_value(value: Value) -> String {
+    match value.unpack() {
+        Unpacked::Undefined => "undefined".into(),
+        Unpacked::Null => "null".into(),
+        Unpacked::Boolean(truth) => truth.to_string(),
+        Unpacked::Number(number) if number == 0.0 && number.is_sign_negative() => "-0".into(),
+        Unpacked::Number(number) => format_number(number),
+        Unpacked::String(string) => {
+            let ellipsis = if string.length() > MAX_STRING { "…" } else { "" };
+            format!("{:?}{ellipsis}", String::from_utf16_lossy(&string.prefix(MAX_STRING)))
+        }
+        Unpacked::Symbol(symbol) => symbol.to_string(),
+        Unpacked::Object(object) => match value.as_function() {
+            Some(function) => format!("function {}", function.shared().display_name()),
+            None => namespace_name(object).unwrap_or_else(|| describe_shape(object.shape())),
+        },
+        Unpacked::Internal => describe_internal(value),
+    }
+}
+
+fn describe_internal(value: Value) -> String {
+    let markers = [
+        (Oddball::Hole, "the hole"),
+        (Oddball::Uninitialized, "uninitialized"),
+        (Oddball::Premonomorphic, "premonomorphic"),
+        (Oddball::Megamorphic, "megamorphic"),
+    ];
+    if let Some((_, name)) = markers.iter().find(|(marker, _)| marker.value() == value) {
+        (*name).into()
+    } else if let Some(shape) = value.as_native::<Shape>() {
+        describe_shape(shape)
+    } else if let Some(shared) = value.as_native::<SharedFunction>() {
+        format!("shared {}", shared.display_name())
+    } else if let Some(cell) = value.as_native::<PropertyCell>() {
+        format!("cell {}", cell.name)
+    } else if let Some(code) = value.as_native::<Code>() {
+        format!("code of {}", code.function.display_name())
+    } else if let Some(handler) = value.as_native::<crate::Handler>() {
+        handler.to_string()
+    } else if let Some(site) = value.as_native::<AllocationSite>() {
+        format!("allocation site ({})", site.kind().name())
+    } else if let Some(array) = value.as_fixed_array() {
+        match crate::FeedbackVector::from_array(array) {
+            Some(_) => "feedback vector".into(),
+            None => format!("fixed array of {}", array.length()),
+        }
+    } else if value.as_context().is_some() {
+        "context".into()
+    } else {
+        format!("{:?}", value.instance_type())
+    }
+}
+
+fn own_data(object: JsObject, wanted: impl Fn(crate::Name) -> bool) -> Option<Value> {
+    let property = object.peek(object.own_names().into_iter().find(|&name| wanted(name))?)?;
+    property.attributes.is_plain_data().then_some(property.value)
+}
+
+fn constructor_name(prototype: JsObject) -> Option<String> {
+    let name = own_data(prototype, |name| name.is("constructor"))?.as_function()?.shared().name().to_string();
+    (!name.is_empty()).then_some(name)
+}
+
+/// `Point.prototype`, `Math`
+fn namespace_name(object: JsObject) -> Option<String> {
+    if !object.shape().has(Shape::WATCHABLE) {
+        return None;
+    }
+    let is_tag = |name: crate::Name| {
+        name.value().as_symbol().is_some_and(|symbol| symbol.to_string() == "Symbol(Symbol.toStringTag)")
+    };
+    let tag = || Some(own_data(object, is_tag)?.as_string()?.to_string());
+    constructor_name(object).map(|name| format!("{name}.prototype")).or_else(tag)
+}
+
+/// `Point{x,y}`, `{x,y}`, `Array[packed Smi]`, `heap number`
+pub fn describe_shape(shape: Gc<Shape>) -> String {
+    match shape.instance_type {
+        other if other.is_string() => return "string".into(),
+        InstanceType::HeapNumber => return "heap number".into(),
+        other if !other.is_object() => return format!("{other:?}").to_lowercase(),
+        _ => {}
+    }
+    let inherited =
+        || shape.prototype.as_object()?.chain().find_map(constructor_name).filter(|name| name != "Object");
+    let mut text = shape.label.as_deref().map(str::to_owned).or_else(inherited).unwrap_or_default();
+    let is_array = shape.instance_type == InstanceType::Array;
+    if is_array {
+        text += &format!("[{}]", shape.elements_kind.name());
+    }
+    let mut names: Vec<String> = Vec::new();
+    for field in shape.fields().filter(|field| !field.attributes.has(Attributes::COMPUTED)) {
+        names.push(field.name.to_string());
+    }
+    if names.len() > MAX_FIELDS {
+        names.splice(MAX_FIELDS - 2..names.len() - 1, ["…".into()]);
+    }
+    if shape.is_dictionary() {
+        text += "{dictionary}";
+    } else if !names.is_empty() || shape.instance_type == InstanceType::Object {
+        text += &format!("{{{}}}", names.join(","));
+    }
+    if !shape.is_extensible() {
+        text += " (not extensible)";
+    } else if !is_array && shape.elements_kind == ElementsKind::Dictionary && !shape.is_dictionary() {
+        text += " (sparse elements)";
+    }
+    text
+}

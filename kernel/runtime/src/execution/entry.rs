@@ -1,0 +1,106 @@
+//! The one way into generated code, and the two ways out of it.
+
+use syntax::ast::Intrinsic;
+
+use super::{ExitFrame, RuntimeFunction};
+use crate::heap::Oddball;
+use crate::{JsFunction, JsResult, MathFunction, Roots, Runtime, Stub, Value, describe_value, intrinsics};
+
+/// What the entry stub is asked to call.
+#[repr(C)]
+pub(crate) struct EntryCall {
+    pub function: Value,
+    pub receiver: Value,
+    pub new_target: Value,
+    pub count: usize,
+    pub arguments: *const Value,
+}
+
+/// Every call from generated code to the runtime arrives here. `frame.selector` says what is wanted.
+extern "sysv64" fn runtime_entry(roots: &Roots, frame: *mut ExitFrame) -> Value {
+    // SAFETY: `enter` stored the runtime's address, and is not using the runtime while its call is under way.
+    // The exit stub has just pushed the frame.
+    let (rt, exit) = unsafe { (&mut *roots.runtime.get(), &*frame) };
+    rt.exit_frames.push(frame);
+    let result = match RuntimeFunction::ALL.get(exit.selector as usize) {
+        Some(function) => function.call(rt, exit),
+        None => {
+            intrinsics::call(rt, Intrinsic::ALL[exit.selector as usize - RuntimeFunction::ALL.len()], exit)
+        }
+    };
+    let result = result.unwrap_or_else(|_| rt.unwind());
+    rt.exit_frames.pop();
+    result
+}
+
+extern "sysv64" fn math_entry(function: usize, first: f64, second: f64) -> f64 {
+    MathFunction::ALL[function].evaluate(first, second)
+}
+
+impl Runtime {
+    /// More arguments than this would not leave room on the stack to use them.
+    pub const MAX_ARGUMENTS: usize = 1 << 17;
+
+    pub(crate) fn connect_generated_code(&mut self) {
+        self.roots.runtime_entry.set(runtime_entry as *const () as u64);
+        self.roots.math_entry.set(math_entry as *const () as u64);
+        self.stubs.entry = self.stub_address(Stub::Entry);
+    }
+
+    /// `arguments` must be on the stack, on the heap or rooted.
+    pub fn call(&mut self, callee: impl Into<Value>, this: Value, arguments: &[Value]) -> JsResult<Value> {
+        let function = self.require_callable(callee.into())?;
+        self.enter(function, this, Value::undefined(), arguments)
+    }
+
+    pub fn construct(&mut self, callee: Value, arguments: &[Value], new_target: Value) -> JsResult<Value> {
+        let (Some(function), Some(target)) =
+            (callee.as_function().filter(|_| callee.is_constructor()), new_target.as_function())
+        else {
+            return Err(self.type_error(format!("{} is not a constructor", describe_value(callee))));
+        };
+        let receiver = if function.shared().needs_receiver {
+            self.new_receiver(target)?.value()
+        } else {
+            Value::undefined()
+        };
+        let result = self.enter(function, receiver, new_target, arguments)?;
+        Ok(if result.is_object() { result } else { receiver })
+    }
+
+    fn enter(
+        &mut self,
+        function: JsFunction,
+        receiver: Value,
+        new_target: Value,
+        arguments: &[Value],
+    ) -> JsResult<Value> {
+        if self.exit_frames.is_empty() {
+            // An interrupt that was withdrawn has left the limit raised.
+            self.roots.set_stack_limit(self.stack_limit);
+        }
+        self.check_stack()?;
+        if arguments.len() > Runtime::MAX_ARGUMENTS {
+            return Err(self.stack_overflow());
+        }
+        let call = EntryCall {
+            function: function.value(),
+            receiver,
+            new_target,
+            count: arguments.len(),
+            arguments: arguments.as_ptr(),
+        };
+        let (roots, entry) = (std::sync::Arc::as_ptr(&self.roots), self.stubs.entry);
+        let this: *mut Runtime = self;
+        // SAFETY: the entry stub has this signature, and the roots outlive the call. Generated code is safe to run
+        // as long as the compilers are right, which a student's pass may not be: hence the worker process.
+        let result = unsafe {
+            let outer = (*roots).runtime.replace(this);
+            let entry: extern "sysv64" fn(*const Roots, &EntryCall) -> Value = std::mem::transmute(entry);
+            let result = entry(roots, &call);
+            (*roots).runtime.set(outer);
+            result
+        };
+        if result == Oddball::Transfer.value() { Err(self.still_throwing()) } else { Ok(result) }
+    }
+}

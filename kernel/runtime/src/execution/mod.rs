@@ -1,0 +1,12 @@
+//! Crossing between Rust and generated code, and rewriting the stack: exceptions, deopts and OSR.
+
+mod deoptimizer;
+mod entry;
+mod frames;
+mod functions;
+mod unwinder;
+
+pub use deoptimizer::{Deopt, DeoptRecords, RebuiltFrame, RebuiltSlot};
+pub(crate) use entry::EntryCall;
+pub use frames::{ExitFrame, Frame, Transfer};
+pub use functions::RuntimeFunction;

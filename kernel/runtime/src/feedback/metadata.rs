@@ -1,0 +1,67 @@
+//! The part of a function's feedback that never changes: each slot's kind, and each global load's name.
+//!
+//! It is a fixed array in V8's layout: the element count, the names table, then the kinds, four bits each.
+
+use syntax::ast::{Function, Slot, SlotKind};
+
+use crate::{FixedArray, Name, Runtime, Value};
+
+const COUNT: usize = 0;
+const NAMES: usize = 1;
+const KINDS: usize = 2;
+const KINDS_PER_WORD: usize = 8;
+
+#[derive(Clone, Copy, Debug)]
+pub struct FeedbackMetadata(pub(super) FixedArray);
+
+impl FeedbackMetadata {
+    /// The collector must be off.
+    pub(super) fn new(rt: &mut Runtime, function: &Function) -> FeedbackMetadata {
+        let mut names = Vec::new();
+        for (slot, name) in &function.global_names {
+            names.extend([Value::smi(slot.0 as i32), rt.intern_text(name).value()]);
+        }
+        let mut words = vec![Value::smi(function.slot_kinds.len() as i32), rt.fixed_array_of(&names).value()];
+        for kinds in function.slot_kinds.chunks(KINDS_PER_WORD) {
+            words.push(Value::smi(kinds.iter().rev().fold(0, |word, &kind| word << 4 | kind as i32)));
+        }
+        FeedbackMetadata(rt.fixed_array_of(&words))
+    }
+
+    pub fn array(self) -> FixedArray {
+        self.0
+    }
+
+    fn word(self, index: usize) -> u32 {
+        self.0.get(index).as_smi().unwrap_or(0) as u32
+    }
+
+    /// How many elements the vector has for slots.
+    pub fn element_count(self) -> u32 {
+        self.word(COUNT)
+    }
+
+    pub fn kind(self, slot: Slot) -> SlotKind {
+        use SlotKind::*;
+        let index = slot.0 as usize;
+        let bits = self.word(KINDS + index / KINDS_PER_WORD) >> (4 * (index % KINDS_PER_WORD));
+        [Invalid, Call, Load, LoadGlobal, KeyedLoad, Store, KeyedStore, General][bits as usize & 7]
+    }
+
+    /// Every slot, without the second elements of inline caches.
+    pub fn slots(self) -> impl Iterator<Item = (Slot, SlotKind)> {
+        let all = (0..self.element_count()).map(move |index| (Slot(index), self.kind(Slot(index))));
+        all.filter(|&(_, kind)| kind != SlotKind::Invalid)
+    }
+
+    /// Pairs of a slot and a name, in slot order.
+    pub fn names_table(self) -> FixedArray {
+        FixedArray(self.0.get(NAMES))
+    }
+
+    /// The global that a slot loads. Nothing else at run time knows it.
+    pub fn name(self, slot: Slot) -> Option<Name> {
+        let mut pairs = self.names_table().items().chunks_exact(2);
+        pairs.find(|pair| pair[0] == Value::smi(slot.0 as i32)).map(|pair| Name(pair[1]))
+    }
+}

@@ -1,0 +1,70 @@
+//! What baseline code learns as it runs, kept in two places.
+//!
+//! Operators keep it *in the code*: which stub a call points at says what it has seen (`operands`).
+//! Property accesses, calls and literals keep it in the function's *feedback vector* (`vector`).
+
+mod metadata;
+mod operands;
+mod patching;
+mod vector;
+
+pub use metadata::FeedbackMetadata;
+pub use operands::{ArithmeticState, CompareState, OperandType, TypeSet};
+pub use vector::{FeedbackVector, IcState};
+
+use reloc::Mode;
+use syntax::ast::{AstId, Slot};
+
+use crate::{Gc, Runtime, SharedFunction, Stub, Trace, Tracer, Value};
+
+/// One step in the history of a site.
+#[derive(Clone, Debug)]
+pub struct FeedbackChange {
+    /// See [`Runtime::tick`].
+    pub time: u64,
+    pub change: Change,
+}
+
+#[derive(Clone, Debug)]
+pub enum Change {
+    /// A call in the code was pointed at a new stub.
+    Patched { site: AstId, stub: Stub },
+    /// A slot changed, because of this shape, callee or cell.
+    Cached { slot: Slot, state: IcState, cause: Value },
+}
+
+impl Trace for FeedbackChange {
+    fn trace(&self, tracer: &mut Tracer) {
+        if let Change::Cached { cause, .. } = self.change {
+            tracer.mark(cause);
+        }
+    }
+}
+
+impl Runtime {
+    pub(crate) fn note_feedback_change(&mut self, shared: Gc<SharedFunction>, change: Change) {
+        shared.tiering.update(|tiering| crate::TieringState { ticks: 0, ..tiering });
+        // Every site settles after a few changes, unless a script keeps redefining what it reads.
+        let limit = 16 * shared.ast().map_or(0, |ast| ast.id_count as usize);
+        if shared.history.borrow().len() < limit {
+            shared.history.borrow_mut().push(FeedbackChange { time: self.tick(), change });
+        }
+    }
+
+    /// Makes a function forget all that it has seen, and discards its optimized code.
+    pub fn reset_feedback(&mut self, shared: Gc<SharedFunction>) {
+        for code in shared.optimized().into_iter().chain(shared.osr_code()) {
+            self.discard_code(code);
+        }
+        shared.tiering.take();
+        shared.history.take();
+        let (Some(vector), Some(code)) = (shared.vector(), shared.baseline.get()) else { return };
+        vector.clear();
+        for record in code.records(Mode::CodeTargetWithId) {
+            if let Some(stub) = self.stub_at(code.call_target(record.pc)) {
+                self.repoint(code, record.pc, stub.stub.uninitialized());
+            }
+        }
+        shared.entry.set(self.stub_address(Stub::FirstCall));
+    }
+}

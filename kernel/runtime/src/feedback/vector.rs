@@ -1,0 +1,163 @@
+//! The feedback vector: a fixed array of the metadata, then every slot's elements, then the function it is for.
+//!
+//! | Slot | Feedback | Extra |
+//! |-|-|-|
+//! | Any, before it runs | the uninitialized marker | the same |
+//! | Named access, after one miss | the premonomorphic marker | the shape it saw |
+//! | Access, one shape | the shape | its handler |
+//! | Access, up to four | an array of shape, handler, shape, handler… | |
+//! | Keyed access, always one name | the name | such an array |
+//! | Access, more | the megamorphic marker | |
+//! | Global | its property cell, or the megamorphic marker | |
+//! | Call | the closure; else what its closures share; else the megamorphic marker | a count of calls |
+//! | General | a literal's shape, an allocation site, or a closure's shared function | none |
+
+use syntax::ast::{Slot, SlotKind};
+
+use super::FeedbackMetadata;
+use crate::heap::Oddball;
+use crate::{FixedArray, Gc, Handler, Name, Runtime, Shape, SharedFunction, Trace, Tracer, Value, layout};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum IcState {
+    Uninitialized,
+    Premonomorphic,
+    Monomorphic,
+    Polymorphic,
+    Megamorphic,
+}
+
+impl IcState {
+    pub fn name(self) -> &'static str {
+        ["uninitialized", "premonomorphic", "monomorphic", "polymorphic", "megamorphic"][self as usize]
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct FeedbackVector(pub(crate) FixedArray);
+
+impl Trace for FeedbackVector {
+    fn trace(&self, tracer: &mut Tracer) {
+        self.0.trace(tracer);
+    }
+}
+
+impl FeedbackVector {
+    pub const MAX_SHAPES: usize = 4;
+    /// The offset of slot 0's feedback.
+    pub const FEEDBACK: i32 = layout::fixed_item(1);
+    pub const EXTRA: i32 = layout::fixed_item(2);
+
+    pub fn from_array(array: FixedArray) -> Option<FeedbackVector> {
+        array.items().last()?.as_native::<SharedFunction>()?.vector().filter(|vector| vector.0 == array)
+    }
+
+    pub fn array(self) -> FixedArray {
+        self.0
+    }
+
+    pub fn value(self) -> Value {
+        self.0.value()
+    }
+
+    pub fn metadata(self) -> FeedbackMetadata {
+        FeedbackMetadata(FixedArray(self.0.get(0)))
+    }
+
+    pub fn function(self) -> Gc<SharedFunction> {
+        Gc::from_cell(self.0.get(self.0.length() - 1))
+    }
+
+    pub fn feedback(self, slot: Slot) -> Value {
+        self.0.get(slot.0 as usize + 1)
+    }
+
+    pub fn extra(self, slot: Slot) -> Value {
+        self.0.get(slot.0 as usize + 2)
+    }
+
+    pub fn set_feedback(self, slot: Slot, feedback: impl Into<Value>) {
+        self.0.set(slot.0 as usize + 1, feedback.into());
+    }
+
+    pub(crate) fn set_extra(self, slot: Slot, extra: impl Into<Value>) {
+        self.0.set(slot.0 as usize + 2, extra.into());
+    }
+
+    pub fn state(self, slot: Slot) -> IcState {
+        match self.feedback(slot) {
+            marker if marker == Oddball::Uninitialized.value() => IcState::Uninitialized,
+            marker if marker == Oddball::Premonomorphic.value() => IcState::Premonomorphic,
+            marker if marker == Oddball::Megamorphic.value() => IcState::Megamorphic,
+            _ if self.pairs(slot).is_some_and(|pairs| pairs.length() > 2) => IcState::Polymorphic,
+            _ => IcState::Monomorphic,
+        }
+    }
+
+    fn pairs(self, slot: Slot) -> Option<FixedArray> {
+        if self.keyed_name(slot).is_some() { self.extra(slot) } else { self.feedback(slot) }.as_fixed_array()
+    }
+
+    /// The one name that a keyed access has seen.
+    pub fn keyed_name(self, slot: Slot) -> Option<Name> {
+        let feedback = self.feedback(slot);
+        (feedback.is_string() || feedback.as_symbol().is_some()).then_some(Name(feedback))
+    }
+
+    /// The shapes that an access has handlers for. Every string has the shape [`crate::Root::StringShape`] here.
+    pub fn cases(self, slot: Slot) -> Vec<(Gc<Shape>, Gc<Handler>)> {
+        let single = [self.feedback(slot), self.extra(slot)];
+        let pairs = self.pairs(slot).map_or(&single[..], FixedArray::items).chunks_exact(2);
+        pairs.filter_map(|pair| Some((pair[0].as_native()?, pair[1].as_native()?))).collect()
+    }
+
+    /// The shape that a premonomorphic access saw.
+    pub fn first_shape(self, slot: Slot) -> Option<Gc<Shape>> {
+        self.extra(slot).as_native().filter(|_| self.state(slot) == IcState::Premonomorphic)
+    }
+
+    /// How often baseline code has made a call. It stops counting at about a billion.
+    pub fn call_count(self, slot: Slot) -> u32 {
+        self.extra(slot).as_smi().map_or(0, |count| (count as u32).min(1 << 30))
+    }
+
+    pub(super) fn clear(self) {
+        for (slot, kind) in self.metadata().slots() {
+            if self.feedback(slot).as_native::<SharedFunction>().is_none() || kind != SlotKind::General {
+                self.set_feedback(slot, Oddball::Uninitialized.value());
+            }
+            match kind {
+                SlotKind::General => {}
+                SlotKind::Call => self.set_extra(slot, 0),
+                _ => self.set_extra(slot, Oddball::Uninitialized.value()),
+            }
+        }
+    }
+}
+
+impl Runtime {
+    /// The collector must be off.
+    pub(crate) fn create_feedback_vector(&mut self, shared: Gc<SharedFunction>) {
+        let ast = shared.ast().expect("a native function has no feedback");
+        let metadata = FeedbackMetadata::new(self, ast);
+        let array = self.new_fixed_array(ast.slot_kinds.len() + 2, Value::smi(0));
+        array.set(0, metadata.0.value());
+        array.set(array.length() - 1, shared.value());
+        FeedbackVector(array).clear();
+        shared.vector.set(Some(FeedbackVector(array)));
+    }
+
+    /// What the closures made at a `Closure` node share, created on first use.
+    pub fn closure_function(
+        &mut self,
+        vector: FeedbackVector,
+        slot: Slot,
+        literal: &std::rc::Rc<syntax::ast::Function>,
+    ) -> Gc<SharedFunction> {
+        vector.feedback(slot).as_native().unwrap_or_else(|| {
+            let shared = self.new_shared_function(literal.clone());
+            vector.set_feedback(slot, shared);
+            shared
+        })
+    }
+}

@@ -1,0 +1,154 @@
+//! The heap: a mark-sweep collector that never moves an object.
+//!
+//! The stack and registers are scanned conservatively, so Rust code may hold a [`Value`] in a local
+//! with no ceremony. Values inside Rust collections are invisible to that scan: keep those in a
+//! [`Rooted`] or a [`RootedVec`], or in a struct on the heap ([`Gc`]).
+
+mod access;
+mod arrays;
+mod collector;
+mod native;
+mod oddball;
+mod rooted;
+mod space;
+mod trace;
+mod weak;
+
+pub use arrays::{ByteArray, Context, DoubleArray, FixedArray};
+pub use native::Gc;
+pub(crate) use oddball::Oddball;
+pub use rooted::{Rooted, RootedVec};
+pub use space::{SIZE_CLASS_WORDS, SizeClass};
+pub use trace::{Trace, Tracer};
+pub use weak::{WeakList, WeakTable};
+
+use crate::{JsResult, Runtime, Shape, Termination, Value, layout};
+use space::Space;
+
+/// The least that may be allocated between two collections.
+const MINIMUM_BUDGET: usize = 8 << 20;
+
+pub struct Heap {
+    space: Space,
+    /// Every Rust struct on the heap that has a destructor to run.
+    natives: Vec<Value>,
+    /// Bytes that may still be handed out before the next collection.
+    budget: isize,
+    live_bytes: usize,
+    limit: usize,
+    collections: u64,
+    /// While this is above zero nothing is collected.
+    pauses: u32,
+    /// Collect at every so many allocations, and how many are left until the next time.
+    stress: Option<(u32, u32)>,
+}
+
+impl Heap {
+    pub(crate) fn new(limit: usize, stress: Option<u32>) -> std::io::Result<Heap> {
+        Ok(Heap {
+            // The limit is enforced at the next poll, so the heap needs room to overshoot it.
+            space: Space::reserve(limit.saturating_mul(2).saturating_add(3 << 30))?,
+            natives: Vec::new(),
+            budget: MINIMUM_BUDGET.min(limit) as isize,
+            live_bytes: 0,
+            limit,
+            collections: 0,
+            pauses: 0,
+            stress: stress.map(|period| (period, period)),
+        })
+    }
+
+    /// The bytes that survived the last collection.
+    pub fn live_bytes(&self) -> usize {
+        self.live_bytes
+    }
+
+    pub fn limit(&self) -> usize {
+        self.limit
+    }
+
+    pub fn collections(&self) -> u64 {
+        self.collections
+    }
+
+    /// Counts memory that a heap object holds outside the heap towards the next collection.
+    pub fn note_external(&mut self, bytes: usize) {
+        self.budget -= bytes as isize;
+    }
+
+    fn is_collection_due(&mut self) -> bool {
+        if self.pauses > 0 {
+            return false;
+        }
+        if let Some((period, left)) = &mut self.stress {
+            *left = left.checked_sub(1).filter(|&left| left > 0).unwrap_or(*period);
+            if left == period {
+                return true;
+            }
+        }
+        self.budget < 0
+    }
+}
+
+impl Runtime {
+    /// A cell of `size` bytes. The caller must fill it in before anything else is allocated.
+    #[inline]
+    pub(crate) fn allocate(&mut self, size: usize, shape: Gc<Shape>) -> Value {
+        let cell = match SizeClass::of(size) {
+            Some(class) => loop {
+                match self.roots.allocation[class.index()].bump() {
+                    Some(cell) => break cell,
+                    None => self.refill(class),
+                }
+            },
+            None => self.allocate_large(size),
+        };
+        cell.write(layout::SHAPE, shape);
+        cell
+    }
+
+    /// Gives a size class a new run of free cells, collecting first if it is time.
+    #[cold]
+    pub(crate) fn refill(&mut self, class: SizeClass) {
+        if self.heap.is_collection_due() {
+            self.collect_garbage();
+        }
+        // Under stress a run is one cell, so that generated code's allocations come here too.
+        let (start, end) = self.heap.space.next_run(class, self.heap.stress.is_some());
+        self.heap.budget -= (end - start) as isize;
+        self.roots.allocation[class.index()].set(start, end);
+    }
+
+    #[cold]
+    fn allocate_large(&mut self, size: usize) -> Value {
+        self.heap.budget -= size as isize;
+        if self.heap.is_collection_due() {
+            self.collect_garbage();
+            self.heap.budget -= size as isize;
+        }
+        Value(self.heap.space.allocate_large(size) + layout::HEAP_TAG)
+    }
+
+    /// Call before an allocation whose size a script chose. Stops the script if the heap cannot take it.
+    pub fn reserve(&mut self, bytes: usize) -> JsResult<()> {
+        let exceeds = |heap: &Heap| heap.live_bytes.saturating_add(bytes) > heap.limit;
+        if exceeds(&self.heap) && self.heap.pauses == 0 {
+            self.collect_garbage();
+        }
+        if exceeds(&self.heap) { Err(self.terminate(Termination::HeapExhausted)) } else { Ok(()) }
+    }
+
+    /// Runs `work` with the collector off, so that it may keep values anywhere.
+    pub fn without_collection<T>(&mut self, work: impl FnOnce(&mut Runtime) -> T) -> T {
+        self.heap.pauses += 1;
+        let result = work(self);
+        self.heap.pauses -= 1;
+        result
+    }
+}
+
+impl Drop for Heap {
+    fn drop(&mut self) {
+        self.natives.drain(..).for_each(native::finalize);
+    }
+}

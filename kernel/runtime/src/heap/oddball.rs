@@ -1,0 +1,48 @@
+//! `undefined` and its kin. They live outside any heap, so Rust can name them without a runtime.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use crate::{Gc, InstanceType, Shape, Value, layout};
+
+#[derive(Clone, Copy)]
+pub(crate) enum Oddball {
+    Undefined,
+    Null,
+    False,
+    True,
+    Hole,
+    /// Returned by a runtime function in place of a result: do not return, go where the roots say.
+    Transfer,
+    Uninitialized,
+    Premonomorphic,
+    Megamorphic,
+}
+
+const DEFINITIONS: [(InstanceType, f64); 9] = [
+    (InstanceType::Undefined, f64::NAN),
+    (InstanceType::Null, 0.0),
+    (InstanceType::Boolean, 0.0),
+    (InstanceType::Boolean, 1.0),
+    (InstanceType::Marker, f64::NAN),
+    (InstanceType::Marker, f64::NAN),
+    (InstanceType::Marker, f64::NAN),
+    (InstanceType::Marker, f64::NAN),
+    (InstanceType::Marker, f64::NAN),
+];
+
+/// Each is laid out like a heap number: a shape, and what it converts to.
+static OBJECTS: [[AtomicU64; 2]; 9] = [const { [const { AtomicU64::new(0) }; 2] }; 9];
+
+impl Oddball {
+    #[inline(always)]
+    pub fn value(self) -> Value {
+        Value(OBJECTS[self as usize].as_ptr() as u64 + layout::HEAP_TAG)
+    }
+
+    pub fn initialize_all(shape_of: impl Fn(InstanceType) -> Gc<Shape>) {
+        for ([shape, number], (instance_type, as_number)) in OBJECTS.iter().zip(DEFINITIONS) {
+            shape.store(shape_of(instance_type).value().bits(), Ordering::Relaxed);
+            number.store(as_number.to_bits(), Ordering::Relaxed);
+        }
+    }
+}

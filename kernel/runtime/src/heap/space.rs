@@ -1,0 +1,247 @@
+//! Memory in blocks, each holding cells of one size, with a mark bit for every 16 bytes.
+//!
+//! There is no sweep phase. After a collection the allocator walks each block's marks and bumps a
+//! pointer through every run of unmarked cells, so dead objects are never touched. A cell is therefore
+//! in use if it is marked or if the allocator has passed it.
+
+use crate::platform::Mapping;
+
+const BLOCK_SIZE: usize = 32 << 10;
+const GRANULE_SHIFT: u32 = 4;
+const MARK_WORDS_PER_BLOCK: usize = (BLOCK_SIZE >> GRANULE_SHIFT) / 64;
+
+/// Cell sizes in words. Up to 16, the class is the number of words; the first two are never used.
+pub const SIZE_CLASS_WORDS: [usize; 39] = [
+    2, 2, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 20, 24, 28, 32, 40, 48, 56, 64, 80, 96, 128,
+    160, 204, 256, 340, 408, 512, 682, 818, 1024, 1364, 2048,
+];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct SizeClass(pub(crate) u8);
+
+impl SizeClass {
+    pub const LAST_EXACT: u8 = 16;
+
+    /// The smallest class that holds `size` bytes. Larger objects get blocks of their own.
+    #[inline]
+    pub fn of(size: usize) -> Option<SizeClass> {
+        let words = size.div_ceil(8);
+        if words <= usize::from(SizeClass::LAST_EXACT) {
+            return Some(SizeClass(words as u8));
+        }
+        let index = SIZE_CLASS_WORDS.partition_point(|&class_words| class_words < words);
+        (index < SIZE_CLASS_WORDS.len()).then_some(SizeClass(index as u8))
+    }
+
+    pub fn index(self) -> usize {
+        self.0.into()
+    }
+
+    pub fn cell_size(self) -> usize {
+        SIZE_CLASS_WORDS[self.index()] * 8
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Block {
+    Free {
+        is_resident: bool,
+    },
+    /// `passed` is how far into the block the allocator has come since the last collection.
+    Cells {
+        class: SizeClass,
+        passed: usize,
+    },
+    Large {
+        blocks: usize,
+    },
+    LargeTail {
+        head: usize,
+    },
+}
+
+/// One bit for every 16 bytes of the space.
+pub(super) struct Marks {
+    start: u64,
+    bits: Vec<u64>,
+}
+
+impl Marks {
+    /// Marks the object. Returns false if it was marked already or is not in this heap.
+    #[inline(always)]
+    pub fn set(&mut self, address: u64) -> bool {
+        let granule = (address.wrapping_sub(self.start) >> GRANULE_SHIFT) as usize;
+        let Some(word) = self.bits.get_mut(granule / 64) else { return false };
+        let before = *word;
+        *word |= 1 << (granule % 64);
+        *word != before
+    }
+
+    /// Objects outside the heap count as marked: they live for ever.
+    #[inline(always)]
+    pub fn get(&self, address: u64) -> bool {
+        let granule = (address.wrapping_sub(self.start) >> GRANULE_SHIFT) as usize;
+        self.bits.get(granule / 64).is_none_or(|word| word >> (granule % 64) & 1 == 1)
+    }
+
+    pub fn clear(&mut self) {
+        self.bits.fill(0);
+    }
+
+    fn count_in(&self, block: usize) -> usize {
+        let words = &self.bits[block * MARK_WORDS_PER_BLOCK..][..MARK_WORDS_PER_BLOCK];
+        words.iter().map(|word| word.count_ones() as usize).sum()
+    }
+}
+
+pub(super) struct Space {
+    memory: Mapping,
+    blocks: Vec<Block>,
+    pub marks: Marks,
+    /// For each class, the blocks that have free cells. The allocator is in the last.
+    open: [Vec<usize>; SIZE_CLASS_WORDS.len()],
+    /// Runs of free blocks as (first, count), the lowest last.
+    free: Vec<(usize, usize)>,
+    /// No free run is longer than this.
+    longest_free: usize,
+}
+
+impl Space {
+    pub fn reserve(size: usize) -> std::io::Result<Space> {
+        let memory = Mapping::reserve(size)?;
+        let marks = Marks { start: memory.start, bits: Vec::new() };
+        let open = std::array::from_fn(|_| Vec::new());
+        Ok(Space { memory, blocks: Vec::new(), marks, open, free: Vec::new(), longest_free: 0 })
+    }
+
+    fn start_of(&self, block: usize) -> u64 {
+        self.memory.start + (block * BLOCK_SIZE) as u64
+    }
+
+    /// The next run of free cells in a class, as start and end addresses.
+    pub fn next_run(&mut self, class: SizeClass, one_cell_only: bool) -> (u64, u64) {
+        let size = class.cell_size();
+        let usable = BLOCK_SIZE / size * size;
+        loop {
+            let Some(&block) = self.open[class.index()].last() else {
+                let block = self.take_blocks(1);
+                self.blocks[block] = Block::Cells { class, passed: 0 };
+                self.open[class.index()].push(block);
+                continue;
+            };
+            let base = self.start_of(block);
+            let Block::Cells { passed, .. } = &mut self.blocks[block] else { unreachable!() };
+            let is_live = |offset: usize| self.marks.get(base + offset as u64);
+            let start = (*passed..usable).step_by(size).find(|&offset| !is_live(offset)).unwrap_or(usable);
+            if start == usable {
+                *passed = usable;
+                self.open[class.index()].pop();
+                continue;
+            }
+            *passed = if one_cell_only {
+                start + size
+            } else if start == 0 && self.marks.count_in(block) == 0 {
+                usable
+            } else {
+                (start..usable).step_by(size).find(|&offset| is_live(offset)).unwrap_or(usable)
+            };
+            return (base + start as u64, base + *passed as u64);
+        }
+    }
+
+    /// Takes back the unused part of a class's run, which begins at `cursor`.
+    pub fn return_run(&mut self, cursor: u64) {
+        let offset = (cursor - self.memory.start) as usize;
+        if let Block::Cells { passed, .. } = &mut self.blocks[offset / BLOCK_SIZE] {
+            *passed = offset % BLOCK_SIZE;
+        }
+    }
+
+    pub fn allocate_large(&mut self, size: usize) -> u64 {
+        let blocks = size.div_ceil(BLOCK_SIZE);
+        let head = self.take_blocks(blocks);
+        self.blocks[head..head + blocks].fill(Block::LargeTail { head });
+        self.blocks[head] = Block::Large { blocks };
+        self.start_of(head)
+    }
+
+    fn take_blocks(&mut self, count: usize) -> usize {
+        if count <= self.longest_free {
+            if let Some(index) = self.free.iter().rposition(|&(_, length)| length >= count) {
+                let (first, length) = self.free[index];
+                self.free[index] = (first + count, length - count);
+                if length == count {
+                    self.free.remove(index);
+                }
+                return first;
+            }
+            self.longest_free = count - 1;
+        }
+        let first = self.blocks.len();
+        assert!((first + count) * BLOCK_SIZE <= self.memory.size, "the heap has no address space left");
+        self.blocks.resize(first + count, Block::Free { is_resident: false });
+        self.marks.bits.resize(self.blocks.len() * MARK_WORDS_PER_BLOCK, 0);
+        first
+    }
+
+    /// The start of the object that `address` points into, if there is one.
+    pub fn find_object(&self, address: u64) -> Option<u64> {
+        let offset = address.wrapping_sub(self.memory.start) as usize;
+        let block = offset / BLOCK_SIZE;
+        match *self.blocks.get(block)? {
+            Block::Free { .. } => None,
+            Block::Large { .. } => Some(self.start_of(block)),
+            Block::LargeTail { head } => Some(self.start_of(head)),
+            Block::Cells { class, passed } => {
+                let size = class.cell_size();
+                let within = offset % BLOCK_SIZE / size * size;
+                let cell = self.start_of(block) + within as u64;
+                (within + size <= BLOCK_SIZE && (within < passed || self.marks.get(cell))).then_some(cell)
+            }
+        }
+    }
+
+    /// Sorts the blocks into free, open and full after marking. Returns the bytes in marked cells.
+    pub fn reclassify(&mut self) -> usize {
+        self.open.iter_mut().for_each(Vec::clear);
+        let mut live_bytes = 0;
+        for block in (0..self.blocks.len()).rev() {
+            match (self.blocks[block], self.marks.count_in(block)) {
+                (Block::Cells { .. }, 0) => self.blocks[block] = Block::Free { is_resident: true },
+                (Block::Cells { class, .. }, live) => {
+                    live_bytes += live * class.cell_size();
+                    self.blocks[block] = Block::Cells { class, passed: 0 };
+                    // A block that is nearly full would cost more to search than it gives.
+                    if live * class.cell_size() <= BLOCK_SIZE / 8 * 7 {
+                        self.open[class.index()].push(block);
+                    }
+                }
+                (Block::Large { blocks }, 0) => {
+                    self.blocks[block..block + blocks].fill(Block::Free { is_resident: true });
+                }
+                (Block::Large { blocks }, _) => live_bytes += blocks * BLOCK_SIZE,
+                _ => {}
+            }
+        }
+        live_bytes
+    }
+
+    /// Lists the free blocks, and gives the system back all but the lowest `keep` bytes of them.
+    pub fn gather_free_blocks(&mut self, keep: usize) {
+        self.free.clear();
+        let mut kept = 0;
+        for (index, block) in self.blocks.iter_mut().enumerate() {
+            let Block::Free { is_resident } = block else { continue };
+            kept += BLOCK_SIZE;
+            if kept > keep && std::mem::take(is_resident) {
+                self.memory.release(index * BLOCK_SIZE, BLOCK_SIZE);
+            }
+            match self.free.last_mut() {
+                Some((first, count)) if *first + *count == index => *count += 1,
+                _ => self.free.push((index, 1)),
+            }
+        }
+        self.free.reverse();
+        self.longest_free = usize::MAX;
+    }
+}

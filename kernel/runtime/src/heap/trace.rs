@@ -1,0 +1,180 @@
+//! Marking: from the roots, find everything that is reachable.
+
+use std::cell::{Cell, RefCell};
+use std::collections::{BTreeMap, HashMap, VecDeque};
+use std::rc::Rc;
+
+use super::space::Marks;
+use super::{WeakList, WeakTable, native};
+use crate::{FixedArray, InstanceType, Value, layout};
+
+/// Shows the collector the values inside a Rust struct.
+pub trait Trace {
+    fn trace(&self, tracer: &mut Tracer);
+}
+
+pub struct Tracer<'heap> {
+    marks: &'heap mut Marks,
+    /// Marked objects whose contents have not been looked at.
+    pending: Vec<Value>,
+    pub(super) weak_lists: Vec<*const WeakList>,
+    pub(super) weak_tables: Vec<*const WeakTable>,
+    pub(super) external_bytes: usize,
+}
+
+impl<'heap> Tracer<'heap> {
+    pub(super) fn new(marks: &'heap mut Marks) -> Tracer<'heap> {
+        marks.clear();
+        Tracer {
+            marks,
+            pending: Vec::new(),
+            weak_lists: Vec::new(),
+            weak_tables: Vec::new(),
+            external_bytes: 0,
+        }
+    }
+
+    #[inline(always)]
+    pub fn mark(&mut self, value: Value) {
+        if !value.is_smi() && self.marks.set(value.bits()) {
+            self.pending.push(value);
+        }
+    }
+
+    /// Counts memory that the struct being traced holds outside the heap towards the heap's limit.
+    pub fn note_external(&mut self, bytes: usize) {
+        self.external_bytes += bytes;
+    }
+
+    pub(crate) fn is_live(&self, value: Value) -> bool {
+        value.is_smi() || self.marks.get(value.bits())
+    }
+
+    /// Marks all that the pending objects reach. Returns whether there were any.
+    pub(super) fn drain(&mut self) -> bool {
+        let had_work = !self.pending.is_empty();
+        // Objects wait in a short queue while their memory is fetched.
+        let mut queue = VecDeque::with_capacity(8);
+        loop {
+            while queue.len() < 8
+                && let Some(object) = self.pending.pop()
+            {
+                crate::platform::prefetch(object.bits());
+                queue.push_back(object);
+            }
+            let Some(object) = queue.pop_front() else { return had_work };
+            self.scan(object);
+        }
+    }
+
+    #[inline(always)]
+    fn scan(&mut self, object: Value) {
+        let shape = object.shape();
+        let contents: &[Value] = match shape.instance_type {
+            InstanceType::FixedArray | InstanceType::Context => FixedArray(object).items(),
+            InstanceType::OneByteRope | InstanceType::TwoByteRope => object.slice(layout::ROPE_LEFT, 2),
+            InstanceType::Symbol => object.slice(layout::SYMBOL_DESCRIPTION, 1),
+            InstanceType::Native => return native::trace(object, self),
+            // A typed array's data pointer may look like either kind of value; its buffer keeps the data alive.
+            InstanceType::TypedArray => {
+                object.slice::<Value>(layout::SHAPE, layout::OBJECT_HEADER_WORDS).trace(self);
+                let words = shape.instance_words() - (layout::TYPED_ARRAY_BUFFER / layout::WORD) as usize;
+                object.slice(layout::TYPED_ARRAY_BUFFER, words)
+            }
+            other if other.is_object() => object.slice(layout::SHAPE, shape.instance_words()),
+            _ => return,
+        };
+        contents.trace(self);
+    }
+}
+
+impl Trace for Value {
+    #[inline(always)]
+    fn trace(&self, tracer: &mut Tracer) {
+        tracer.mark(*self);
+    }
+}
+
+impl<T: Trace> Trace for [T] {
+    #[inline(always)]
+    fn trace(&self, tracer: &mut Tracer) {
+        self.iter().for_each(|item| item.trace(tracer));
+    }
+}
+
+impl<T: Trace> Trace for Vec<T> {
+    fn trace(&self, tracer: &mut Tracer) {
+        tracer.note_external(self.capacity() * size_of::<T>());
+        self.as_slice().trace(tracer);
+    }
+}
+
+impl<T: Trace> Trace for Option<T> {
+    fn trace(&self, tracer: &mut Tracer) {
+        self.as_slice().trace(tracer);
+    }
+}
+
+impl<T: Trace + ?Sized> Trace for Rc<T> {
+    fn trace(&self, tracer: &mut Tracer) {
+        T::trace(self, tracer);
+    }
+}
+
+impl<A: Trace, B: Trace> Trace for (A, B) {
+    fn trace(&self, tracer: &mut Tracer) {
+        self.0.trace(tracer);
+        self.1.trace(tracer);
+    }
+}
+
+impl<T: Trace + Copy> Trace for Cell<T> {
+    fn trace(&self, tracer: &mut Tracer) {
+        self.get().trace(tracer);
+    }
+}
+
+impl<T: Trace> Trace for RefCell<T> {
+    fn trace(&self, tracer: &mut Tracer) {
+        // SAFETY: whoever has it borrowed is waiting for an allocation, and tracing only reads.
+        unsafe { &*self.as_ptr() }.trace(tracer);
+    }
+}
+
+impl<K: Trace, V: Trace, S> Trace for HashMap<K, V, S> {
+    fn trace(&self, tracer: &mut Tracer) {
+        tracer.note_external(self.capacity() * size_of::<(K, V)>());
+        for (key, value) in self {
+            key.trace(tracer);
+            value.trace(tracer);
+        }
+    }
+}
+
+impl<K, V: Trace> Trace for BTreeMap<K, V> {
+    fn trace(&self, tracer: &mut Tracer) {
+        tracer.note_external(self.len() * size_of::<(K, V)>() * 2);
+        self.values().for_each(|value| value.trace(tracer));
+    }
+}
+
+macro_rules! holds_no_values {
+    ($($plain:ty),*) => {$(
+        impl Trace for $plain {
+            fn trace(&self, _: &mut Tracer) {}
+        }
+    )*};
+}
+holds_no_values!((), bool, u32, u64, usize, i32, f64, String, syntax::ast::AstId);
+
+/// Implements [`Trace`] for a struct, given the fields that hold values.
+#[macro_export]
+macro_rules! trace_fields {
+    ($owner:ty: $($field:ident),*) => {
+        impl $crate::Trace for $owner {
+            fn trace(&self, _tracer: &mut $crate::Tracer) {
+                $($crate::Trace::trace(&self.$field, _tracer);)*
+            }
+        }
+    };
+}

@@ -1,0 +1,269 @@
+//! The macro assembler: the x86-64 assembler, plus what it takes to speak of JavaScript values.
+
+use std::ops::{Deref, DerefMut};
+
+use reloc::Mode;
+use syntax::ast::AstId;
+use x64::*;
+
+use crate::{InstanceType, Root, Roots, Runtime, SharedFunction, SizeClass, Stub, Value, layout};
+
+pub const ROOTS: Reg = R13;
+/// Any method here may overwrite this, and [`SCRATCH_DOUBLE`].
+pub const SCRATCH: Reg = R10;
+pub const SCRATCH_DOUBLE: Xmm = XMM15;
+
+/// The word at `offset` of the object that a tagged pointer points at.
+pub const fn field(object: Reg, offset: i32) -> Mem {
+    Mem::at(object, offset - layout::HEAP_TAG as i32)
+}
+
+struct Refill {
+    entry: Label,
+    retry: Label,
+    class: SizeClass,
+}
+
+/// The objects that it embeds are not rooted until the code is finished, so use it with the collector off.
+pub struct Masm<'rt> {
+    pub rt: &'rt mut Runtime,
+    assembler: Assembler,
+    refills: Vec<Refill>,
+}
+
+impl Deref for Masm<'_> {
+    type Target = Assembler;
+
+    fn deref(&self) -> &Assembler {
+        &self.assembler
+    }
+}
+
+impl DerefMut for Masm<'_> {
+    fn deref_mut(&mut self) -> &mut Assembler {
+        &mut self.assembler
+    }
+}
+
+impl<'rt> Masm<'rt> {
+    pub fn new(rt: &'rt mut Runtime) -> Masm<'rt> {
+        Masm { assembler: Assembler::new(rt.code.origin()), rt, refills: Vec::new() }
+    }
+
+    /// Emits the slow paths of the allocations so far. [`Masm::finish`] does this for those that are left.
+    pub fn emit_refills(&mut self) {
+        for Refill { entry, retry, class } in std::mem::take(&mut self.refills) {
+            self.bind(entry);
+            self.mov(SCRATCH.dword(), class.index());
+            self.call_stub(Stub::Refill);
+            self.jmp(retry);
+        }
+    }
+
+    pub fn finish(mut self) -> Assembled {
+        self.emit_refills();
+        self.assembler.finish()
+    }
+
+    /// The root that holds a value for good, if there is one.
+    pub fn root_of(&self, value: Value) -> Option<Root> {
+        Root::ALL.iter().copied().find(|&root| !value.is_smi() && self.rt.root(root) == value)
+    }
+
+    /// Leaves the flags alone.
+    pub fn load_value(&mut self, destination: Reg, value: impl Into<Value>) {
+        let value = value.into();
+        match self.root_of(value) {
+            Some(root) => self.mov(destination, root.operand()),
+            None if value.is_smi() => self.mov(destination, value.bits()),
+            None if value.as_native::<crate::PropertyCell>().is_some() => {
+                self.mov_embedded(destination, value.bits(), Mode::Cell)
+            }
+            None => self.mov_embedded(destination, value.bits(), Mode::EmbeddedObject),
+        }
+    }
+
+    pub fn compare_value(&mut self, left: impl Into<Operand>, value: impl Into<Value>) {
+        let (left, value) = (left.into(), value.into());
+        match (left, self.root_of(value)) {
+            (Operand::Reg(register), Some(root)) => self.cmp(register, root.operand()),
+            _ => {
+                self.load_value(SCRATCH, value);
+                self.cmp(left, SCRATCH);
+            }
+        }
+    }
+
+    pub fn push_value(&mut self, value: impl Into<Value>) {
+        let value = value.into();
+        match self.root_of(value) {
+            Some(root) => self.push(root.operand()),
+            None => {
+                self.load_value(SCRATCH, value);
+                self.push(SCRATCH);
+            }
+        }
+    }
+
+    /// Every store of a tagged value into a heap object goes through here: it is where a write barrier would be.
+    pub fn store_tagged(&mut self, destination: Mem, value: Reg) {
+        self.mov(destination, value);
+    }
+
+    pub fn store_root(&mut self, destination: Mem, root: Root) {
+        self.mov(SCRATCH, root.operand());
+        self.store_tagged(destination, SCRATCH);
+    }
+
+    /// Sets the zero flag for a Smi.
+    pub fn test_smi(&mut self, value: Reg) {
+        self.test(value.byte(), layout::HEAP_TAG);
+    }
+
+    pub fn jump_if_smi(&mut self, value: Reg, target: Label) {
+        self.test_smi(value);
+        self.jcc(Cond::ZERO, target);
+    }
+
+    pub fn jump_unless_smi(&mut self, value: Reg, target: Label) {
+        self.test_smi(value);
+        self.jcc(Cond::NOT_ZERO, target);
+    }
+
+    /// Makes a Smi of the low half of a register.
+    pub fn tag_smi(&mut self, register: Reg) {
+        self.shl(register.qword(), layout::SMI_SHIFT);
+    }
+
+    /// The result is sign-extended to 64 bits.
+    pub fn untag_smi(&mut self, destination: Reg, smi: Reg) {
+        if destination != smi {
+            self.mov(destination, smi);
+        }
+        self.sar(destination, layout::SMI_SHIFT);
+    }
+
+    /// Compares a heap object's instance type with a constant. Its shape is left in the scratch register.
+    pub fn compare_instance_type(&mut self, object: Reg, instance_type: InstanceType) {
+        self.mov(SCRATCH, field(object, layout::SHAPE));
+        self.cmp(field(SCRATCH, layout::SHAPE_INSTANCE_TYPE).byte(), instance_type as u8);
+    }
+
+    /// Compares a heap object's shape with one in the roots.
+    pub fn compare_shape_with_root(&mut self, object: Reg, shape: Root) {
+        self.mov(SCRATCH, shape.operand());
+        self.cmp(field(object, layout::SHAPE), SCRATCH);
+    }
+
+    pub fn jump_unless_object(&mut self, value: Reg, target: Label) {
+        self.jump_if_smi(value, target);
+        self.compare_instance_type(value, InstanceType::FIRST_OBJECT);
+        self.jcc(Cond::Below, target);
+    }
+
+    /// Loads a Smi or a heap number as a double, and jumps to `otherwise` for anything else.
+    pub fn load_number(&mut self, destination: Xmm, value: Reg, otherwise: Label) {
+        let (is_boxed, done) = (self.label(), self.label());
+        self.test_smi(value);
+        self.jcc_short(Cond::NOT_ZERO, is_boxed);
+        self.untag_smi(SCRATCH, value);
+        self.int32_to_double(destination, SCRATCH);
+        self.jmp_short(done);
+        self.bind(is_boxed);
+        self.compare_shape_with_root(value, Root::HeapNumberShape);
+        self.jcc(Cond::NotEqual, otherwise);
+        self.movsd(destination, field(value, layout::NUMBER_VALUE));
+        self.bind(done);
+    }
+
+    pub fn int32_to_double(&mut self, destination: Xmm, source: Reg) {
+        // `cvtsi2sd` keeps the upper half, so without this it would wait for the register's last writer.
+        self.xorpd(destination, destination);
+        self.cvtsi2sd(destination, source.dword());
+    }
+
+    /// Bumps out a cell of `size` bytes, which must have a [`SizeClass`], and leaves a tagged pointer to it.
+    /// Every other register survives, even a collection. Fill the cell in before the next allocation.
+    pub fn allocate(&mut self, result: Reg, size: usize) {
+        let class = SizeClass::of(size).expect("generated code allocates only small objects");
+        let cursor = Roots::allocation_cursor(class);
+        let (retry, entry) = (self.here(), self.label());
+        self.mov(result, cursor);
+        self.lea(SCRATCH, Mem::at(result, class.cell_size() as i32));
+        self.cmp(SCRATCH, cursor.offset(Roots::RUN_LIMIT));
+        self.jcc(Cond::Above, entry);
+        self.mov(cursor, SCRATCH);
+        self.refills.push(Refill { entry, retry, class });
+    }
+
+    pub fn allocate_heap_number(&mut self, result: Reg, number: Xmm) {
+        self.allocate(result, layout::NUMBER_SIZE);
+        self.store_root(field(result, layout::SHAPE), Root::HeapNumberShape);
+        self.movsd(field(result, layout::NUMBER_VALUE), number);
+    }
+
+    /// Makes a Smi of a double if it is exactly one, and else a heap number.
+    pub fn box_number(&mut self, result: Reg, number: Xmm) {
+        let (needs_box, done) = (self.label(), self.label());
+        self.cvttsd2si(result.dword(), number);
+        self.int32_to_double(SCRATCH_DOUBLE, result);
+        // Comparing the bits rules out -0 and NaN as well.
+        self.xorpd(SCRATCH_DOUBLE, number);
+        self.movq(SCRATCH, SCRATCH_DOUBLE);
+        self.test(SCRATCH, SCRATCH);
+        self.jcc_short(Cond::NOT_ZERO, needs_box);
+        self.tag_smi(result);
+        self.jmp_short(done);
+        self.bind(needs_box);
+        self.allocate_heap_number(result, number);
+        self.bind(done);
+    }
+
+    /// Gives a new object no out-of-object fields and no elements.
+    pub fn initialize_object_header(&mut self, object: Reg) {
+        self.store_root(field(object, layout::OBJECT_PROPERTIES), Root::EmptyFixedArray);
+        self.store_tagged(field(object, layout::OBJECT_ELEMENTS), SCRATCH);
+    }
+
+    pub fn call_stub(&mut self, stub: Stub) {
+        let address = self.rt.stub_address(stub);
+        self.call_address(address, stub.target());
+    }
+
+    /// A call whose record carries an AST id, so that the oracle can find it.
+    pub fn call_stub_with_id(&mut self, stub: Stub, id: AstId) {
+        let address = self.rt.stub_address(stub);
+        self.call_address(address, Target::CodeWithId(id.0 as _));
+    }
+
+    pub fn jump_to_stub(&mut self, stub: Stub) {
+        let address = self.rt.stub_address(stub);
+        self.jmp_address(address, stub.target());
+    }
+
+    pub fn jump_to_stub_if(&mut self, condition: Cond, stub: Stub) {
+        let address = self.rt.stub_address(stub);
+        self.jcc_address(condition, address, stub.target());
+    }
+
+    /// The first thing in baseline code: charges the call to the function's budget.
+    pub fn count_call(&mut self) {
+        self.mov(SCRATCH, field(RDI, layout::FUNCTION_SHARED));
+        self.sub(field(SCRATCH, layout::SHARED_BUDGET).dword(), SharedFunction::CALL_COST);
+        self.jump_to_stub_if(Cond::Less, Stub::HotFunction);
+    }
+
+    /// Pushes the part of the frame that both tiers share, from rdi and rax.
+    pub fn enter_frame(&mut self) {
+        self.push(RBP);
+        self.mov(RBP, RSP);
+        self.push(RDI);
+        self.tag_smi(RAX);
+        self.push(RAX);
+    }
+
+    /// Puts rsp back where it is with `slots` slots in use, whatever a call has left on the stack.
+    pub fn reset_stack(&mut self, slots: u32) {
+        self.lea(RSP, Mem::at(RBP, layout::frame::top(slots)));
+    }
+}

@@ -1,0 +1,156 @@
+//! Arrays, and the allocation sites that learn what kind of elements their arrays end up with.
+
+use std::cell::Cell;
+
+use super::elements::write_backing_store;
+use super::{JsObject, Property};
+use crate::{Attributes, ElementsKind, Gc, InstanceType, JsResult, Root, Runtime, Shape, Value, layout};
+
+/// One array literal or `new Array` in the source.
+#[repr(C)]
+pub struct AllocationSite {
+    pub(crate) shape: Cell<Gc<Shape>>,
+    /// The latest array made here, which is not kept alive: the collector has a last look at it when it dies.
+    latest: Cell<Option<JsObject>>,
+    /// The kind that the latest array had reached by then.
+    kind_at_death: Cell<ElementsKind>,
+}
+
+crate::trace_fields!(AllocationSite: shape);
+
+impl AllocationSite {
+    /// The widest kind that arrays from here have been seen to reach.
+    pub fn kind(&self) -> ElementsKind {
+        let kind = self.shape.get().elements_kind.join(self.kind_at_death.get());
+        self.latest
+            .get()
+            .map(JsObject::elements_kind)
+            .filter(|latest| latest.is_fast())
+            .map_or(kind, |latest| kind.join(latest))
+    }
+
+    pub(crate) fn forget_dead_array(&self, is_live: impl Fn(Value) -> bool) {
+        if self.latest.get().is_some_and(|array| !is_live(array.0)) {
+            self.kind_at_death.set(self.kind());
+            self.latest.set(None);
+        }
+    }
+}
+
+impl JsObject {
+    pub fn array_length(self) -> u32 {
+        assert!(self.is_array());
+        self.0.read::<Value>(layout::ARRAY_LENGTH).as_number().unwrap_or(0.0) as u32
+    }
+
+    /// Sets the length of an array with fast elements. The caller keeps the rule that all past it are holes,
+    /// and in a packed array none before it.
+    pub fn set_fast_length(self, length: usize) {
+        assert!(self.is_array() && self.elements_kind().is_fast() && length <= self.capacity());
+        self.0.write(layout::ARRAY_LENGTH, Value::smi(length as i32));
+    }
+}
+
+impl Runtime {
+    /// The shape of a plain array with one of the six fast kinds.
+    pub fn array_shape(&self, kind: ElementsKind) -> Gc<Shape> {
+        self.root_shape(Root::array_shape(kind))
+    }
+
+    /// A plain array whose `length` elements are holes: for a packed kind, the caller fills them in.
+    pub fn new_array_of_kind(&mut self, kind: ElementsKind, length: usize) -> JsObject {
+        let elements = self.new_backing_store(kind, length);
+        let array = self.new_object_of_shape(self.array_shape(kind));
+        array.0.write(layout::OBJECT_ELEMENTS, elements);
+        array.set_fast_length(length);
+        array
+    }
+
+    /// `items`, which may include holes, must be on the stack, on the heap or rooted.
+    pub fn new_array(&mut self, items: &[Value]) -> JsObject {
+        self.new_array_at_least(ElementsKind::PackedSmi, items.iter().copied())
+    }
+
+    /// An array of `items`, whose kind is `kind` or as much wider as they need.
+    pub fn new_array_at_least(
+        &mut self,
+        kind: ElementsKind,
+        items: impl ExactSizeIterator<Item = Value> + Clone,
+    ) -> JsObject {
+        let kind = items.clone().fold(kind, |kind, item| kind.join(ElementsKind::of(item)));
+        let array = self.new_array_of_kind(kind, items.len());
+        let elements = array.0.read(layout::OBJECT_ELEMENTS);
+        items.enumerate().for_each(|(index, item)| write_backing_store(elements, kind, index, item));
+        array
+    }
+
+    /// Appends to an array that is extensible and has a writable length, ignoring its prototypes.
+    pub fn push(&mut self, array: JsObject, value: Value) {
+        self.put_element(array, array.array_length(), Property::plain(value));
+    }
+
+    /// Shortens or lengthens an array. Returns false if an element that cannot be deleted stopped it.
+    pub fn resize_array(&mut self, array: JsObject, length: u32) -> JsResult<bool> {
+        let (old, new) = (array.array_length() as usize, length as usize);
+        if array.elements_kind().is_fast() && new <= JsObject::MAX_FAST_LENGTH / 4 {
+            if new > array.capacity() {
+                self.reserve(new * layout::WORD as usize)?;
+            }
+            if new > old && array.capacity() == 0 {
+                let kind = array.elements_kind().join(ElementsKind::HoleySmi);
+                let elements = self.new_backing_store(kind, new);
+                self.set_elements_kind(array, kind, elements);
+            } else if new > old {
+                self.ensure_elements(array, ElementsKind::HoleySmi, new);
+            }
+            let elements = array.0.read(layout::OBJECT_ELEMENTS);
+            (new..old)
+                .for_each(|index| write_backing_store(elements, array.elements_kind(), index, Value::hole()));
+            array.set_fast_length(new);
+            return Ok(true);
+        }
+        let sparse = self.make_elements_sparse(array).expect("an array is not a typed array");
+        let is_stuck = |(_, element): &(&u32, &Property)| !element.attributes.has(Attributes::CONFIGURABLE);
+        let reached = sparse.borrow().range(length..).rfind(is_stuck).map_or(length, |(&index, _)| index + 1);
+        sparse.borrow_mut().split_off(&reached);
+        let value = self.number(reached.into());
+        array.0.write(layout::ARRAY_LENGTH, value);
+        Ok(reached == length)
+    }
+
+    /// An `arguments` object: a sloppy one if it is given a `callee`, else a strict one.
+    pub fn new_arguments_object(&mut self, items: &[Value], callee: Option<Value>) -> JsObject {
+        let elements = self.fixed_array_of(items);
+        let root = if callee.is_some() { Root::SloppyArgumentsShape } else { Root::StrictArgumentsShape };
+        let arguments = self.new_object_of_shape(self.root_shape(root));
+        arguments.0.write(layout::OBJECT_ELEMENTS, elements);
+        let callee = callee.unwrap_or(self.root(Root::ThrowerPair));
+        let values = [Value::smi(items.len() as i32), callee, self.root(Root::ArrayValues)];
+        for (field, value) in arguments.shape().fields().zip(values) {
+            self.write_field(arguments, field, value);
+        }
+        debug_assert_eq!(arguments.instance_type(), InstanceType::Arguments);
+        arguments
+    }
+
+    pub(crate) fn new_allocation_site(&mut self) -> Gc<AllocationSite> {
+        let shape = Cell::new(self.array_shape(ElementsKind::PackedSmi));
+        let kind_at_death = Cell::new(ElementsKind::PackedSmi);
+        let site = self.new_native(AllocationSite { shape, latest: Cell::new(None), kind_at_death });
+        self.allocation_sites.push(site.value());
+        site
+    }
+
+    /// Widens a new array to the kind that its site has learnt, and lets the site learn from it in turn.
+    pub(crate) fn track_allocation(&mut self, site: Gc<AllocationSite>, array: JsObject) {
+        if !array.shape().has(Shape::PLAIN_ARRAY) {
+            return;
+        }
+        let kind = site.kind().join(array.elements_kind());
+        if kind != array.elements_kind() {
+            self.ensure_elements(array, kind, 0);
+        }
+        site.shape.set(array.shape());
+        site.latest.set(Some(array));
+    }
+}

@@ -1,0 +1,212 @@
+//! Storing and fetching named properties, in fields or in a dictionary.
+
+use super::{JsObject, Property};
+use crate::{
+    Attributes, Computed, Field, FieldLocation, FixedArray, JsFunction, Name, Representation, Runtime,
+    Transition, Value, describe_shape, layout,
+};
+
+impl JsObject {
+    /// The object that holds a field, and the field's offset in it.
+    fn locate(self, field: Field) -> (Value, i32) {
+        match self.shape().location(field) {
+            FieldLocation::InObject(offset) => (self.0, offset),
+            FieldLocation::OutOfObject(offset) => (self.0.read(layout::OBJECT_PROPERTIES), offset),
+        }
+    }
+
+    /// The word in a field. For a computed property it is a Smi that says which.
+    pub(crate) fn stored_field(self, field: Field) -> Property {
+        let value = match field.computed() {
+            Some(which) => Value::smi(which as i32),
+            None => {
+                let (holder, offset) = self.locate(field);
+                holder.read(offset)
+            }
+        };
+        Property { value, attributes: field.attributes }
+    }
+
+    /// A property as it is stored, for looking at only: a number may be the field's own box.
+    pub fn peek(self, name: Name) -> Option<Property> {
+        let shape = self.shape();
+        if shape.is_dictionary() {
+            self.dictionary().get(name)
+        } else {
+            Some(self.stored_field(shape.find(name)?))
+        }
+    }
+
+    /// In the order in which they were added, private names included.
+    pub fn own_names(self) -> Vec<Name> {
+        let shape = self.shape();
+        if shape.is_dictionary() {
+            self.dictionary().names()
+        } else {
+            shape.fields().map(|field| field.name).collect()
+        }
+    }
+}
+
+impl Property {
+    pub(crate) fn computed(self) -> Option<Computed> {
+        let index = self.value.as_smi().filter(|_| self.attributes.has(Attributes::COMPUTED))?;
+        Some(Computed::from_index(index as usize))
+    }
+}
+
+impl Runtime {
+    pub(crate) fn computed_value(&mut self, object: JsObject, which: Computed) -> Value {
+        match which {
+            Computed::ArrayLength => object.0.read(layout::ARRAY_LENGTH),
+            Computed::FunctionLength => Value::smi(JsFunction(object).shared().length() as i32),
+            Computed::FunctionName => self.intern_text(&JsFunction(object).shared().name()).value(),
+            Computed::FunctionPrototype => self.prototype_property(JsFunction(object)),
+        }
+    }
+
+    pub(crate) fn own_named(&mut self, object: JsObject, name: Name) -> Option<Property> {
+        let shape = object.shape();
+        let mut property = if shape.is_dictionary() {
+            object.dictionary().get(name)?
+        } else {
+            let field = shape.find(name)?;
+            let mut property = object.stored_field(field);
+            if field.representation() == Representation::Double
+                && let Some(number) = property.value.as_number()
+            {
+                property.value = self.number(number);
+            }
+            property
+        };
+        if let Some(which) = property.computed() {
+            property.value = self.computed_value(object, which);
+            property.attributes = property.attributes.with(Attributes::COMPUTED, false);
+        }
+        Some(property)
+    }
+
+    /// The word to put in a field for `value`, after widening the field's representation if need be.
+    pub(crate) fn fit_to_field(&mut self, object: JsObject, field: Field, value: Value) -> Value {
+        let before = field.representation();
+        let after = before.widened_for(value);
+        if after != before {
+            field.state.representation.set(after);
+            self.notify(&field.state.dependents, false, "field-type", &|| {
+                let shape = describe_shape(object.shape());
+                format!("the field `{}` of `{shape}` widened from {before:?} to {after:?}", field.name)
+            });
+        }
+        match value.as_number() {
+            Some(number) if after == Representation::Double && !value.is_smi() => {
+                self.new_heap_number(number)
+            }
+            _ => value,
+        }
+    }
+
+    pub(crate) fn write_field(&mut self, object: JsObject, field: Field, value: Value) {
+        let word = self.fit_to_field(object, field, value);
+        let (holder, offset) = object.locate(field);
+        holder.write(offset, word);
+    }
+
+    /// Makes room for more out-of-object fields.
+    pub(crate) fn grow_properties(&mut self, object: JsObject) {
+        let old: FixedArray = object.0.read(layout::OBJECT_PROPERTIES);
+        let new = self.new_fixed_array(old.length() + layout::PROPERTIES_GROWTH, Value::undefined());
+        old.items().iter().zip(new.cells()).for_each(|(&item, cell)| cell.set(item));
+        object.0.write(layout::OBJECT_PROPERTIES, new);
+    }
+
+    /// Adds a property that the object does not have.
+    pub(crate) fn add_named(
+        &mut self,
+        object: JsObject,
+        name: Name,
+        property: Property,
+        key_was_computed: bool,
+    ) {
+        if name == self.symbols.has_instance && object != self.prototype(crate::Prototype::Function) {
+            self.break_protector(self.instance_of_protector(), &|| {
+                "an object gained `Symbol.hasInstance`".into()
+            });
+        }
+        // A function that is one of a kind and gains properties is a class or a namespace.
+        if object.0.as_function().is_some_and(|function| function.shared().has_one_closure()) {
+            self.make_watchable(object);
+        }
+        let shape = object.shape();
+        if !shape.is_dictionary()
+            && let Some(next) =
+                self.shape_with_field(shape, name, property.attributes, property.value, key_was_computed)
+        {
+            if next.out_of_object_count() > object.0.read::<FixedArray>(layout::OBJECT_PROPERTIES).length() {
+                self.grow_properties(object);
+            }
+            object.set_shape(next);
+            let field = next.fields().next_back().expect("a field was just added");
+            return self.write_field(object, field, property.value);
+        }
+        self.make_dictionary(object, 0);
+        self.dictionary_put(object, name, property);
+    }
+
+    /// Adds a property or replaces it, attributes and all. An array's length has rules of its own.
+    pub(crate) fn put_named(
+        &mut self,
+        object: JsObject,
+        name: Name,
+        mut property: Property,
+        key_was_computed: bool,
+    ) {
+        let Some(old) = object.peek(name) else {
+            return self.add_named(object, name, property, key_was_computed);
+        };
+        if let Some(which @ (Computed::ArrayLength | Computed::FunctionPrototype)) = old.computed() {
+            if which == Computed::FunctionPrototype {
+                self.set_prototype_property(JsFunction(object), property.value);
+            }
+            property = Property { value: old.value, attributes: property.attributes | Attributes::COMPUTED };
+            if property.attributes == old.attributes {
+                return;
+            }
+        }
+        let stays_computed = property.attributes.has(Attributes::COMPUTED);
+        match object.shape().find(name) {
+            Some(field)
+                if stays_computed
+                    || (field.attributes.is_plain_data() && property.attributes.is_plain_data()) =>
+            {
+                if field.attributes != property.attributes {
+                    let next =
+                        self.shape_after(object.shape(), Transition::Reconfigure(name, property.attributes));
+                    object.set_shape(next);
+                }
+                if !stays_computed {
+                    self.write_field(object, field, property.value);
+                }
+            }
+            _ => {
+                self.make_dictionary(object, 0);
+                self.dictionary_put(object, name, property);
+            }
+        }
+    }
+
+    pub(crate) fn remove_named(&mut self, object: JsObject, name: Name) {
+        let shape = object.shape();
+        // Undoing the last addition needs no dictionary.
+        if let Some((parent, Transition::Add(last, _))) = shape.parent
+            && last == name
+            && shape.out_of_object_count() == 0
+            && let Some(field) = shape.find(name)
+        {
+            let (holder, offset) = object.locate(field);
+            holder.write(offset, Value::undefined());
+            return object.set_shape(parent);
+        }
+        self.make_dictionary(object, 0);
+        self.dictionary_remove(object, name);
+    }
+}

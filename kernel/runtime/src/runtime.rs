@@ -1,0 +1,165 @@
+//! The state of one JavaScript world.
+
+use std::io;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use syntax::ast::AstId;
+
+use crate::code::CodeSpace;
+use crate::error::ExceptionState;
+use crate::execution::ExitFrame;
+use crate::ic::StubCache;
+use crate::realm::Realm;
+use crate::string::StringTable;
+use crate::stubs::StubTable;
+use crate::{
+    Code, Deopt, Gc, Heap, Interrupter, Invalidation, JsFunction, JsResult, Names, Root, Roots, Shape,
+    SharedFunction, Value, WeakList, WellKnownSymbols, platform,
+};
+
+/// How the runtime reaches the compilers and the policy that drives them.
+pub trait Compilers {
+    /// Gives a function its baseline code. The collector is off.
+    fn compile_baseline(&self, rt: &mut Runtime, shared: Gc<SharedFunction>) -> JsResult<Gc<Code>>;
+
+    /// A function has baseline code and is about to be called for the first time, or for the first since a reset.
+    fn on_first_call(&self, rt: &mut Runtime, function: JsFunction);
+
+    /// A function's budget ran out as it was entered. This must refill it.
+    fn on_hot_function(&self, rt: &mut Runtime, function: JsFunction);
+
+    /// A function's budget ran out at the back edge of a loop. This must refill it, and may return code that
+    /// takes over the frame at the loop's header.
+    fn on_hot_loop(&self, rt: &mut Runtime, function: JsFunction, header: AstId) -> Option<Gc<Code>>;
+
+    /// Baseline frames have been worked out for an optimized one. The collector is off.
+    fn on_deopt(&self, rt: &mut Runtime, deopt: &Deopt);
+
+    /// Something that optimized code relied on has changed. The collector is off.
+    fn on_invalidation(&self, rt: &mut Runtime, code: Gc<Code>, why: &Invalidation);
+}
+
+#[derive(Clone, Debug)]
+pub struct RuntimeOptions {
+    pub max_heap_bytes: usize,
+    /// Collect at every so many allocations.
+    pub stress_gc: Option<u32>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stream {
+    Stdout,
+    Stderr,
+}
+
+pub type Output = Box<dyn FnMut(Stream, &str)>;
+
+pub struct Runtime {
+    pub(crate) roots: Arc<Roots>,
+    pub heap: Heap,
+    pub names: Names,
+    pub symbols: WellKnownSymbols,
+    pub(crate) realm: Realm,
+    pub(crate) strings: StringTable,
+    pub(crate) code: CodeSpace,
+    pub(crate) stubs: StubTable,
+    pub(crate) stub_cache: StubCache,
+    pub(crate) exception: ExceptionState,
+    pub(crate) compilers: Rc<dyn Compilers>,
+    /// The calls from generated code to Rust that are under way, innermost last.
+    pub(crate) exit_frames: Vec<*mut ExitFrame>,
+    /// What the next transfer pushes.
+    pub(crate) transfer_words: Vec<u64>,
+    pub(crate) shared_functions: WeakList,
+    pub(crate) allocation_sites: WeakList,
+    pub(crate) stack_base: u64,
+    pub(crate) stack_limit: u64,
+    pub(crate) stress_deopt: Option<u32>,
+    pub(crate) shapes_made: u32,
+    pub(crate) symbols_made: u32,
+    pub(crate) functions_made: u32,
+    clock: u64,
+    /// Where `console` writes.
+    pub output: Output,
+}
+
+impl Runtime {
+    /// How much of the thread's stack JavaScript may use. The thread needs room for the compilers beyond it.
+    pub const STACK_SIZE: u64 = 4 << 20;
+
+    /// A world with empty prototypes and no globals. It must stay on this thread.
+    pub fn new(options: &RuntimeOptions, compilers: Rc<dyn Compilers>) -> io::Result<Runtime> {
+        Shape::initialize_fixed_shapes();
+        #[expect(clippy::arc_with_non_send_sync, reason = "only an `Interrupter` crosses threads")]
+        let roots = Arc::new(Roots::new());
+        let mut rt = Runtime {
+            stub_cache: StubCache::new(&roots),
+            roots,
+            heap: Heap::new(options.max_heap_bytes, options.stress_gc)?,
+            names: Names::placeholder(),
+            symbols: WellKnownSymbols::placeholder(),
+            realm: Realm::placeholder(),
+            strings: StringTable::default(),
+            code: CodeSpace::new()?,
+            stubs: StubTable::default(),
+            exception: ExceptionState::default(),
+            compilers,
+            exit_frames: Vec::new(),
+            transfer_words: Vec::new(),
+            shared_functions: WeakList::default(),
+            allocation_sites: WeakList::default(),
+            stack_base: platform::stack_base(),
+            stack_limit: platform::stack_position() - Runtime::STACK_SIZE,
+            stress_deopt: None,
+            shapes_made: Shape::FIRST_FREE_ID,
+            symbols_made: 0,
+            functions_made: 0,
+            clock: 0,
+            output: Box::new(|_, _| {}),
+        };
+        rt.connect_generated_code();
+        rt.without_collection(Runtime::create_realm);
+        Ok(rt)
+    }
+
+    #[inline(always)]
+    pub fn root(&self, root: Root) -> Value {
+        self.roots.values[root as usize].get()
+    }
+
+    #[inline(always)]
+    pub fn root_shape(&self, root: Root) -> Gc<Shape> {
+        debug_assert!(self.root(root).as_native::<Shape>().is_some());
+        Gc::from_cell(self.root(root))
+    }
+
+    pub(crate) fn set_root(&self, root: Root, value: impl Into<Value>) {
+        self.roots.values[root as usize].set(value.into());
+    }
+
+    pub fn interrupter(&self) -> Interrupter {
+        Interrupter(self.roots.clone())
+    }
+
+    /// The next moment on a clock that counts events, not seconds, so that histories repeat exactly.
+    pub fn tick(&mut self) -> u64 {
+        self.clock += 1;
+        self.clock
+    }
+
+    /// Code compiled from now on counts its guards down, and every `period`th fails.
+    pub fn set_stress_deopt(&mut self, period: Option<u32>) {
+        self.stress_deopt = period;
+        self.roots.guard_countdown.set(period.map_or(u64::MAX, u64::from));
+    }
+
+    pub fn is_stressing_deopts(&self) -> bool {
+        self.stress_deopt.is_some()
+    }
+
+    /// Every living function that was written in JavaScript, oldest first. Use them with the collector off.
+    pub fn shared_functions(&self) -> Vec<Gc<SharedFunction>> {
+        self.shared_functions.members().into_iter().filter_map(Value::as_native).collect()
+    }
+}

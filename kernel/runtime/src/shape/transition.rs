@@ -1,0 +1,277 @@
+//! From one shape to the next. Each step is remembered, so objects built alike end up alike.
+
+use std::cell::{Cell, RefCell};
+
+use super::{Attributes, Computed, ElementsKind, Field, FieldState, Representation, Shape};
+use crate::{Dependents, Gc, InstanceType, Name, Runtime, Trace, Tracer, Value};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Transition {
+    Add(Name, Attributes),
+    Reconfigure(Name, Attributes),
+    Elements(ElementsKind),
+    Restrict(Integrity),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Integrity {
+    NotExtensible,
+    Sealed,
+    Frozen,
+}
+
+impl Integrity {
+    pub fn restrict(self, attributes: Attributes) -> Attributes {
+        let keep = |flag, until| attributes.has(flag) && self < until;
+        attributes
+            .with(Attributes::CONFIGURABLE, keep(Attributes::CONFIGURABLE, Integrity::Sealed))
+            .with(Attributes::WRITABLE, keep(Attributes::WRITABLE, Integrity::Frozen))
+    }
+}
+
+impl Trace for Transition {
+    fn trace(&self, tracer: &mut Tracer) {
+        if let Transition::Add(name, _) | Transition::Reconfigure(name, _) = self {
+            name.trace(tracer);
+        }
+    }
+}
+
+/// Past these limits an object becomes a dictionary. Those for computed keys are tight, since an object
+/// that is filled by `table[key] = value` is probably a hash table, and each key would leave a shape behind.
+const MAX_FIELDS: u16 = 128;
+const MAX_TRANSITIONS: usize = 1536;
+const MAX_KEYED_OUT_OF_OBJECT: usize = 12;
+const MAX_KEYED_DESCENDANTS: u16 = 2048;
+
+impl Shape {
+    pub fn find_transition(&self, transition: Transition) -> Option<Gc<Shape>> {
+        self.transitions.borrow().get(&transition).copied()
+    }
+}
+
+impl Gc<Shape> {
+    /// The shape from which this one and its other elements kinds all hang.
+    fn kinds_base(self) -> Gc<Shape> {
+        match self.parent {
+            Some((parent, Transition::Elements(_))) => parent,
+            _ => self,
+        }
+    }
+
+    /// Whether an object can go from this shape to `other` by widening its elements.
+    pub fn can_widen_to(self, other: Gc<Shape>) -> bool {
+        let (from, to) = (self.elements_kind, other.elements_kind);
+        from != to
+            && from.is_fast()
+            && to.is_fast()
+            && from.join(to) == to
+            && self.kinds_base() == other.kinds_base()
+    }
+
+    /// Trims the unused fields from every shape in the tree. Objects made so far just have room to spare.
+    pub(crate) fn finish_slack_tracking(self) {
+        let root = self.tree_root();
+        if root.slack_countdown.replace(0) == 0 {
+            return;
+        }
+        let mut tree = vec![root];
+        let mut next = 0;
+        while let Some(shape) = tree.get(next) {
+            tree.extend(shape.children());
+            next += 1;
+        }
+        let used = tree.iter().map(|shape| usize::from(shape.stored_count)).max().unwrap_or(0);
+        let capacity = used.min(root.in_object_capacity());
+        tree.iter().for_each(|shape| shape.set_capacity(capacity));
+    }
+}
+
+impl Runtime {
+    fn link(&mut self, parent: Gc<Shape>, transition: Transition, child: Shape) -> Gc<Shape> {
+        let child = self.new_shape(Shape { parent: Some((parent, transition)), ..child });
+        parent.transitions.borrow_mut().insert(transition, child);
+        child
+    }
+
+    fn append_field(
+        &mut self,
+        shape: Gc<Shape>,
+        name: Name,
+        attributes: Attributes,
+        index: u16,
+        first: Value,
+    ) -> Shape {
+        let representation = Cell::new(Representation::of(first));
+        let state = self.new_native(FieldState { representation, dependents: Dependents::default() });
+        let fields = match shape.fields {
+            Some(shared) if shared.borrow().len() == usize::from(shape.field_count) => shared,
+            _ => self.new_native(RefCell::new(shape.fields().collect())),
+        };
+        fields.borrow_mut().push(Field { name, attributes, index, state });
+        Shape { fields: Some(fields), field_count: shape.field_count + 1, ..shape.copy() }
+    }
+
+    /// The shape with one more field, whose first value is `first`. `None` if a dictionary would do better.
+    pub fn shape_with_field(
+        &mut self,
+        shape: Gc<Shape>,
+        name: Name,
+        attributes: Attributes,
+        first: Value,
+        key_was_computed: bool,
+    ) -> Option<Gc<Shape>> {
+        let transition = Transition::Add(name, attributes);
+        if let Some(known) = shape.find_transition(transition) {
+            return Some(known);
+        }
+        if shape.field_count >= MAX_FIELDS || shape.transitions.borrow().len() >= MAX_TRANSITIONS {
+            return None;
+        }
+        if key_was_computed && name.value().is_string() {
+            let root = shape.tree_root();
+            let made = root.keyed_descendants.get();
+            let is_crowded = shape.transitions.borrow().len() >= MAX_TRANSITIONS / 3;
+            if is_crowded
+                || made >= MAX_KEYED_DESCENDANTS
+                || shape.out_of_object_count() >= MAX_KEYED_OUT_OF_OBJECT
+            {
+                return None;
+            }
+            root.keyed_descendants.set(made + 1);
+        }
+        let child = self.append_field(shape, name, attributes, shape.stored_count, first);
+        Some(self.link(shape, transition, Shape { stored_count: shape.stored_count + 1, ..child }))
+    }
+
+    /// A new root that has the properties of `shape` and one that is computed.
+    pub(crate) fn root_with_computed(
+        &mut self,
+        shape: Gc<Shape>,
+        computed: Computed,
+        attributes: Attributes,
+    ) -> Gc<Shape> {
+        let name = match computed {
+            Computed::ArrayLength | Computed::FunctionLength => self.names.length,
+            Computed::FunctionName => self.names.name,
+            Computed::FunctionPrototype => self.names.prototype,
+        };
+        let root =
+            self.append_field(shape, name, attributes | Attributes::COMPUTED, computed as u16, Value::null());
+        self.new_shape(root)
+    }
+
+    /// Follows a transition that leaves every field where it is.
+    pub(crate) fn shape_after(&mut self, shape: Gc<Shape>, transition: Transition) -> Gc<Shape> {
+        let shape = if matches!(transition, Transition::Elements(_)) { shape.kinds_base() } else { shape };
+        if transition == Transition::Elements(shape.elements_kind) {
+            return shape;
+        }
+        if let Some(known) = shape.find_transition(transition) {
+            return known;
+        }
+        let mut child = shape.copy();
+        let mut fields: Vec<Field> = shape.fields().collect();
+        match transition {
+            Transition::Add(..) => unreachable!("adding a field needs its first value"),
+            Transition::Elements(kind) => {
+                child.elements_kind = kind;
+                if kind.is_fast() {
+                    child.flags = shape.flags.clone();
+                }
+            }
+            Transition::Reconfigure(name, attributes) => {
+                fields
+                    .iter_mut()
+                    .filter(|field| field.name == name)
+                    .for_each(|field| field.attributes = attributes);
+            }
+            Transition::Restrict(integrity) => {
+                child.flags.update(|flags| flags | Shape::NOT_EXTENSIBLE);
+                for field in fields.iter_mut().filter(|field| !field.name.is_private()) {
+                    field.attributes = integrity.restrict(field.attributes);
+                }
+            }
+        }
+        child.fields = Some(self.new_native(RefCell::new(fields)));
+        self.link(shape, transition, child)
+    }
+
+    /// The same shape with another kind of elements.
+    pub fn shape_with_elements(&mut self, shape: Gc<Shape>, kind: ElementsKind) -> Gc<Shape> {
+        self.shape_after(shape, Transition::Elements(kind))
+    }
+
+    /// A shape that a prototype keeps for the objects that inherit from it.
+    fn derived_shape(
+        &mut self,
+        prototype: Value,
+        key: u64,
+        make: impl FnOnce(&mut Runtime) -> Gc<Shape>,
+    ) -> Gc<Shape> {
+        let keeper = prototype.as_object().unwrap_or(self.realm.keeper_for_null);
+        self.make_prototype(keeper);
+        let known = keeper.dictionary().derived_shapes.borrow().get(&key).copied();
+        known.unwrap_or_else(|| {
+            let shape = make(self);
+            keeper.dictionary().derived_shapes.borrow_mut().insert(key, shape);
+            shape
+        })
+    }
+
+    /// The shape of an empty object of a type, with a prototype that is an object or `null`.
+    pub fn empty_shape(&mut self, instance_type: InstanceType, prototype: Value) -> Gc<Shape> {
+        let capacity = match instance_type {
+            InstanceType::Object => 4,
+            InstanceType::Error | InstanceType::Arguments => 3,
+            InstanceType::RegExp | InstanceType::StringWrapper => 1,
+            _ => 0,
+        };
+        self.empty_shape_with_capacity(instance_type, prototype, capacity)
+    }
+
+    pub fn empty_shape_with_capacity(
+        &mut self,
+        instance_type: InstanceType,
+        prototype: Value,
+        capacity: usize,
+    ) -> Gc<Shape> {
+        let capacity = capacity.min(MAX_FIELDS.into());
+        self.derived_shape(prototype, (capacity as u64) << 8 | instance_type as u64, |rt| {
+            let root = rt.new_shape(Shape::root(instance_type, prototype, capacity));
+            match instance_type {
+                InstanceType::Array => {
+                    rt.root_with_computed(root, Computed::ArrayLength, Attributes::WRITABLE)
+                }
+                _ => root,
+            }
+        })
+    }
+
+    /// The shape of a dictionary that is otherwise like `shape`.
+    pub(crate) fn dictionary_shape(
+        &mut self,
+        shape: &Shape,
+        prototype: Value,
+        kind: ElementsKind,
+        flags: u8,
+    ) -> Gc<Shape> {
+        let flags = flags & !Shape::PLAIN_ARRAY | Shape::DICTIONARY;
+        let root = Shape::root(shape.instance_type, prototype, 0);
+        let root = Shape { elements_kind: kind, flags: Cell::new(flags), ..root };
+        if root.has(Shape::WATCHABLE) {
+            return self.new_shape(root);
+        }
+        let key = 1 << 32 | u64::from(flags) << 16 | (kind as u64) << 8 | shape.instance_type as u64;
+        self.derived_shape(prototype, key, |rt| rt.new_shape(root))
+    }
+
+    /// The same fields under another prototype.
+    pub(crate) fn shape_with_prototype(&mut self, shape: Gc<Shape>, prototype: Value) -> Gc<Shape> {
+        // The copy starts a tree of its own, which trimming would not reach.
+        shape.finish_slack_tracking();
+        self.derived_shape(prototype, 2 << 32 | u64::from(shape.id), |rt| {
+            rt.new_shape(Shape { prototype, label: None, ..shape.copy() })
+        })
+    }
+}
