@@ -18,6 +18,8 @@ pub type JsResult<T> = Result<T, Thrown>;
 pub enum Termination {
     Interrupted = 1,
     HeapExhausted,
+    /// The simulator met what would have crashed a processor; [`Runtime::fault`] says what.
+    Fault,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -121,8 +123,12 @@ impl Runtime {
     }
 
     pub fn terminate(&mut self, why: Termination) -> Thrown {
+        self.terminate_at(why, self.stack_trace(StackTrace::LIMIT, None))
+    }
+
+    pub(crate) fn terminate_at(&mut self, why: Termination, stack: StackTrace) -> Thrown {
         self.exception.termination = Some(why);
-        self.exception.origin = Some((Value::hole(), self.stack_trace(StackTrace::LIMIT, None)));
+        self.exception.origin = Some((Value::hole(), stack));
         Thrown(())
     }
 

@@ -44,6 +44,7 @@ pub use instance_type::InstanceType;
 pub use masm::{Masm, ROOTS, SCRATCH, SCRATCH_DOUBLE, field};
 pub use object::{AllocationSite, Descriptor, JsObject, Property};
 pub use operators::MathFunction;
+pub use platform::native_obstacle;
 pub use realm::Prototype;
 pub use roots::{Interrupter, Root, Roots};
 pub use runtime::{Compilers, Output, Runtime, RuntimeOptions, Stream};

@@ -50,6 +50,10 @@ impl<'rt> Masm<'rt> {
         Masm { assembler: Assembler::new(rt.code.origin()), rt, refills: Vec::new() }
     }
 
+    /// What an allocation executes in vain when its run is empty, stubs aside: the four instructions that find
+    /// that out, and the three of its slow path.
+    pub(crate) const REFILL_DETOUR: u64 = 7;
+
     /// Emits the slow paths of the allocations so far. [`Masm::finish`] does this for those that are left.
     pub fn emit_refills(&mut self) {
         for Refill { entry, retry, class } in std::mem::take(&mut self.refills) {

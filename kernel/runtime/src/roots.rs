@@ -76,6 +76,11 @@ impl AllocationRun {
         self.limit.set(end + layout::HEAP_TAG);
     }
 
+    /// The tagged addresses of the cells that are left, and the size of each.
+    pub fn unused(&self) -> (std::ops::Range<u64>, u64) {
+        (self.cursor.get()..self.limit.get(), self.cell_size)
+    }
+
     /// Ends the run. Returns where its unused cells began, if it had any.
     pub fn take_unused(&self) -> Option<u64> {
         let (cursor, limit) = (self.cursor.replace(0), self.limit.replace(0));
@@ -168,6 +173,14 @@ impl Roots {
             transfer: TransferPlan::default(),
             registers: Default::default(),
         }
+    }
+
+    pub(crate) fn unused_cells(&self) -> u64 {
+        self.allocation
+            .iter()
+            .map(AllocationRun::unused)
+            .map(|(cells, size)| (cells.end - cells.start) / size)
+            .sum()
     }
 
     /// A size class's cursor. Its limit is the next word.

@@ -119,6 +119,7 @@ impl Runtime {
             output: Box::new(|_, _| {}),
         };
         rt.connect_generated_code();
+        rt.set_simulating(!rt.code.is_executable())?;
         rt.without_collection(Runtime::create_realm);
         Ok(rt)
     }

@@ -119,6 +119,7 @@ impl Runtime {
     }
 
     pub(crate) fn retarget_call(&mut self, code: Gc<Code>, pc: usize, target: u64) {
-        self.code.patch(code.start, code.size, |bytes| patch::set_call_target(bytes, code.start, pc, target));
+        let field = code.start + pc as u64;
+        self.code.patch(field, 4, |bytes| patch::set_call_target(bytes, field, 0, target));
     }
 }

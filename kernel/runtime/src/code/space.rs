@@ -1,6 +1,7 @@
 //! The memory that machine code lives in: one region, so that any part reaches any other with a rel32.
 //!
-//! It is mapped twice, once to execute and once to write, so no page is ever both.
+//! It is mapped twice, once to execute and once to write, so no page is ever both. Where the host cannot
+//! execute it, it is mapped once, for the simulator.
 
 use std::collections::BTreeMap;
 
@@ -8,14 +9,19 @@ use x64::Assembled;
 
 use super::Code;
 use crate::Gc;
-use crate::platform::Mapping;
+use crate::execution::Simulation;
+use crate::platform::{self, Mapping};
 
 const REGION_SIZE: usize = 1 << 30;
 const ALIGNMENT: usize = 32;
 
 pub(crate) struct CodeSpace {
     writable: Mapping,
-    executable: Mapping,
+    executable: Option<Mapping>,
+    /// The address of the region's first byte, as instructions see it.
+    origin: u64,
+    /// Made when it is first needed. It lives here because it must hear of every change to code.
+    pub simulation: Option<Box<Simulation>>,
     /// The offset above everything that has ever been placed.
     top: usize,
     /// Freed ranges, by size.
@@ -36,23 +42,42 @@ fn footprint(size: usize) -> usize {
 
 impl CodeSpace {
     pub fn new() -> std::io::Result<CodeSpace> {
-        let (writable, executable) = Mapping::reserve_code(REGION_SIZE)?;
-        Ok(CodeSpace { writable, executable, top: 0, free: BTreeMap::new(), functions: BTreeMap::new() })
+        let (writable, executable) = match platform::reserve_native_code(REGION_SIZE) {
+            Ok((writable, executable)) => (writable, Some(executable)),
+            Err(_) => (Mapping::reserve(REGION_SIZE)?, None),
+        };
+        let origin = executable.as_ref().unwrap_or(&writable).start;
+        let (free, functions) = Default::default();
+        Ok(CodeSpace { writable, executable, origin, simulation: None, top: 0, free, functions })
+    }
+
+    pub fn is_executable(&self) -> bool {
+        self.executable.is_some()
+    }
+
+    pub fn region(&self) -> std::ops::Range<u64> {
+        self.origin..self.origin + REGION_SIZE as u64
     }
 
     /// The address at which code is assembled, before it has a place of its own.
     pub fn origin(&self) -> u64 {
-        self.executable.start
+        self.origin
     }
 
     pub fn writable_address(&self, address: u64) -> u64 {
-        address - self.executable.start + self.writable.start
+        address - self.origin + self.writable.start
+    }
+
+    pub fn bytes(&self, start: u64, size: usize) -> &[u8] {
+        assert!((start - self.origin) as usize + size <= self.top);
+        view(self.writable_address(start), size)
     }
 
     fn take(&mut self, size: usize) -> Option<usize> {
         let Some((&found, offsets)) = self.free.range_mut(size..).next() else {
             let offset = self.top;
             self.top = Some(offset + size).filter(|&top| top <= REGION_SIZE)?;
+            self.writable.commit(offset, size).ok()?;
             return Some(offset);
         };
         let offset = offsets.pop()?;
@@ -67,20 +92,26 @@ impl CodeSpace {
 
     /// Copies code in, and corrects it for the move by way of its relocation stream.
     pub fn place(&mut self, assembled: &Assembled) -> Option<u64> {
-        let start = self.executable.start + self.take(footprint(assembled.bytes.len()))? as u64;
+        let start = self.origin + self.take(footprint(assembled.bytes.len()))? as u64;
         self.patch(start, assembled.bytes.len(), |bytes| {
             bytes.copy_from_slice(&assembled.bytes);
             let delta = start.wrapping_sub(assembled.origin) as i64;
             x64::relocate(bytes, &assembled.reloc, delta).expect("every target is in the region");
         });
+        if let Some(simulation) = &mut self.simulation {
+            simulation.simulator.clear_heat(start..start + assembled.bytes.len() as u64);
+        }
         Some(start)
     }
 
     /// Every change to code goes through here.
     pub fn patch(&mut self, start: u64, size: usize, change: impl FnOnce(&mut [u8])) {
-        assert!((start - self.executable.start) as usize + size <= self.top);
+        assert!((start - self.origin) as usize + size <= self.top);
         // SAFETY: the range was just checked to be inside the writable mapping.
         change(unsafe { std::slice::from_raw_parts_mut(self.writable_address(start) as *mut u8, size) });
+        if let Some(simulation) = &mut self.simulation {
+            simulation.simulator.code_changed(start..start + size as u64);
+        }
     }
 
     pub fn register(&mut self, code: Gc<Code>) {
@@ -88,7 +119,7 @@ impl CodeSpace {
     }
 
     pub fn containing(&self, address: u64) -> Option<Gc<Code>> {
-        if address.wrapping_sub(self.executable.start) >= self.top as u64 {
+        if address.wrapping_sub(self.origin) >= self.top as u64 {
             return None;
         }
         let (_, &code) = self.functions.range(..=address).next_back()?;
@@ -99,7 +130,7 @@ impl CodeSpace {
     pub fn retain(&mut self, is_live: impl Fn(Gc<Code>) -> bool) {
         let mut freed: Vec<(usize, usize)> = Vec::new();
         for (start, code) in self.functions.extract_if(.., |_, code| !is_live(*code)) {
-            freed.push(((start - self.executable.start) as usize, footprint(code.size)));
+            freed.push(((start - self.origin) as usize, footprint(code.size)));
         }
         if freed.is_empty() {
             return;

@@ -17,24 +17,34 @@ pub(crate) struct EntryCall {
 }
 
 /// Every call from generated code to the runtime arrives here. `frame.selector` says what is wanted.
-extern "sysv64" fn runtime_entry(roots: &Roots, frame: *mut ExitFrame) -> Value {
+pub(super) extern "C" fn runtime_entry(roots: &Roots, frame: *mut ExitFrame) -> Value {
     // SAFETY: `enter` stored the runtime's address, and is not using the runtime while its call is under way.
     // The exit stub has just pushed the frame.
     let (rt, exit) = unsafe { (&mut *roots.runtime.get(), &*frame) };
     rt.exit_frames.push(frame);
     let result = match RuntimeFunction::ALL.get(exit.selector as usize) {
         Some(function) => function.call(rt, exit),
-        None => {
-            intrinsics::call(rt, Intrinsic::ALL[exit.selector as usize - RuntimeFunction::ALL.len()], exit)
-        }
+        None => intrinsics::call(rt, exit.intrinsic(), exit),
     };
     let result = result.unwrap_or_else(|_| rt.unwind());
     rt.exit_frames.pop();
     result
 }
 
-extern "sysv64" fn math_entry(function: usize, first: f64, second: f64) -> f64 {
+pub(super) extern "C" fn math_entry(function: usize, first: f64, second: f64) -> f64 {
     MathFunction::ALL[function].evaluate(first, second)
+}
+
+impl ExitFrame {
+    fn intrinsic(&self) -> Intrinsic {
+        Intrinsic::ALL[self.selector as usize - RuntimeFunction::ALL.len()]
+    }
+
+    /// The stub that stands for what is being asked of the runtime.
+    pub(super) fn request(&self) -> Stub {
+        let function = RuntimeFunction::ALL.get(self.selector as usize);
+        function.map_or_else(|| Stub::Intrinsic(self.intrinsic()), |&function| Stub::Runtime(function))
+    }
 }
 
 impl Runtime {
@@ -77,7 +87,7 @@ impl Runtime {
     ) -> JsResult<Value> {
         if self.exit_frames.is_empty() {
             // An interrupt that was withdrawn has left the limit raised.
-            self.roots.set_stack_limit(self.stack_limit);
+            self.roots.set_stack_limit(self.simulated_stack_limit().unwrap_or(self.stack_limit));
         }
         self.check_stack()?;
         if arguments.len() > Runtime::MAX_ARGUMENTS {
@@ -96,8 +106,13 @@ impl Runtime {
         // as long as the compilers are right, which a student's pass may not be: hence the worker process.
         let result = unsafe {
             let outer = (*roots).runtime.replace(this);
-            let entry: extern "sysv64" fn(*const Roots, &EntryCall) -> Value = std::mem::transmute(entry);
-            let result = entry(roots, &call);
+            let result = if (*this).is_simulating() {
+                super::simulation::simulate(this, &call)
+            } else {
+                std::mem::transmute::<u64, extern "C" fn(*const Roots, &EntryCall) -> Value>(entry)(
+                    roots, &call,
+                )
+            };
             (*roots).runtime.set(outer);
             result
         };

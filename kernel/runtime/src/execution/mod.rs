@@ -4,9 +4,12 @@ mod deoptimizer;
 mod entry;
 mod frames;
 mod functions;
+mod simulation;
 mod unwinder;
 
 pub use deoptimizer::{Deopt, DeoptRecords, RebuiltFrame, RebuiltSlot};
 pub(crate) use entry::EntryCall;
 pub use frames::{ExitFrame, Frame, Transfer};
 pub use functions::RuntimeFunction;
+pub(crate) use simulation::Simulation;
+pub use simulation::{Counters, Observed, Observer};

@@ -6,6 +6,7 @@ use crate::{AllocationSite, Runtime, Termination, Value, layout, platform};
 impl Runtime {
     #[inline(never)]
     pub fn collect_garbage(&mut self) {
+        self.heap.cells_given -= self.roots.unused_cells();
         for run in &self.roots.allocation {
             if let Some(cursor) = run.take_unused() {
                 self.heap.space.return_run(cursor);
@@ -16,6 +17,7 @@ impl Runtime {
         let mut on_stack = Vec::new();
         self.scan_conservatively(registers.as_ptr() as u64, self.stack_base, &mut on_stack);
         std::hint::black_box(&registers);
+        self.scan_simulated_machine(&mut on_stack);
 
         let mut tracer = Tracer::new(&mut self.heap.space.marks);
         on_stack.trace(&mut tracer);

@@ -7,6 +7,7 @@
 mod access;
 mod arrays;
 mod collector;
+mod inspect;
 mod native;
 mod oddball;
 mod rooted;
@@ -15,6 +16,7 @@ mod trace;
 mod weak;
 
 pub use arrays::{ByteArray, Context, DoubleArray, FixedArray};
+pub use inspect::Pointee;
 pub use native::Gc;
 pub(crate) use oddball::Oddball;
 pub use rooted::{Rooted, RootedVec};
@@ -37,6 +39,8 @@ pub struct Heap {
     live_bytes: usize,
     limit: usize,
     collections: u64,
+    /// How many cells have been put in allocation runs, or given to large objects.
+    cells_given: u64,
     /// While this is above zero nothing is collected.
     pauses: u32,
     /// Collect at every so many allocations, and how many are left until the next time.
@@ -53,6 +57,7 @@ impl Heap {
             live_bytes: 0,
             limit,
             collections: 0,
+            cells_given: 0,
             pauses: 0,
             stress: stress.map(|period| (period, period)),
         })
@@ -116,6 +121,7 @@ impl Runtime {
         // Under stress a run is one cell, so that generated code's allocations come here too.
         let (start, end) = self.heap.space.next_run(class, self.heap.stress.is_some());
         self.heap.budget -= (end - start) as isize;
+        self.heap.cells_given += (end - start) / class.cell_size() as u64;
         self.roots.allocation[class.index()].set(start, end);
     }
 
@@ -126,6 +132,7 @@ impl Runtime {
             self.collect_garbage();
             self.heap.budget -= size as isize;
         }
+        self.heap.cells_given += 1;
         Value(self.heap.space.allocate_large(size) + layout::HEAP_TAG)
     }
 

@@ -39,6 +39,10 @@ impl Oddball {
         Value(OBJECTS[self as usize].as_ptr() as u64 + layout::HEAP_TAG)
     }
 
+    pub fn is_at(word: u64) -> bool {
+        OBJECTS.iter().any(|object| object.as_ptr() as u64 + layout::HEAP_TAG == word)
+    }
+
     pub fn initialize_all(shape_of: impl Fn(InstanceType) -> Gc<Shape>) {
         for ([shape, number], (instance_type, as_number)) in OBJECTS.iter().zip(DEFINITIONS) {
             shape.store(shape_of(instance_type).value().bits(), Ordering::Relaxed);

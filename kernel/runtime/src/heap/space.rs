@@ -114,6 +114,10 @@ impl Space {
         Ok(Space { memory, blocks: Vec::new(), marks, open, free: Vec::new(), longest_free: 0 })
     }
 
+    pub fn addresses(&self) -> std::ops::Range<u64> {
+        self.memory.start..self.memory.start + self.memory.size as u64
+    }
+
     fn start_of(&self, block: usize) -> u64 {
         self.memory.start + (block * BLOCK_SIZE) as u64
     }
@@ -179,6 +183,7 @@ impl Space {
         }
         let first = self.blocks.len();
         assert!((first + count) * BLOCK_SIZE <= self.memory.size, "the heap has no address space left");
+        self.memory.commit(first * BLOCK_SIZE, count * BLOCK_SIZE).expect("the system has no memory left");
         self.blocks.resize(first + count, Block::Free { is_resident: false });
         self.marks.bits.resize(self.blocks.len() * MARK_WORDS_PER_BLOCK, 0);
         first

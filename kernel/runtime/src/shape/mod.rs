@@ -98,6 +98,10 @@ impl Shape {
         Gc::from_cell(Value(FIXED_SHAPES[instance_type as usize].load(Ordering::Relaxed)))
     }
 
+    pub(crate) fn is_fixed_at(word: u64) -> bool {
+        FIXED_SHAPES.iter().any(|shape| shape.load(Ordering::Relaxed) == word)
+    }
+
     pub(crate) fn initialize_fixed_shapes() {
         static DONE: OnceLock<()> = OnceLock::new();
         DONE.get_or_init(|| {

@@ -127,10 +127,10 @@ pub fn allocate_receiver(masm: &mut Masm) {
     masm.movzx(R9.dword(), field(R8, layout::SHAPE_SIZE_CLASS).byte());
     masm.imul3(R11, R9, Roots::RUN_SIZE);
     let run = Mem::indexed(ROOTS, R11, 1, Roots::ALLOCATION.displacement);
+    masm.mov(R12, run.offset(Roots::RUN_CELL_SIZE));
     let retry = masm.here();
     masm.mov(RAX, run);
-    masm.mov(RCX, run.offset(Roots::RUN_CELL_SIZE));
-    masm.add(RCX, RAX);
+    masm.lea(RCX, Mem::indexed(RAX, R12, 1, 0));
     masm.cmp(RCX, run.offset(Roots::RUN_LIMIT));
     masm.jcc(Cond::Above, refill);
     masm.mov(run, RCX);

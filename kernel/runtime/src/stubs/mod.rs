@@ -202,6 +202,10 @@ impl Runtime {
         start
     }
 
+    pub fn stub_bytes(&self, code: StubCode) -> &[u8] {
+        self.code.bytes(code.start, code.size)
+    }
+
     /// The stub that has an instruction at this address.
     pub fn stub_at(&self, address: u64) -> Option<StubCode> {
         let (_, &code) = self.stubs.by_address.range(..=address).next_back()?;

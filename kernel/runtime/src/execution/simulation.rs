@@ -1,0 +1,305 @@
+//! Runs generated code in the simulator instead of on the processor.
+//!
+//! The bytes, the heap and the frames are the same; only the stack is a separate piece of memory. When the
+//! simulated pc arrives at one of the two Rust functions that generated code calls, the call is made for
+//! real, and simulation goes on at its return address.
+
+use std::io;
+
+use x64::disassembly::disassemble;
+use x64::simulator::{Access, AddressSpace, Cpu, Fault, Simulator, Stop};
+use x64::{RAX, RDI, RSI, RSP, XMM0, XMM1};
+
+use super::entry::{math_entry, runtime_entry};
+use super::{EntryCall, ExitFrame, RuntimeFunction};
+use crate::heap::Oddball;
+use crate::platform::{self, Mapping};
+use crate::{Masm, MathFunction, Runtime, StackTrace, Stub, Termination, Value};
+
+/// The return address of the entry stub: an address at which nothing can be.
+const BACK_TO_RUST: u64 = 0x7e57;
+/// Beyond the stack limit there must be room for one more frame and its arguments.
+const STACK_SIZE: usize = 2 * Runtime::STACK_SIZE as usize;
+
+/// The cost of all that has run in the simulator. It is the same from run to run, and from host to host.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Counters {
+    pub instructions: u64,
+    pub runtime_calls: u64,
+    /// These are counted natively too.
+    pub allocations: u64,
+}
+
+impl std::ops::Sub for Counters {
+    type Output = Counters;
+
+    fn sub(self, earlier: Counters) -> Counters {
+        Counters {
+            instructions: self.instructions - earlier.instructions,
+            runtime_calls: self.runtime_calls - earlier.runtime_calls,
+            allocations: self.allocations - earlier.allocations,
+        }
+    }
+}
+
+/// What the simulated machine has just done.
+#[derive(Clone, Copy, Debug)]
+pub enum Observed {
+    /// Executed the instruction at this address.
+    Instruction(u64),
+    /// Is about to call the runtime for what this stub stands for.
+    RuntimeCall(Stub),
+    /// Came back from that call.
+    RuntimeReturn,
+}
+
+/// Sees the registers and the stack (top first) after every step, until it answers `false`.
+pub type Observer = Box<dyn FnMut(&Runtime, Observed, &Cpu, &[u64]) -> bool>;
+
+pub(crate) struct Simulation {
+    pub simulator: Simulator,
+    stack: Mapping,
+    is_on: bool,
+    runtime_calls: u64,
+    /// When an allocation run is empty depends on what a conservative scan happened to keep alive. So the
+    /// instructions that one refill costs, `refill_cost`, are taken off the count again.
+    refills: u64,
+    refill_cost: u64,
+    observer: Option<Observer>,
+    fault: Option<String>,
+}
+
+impl Simulation {
+    fn new(rt: &mut Runtime) -> io::Result<Simulation> {
+        let stack = Mapping::reserve(STACK_SIZE)?;
+        stack.commit(0, STACK_SIZE)?;
+        let (code, heap) = (rt.code.region(), rt.heap_addresses());
+        // Besides its heap, generated code reaches the roots, stub cache and array buffers, which are Rust's.
+        let allows = move |page, access| {
+            heap.contains(&page)
+                || (!(access == Access::Write && code.contains(&page)) && platform::is_readable(page))
+        };
+        // SAFETY: the collector, which frees whatever generated code can reach, calls `memory_released`. A wild
+        // write to Rust's own memory is not caught; it does what it would do natively.
+        let mut simulator = Simulator::new(rt.code.region(), unsafe { AddressSpace::new(allows) });
+        simulator.cpu[RSP] = stack.start + STACK_SIZE as u64;
+        let refill_path =
+            [Stub::Refill, Stub::Runtime(RuntimeFunction::Refill), Stub::Exit { then_call: false }];
+        let lengths = refill_path.map(|stub| {
+            let start = rt.stub_address(stub);
+            rt.stub_at(start).map_or(0, |code| disassemble(rt.stub_bytes(code), start, &()).len() as u64)
+        });
+        let refill_cost = Masm::REFILL_DETOUR + lengths.iter().sum::<u64>();
+        let (observer, fault) = (None, None);
+        Ok(Simulation {
+            simulator,
+            stack,
+            is_on: true,
+            runtime_calls: 0,
+            refills: 0,
+            refill_cost,
+            observer,
+            fault,
+        })
+    }
+
+    fn top(&self) -> u64 {
+        self.stack.start + STACK_SIZE as u64
+    }
+
+    /// The words in use, top first. None are if rsp has gone astray.
+    fn stack_words(&self) -> &[u64] {
+        let rsp = self.simulator.cpu[RSP];
+        if !(self.stack.start..self.top()).contains(&rsp) || !rsp.is_multiple_of(8) {
+            return &[];
+        }
+        // SAFETY: the range was just checked to be an aligned part of the stack's mapping.
+        unsafe { std::slice::from_raw_parts(rsp as *const u64, (self.top() - rsp) as usize / 8) }
+    }
+
+    /// Does what Rust's `call` of the entry stub would.
+    fn call(&mut self, entry: u64, roots: u64, call: &EntryCall) {
+        let cpu = &mut self.simulator.cpu;
+        cpu[RSP] -= 8;
+        assert!(cpu[RSP] >= self.stack.start, "generated code checks the stack limit");
+        // SAFETY: rsp is within the stack's mapping: an exit stub has just used it, or it is the top.
+        unsafe { (cpu[RSP] as *mut u64).write(BACK_TO_RUST) };
+        (cpu[RDI], cpu[RSI], cpu.pc) = (roots, std::ptr::from_ref(call) as u64, entry);
+    }
+
+    /// Does what a Rust function's `ret` would.
+    fn return_to_caller(&mut self) {
+        self.simulator.cpu.pc = self.stack_words().first().copied().unwrap_or(0);
+        self.simulator.cpu[RSP] += 8;
+    }
+}
+
+/// Simulates one call of the entry stub.
+///
+/// # Safety
+/// `rt` must be the runtime that its roots point to, with no reference to it in use.
+pub(super) unsafe fn simulate(rt: *mut Runtime, call: &EntryCall) -> Value {
+    // SAFETY: the caller's promise. No reference made here is kept across a call of `runtime_entry`.
+    let rt = || unsafe { &mut *rt };
+    let (roots, entry) = (rt().roots.clone(), rt().stubs.entry);
+    let outer = rt().simulation().simulator.cpu.clone();
+    rt().simulation().call(entry, std::sync::Arc::as_ptr(&roots) as u64, call);
+    let result = loop {
+        if let Err(Fault { pc, cause }) = rt().run_until_rust() {
+            break rt().stop_at_fault(pc, &cause.to_string());
+        }
+        let cpu = &rt().simulation().simulator.cpu;
+        let (pc, rdi, rsi) = (cpu.pc, cpu[RDI], cpu[RSI]);
+        if pc == BACK_TO_RUST {
+            break Value(cpu[RAX]);
+        } else if pc == roots.runtime_entry.get() {
+            // SAFETY: only the exit stub calls this address, and it passes the frame that it has pushed.
+            rt().note_runtime_call(unsafe { &*(rsi as *const ExitFrame) }.request());
+            let result = runtime_entry(&roots, rsi as *mut ExitFrame);
+            rt().simulation().simulator.cpu[RAX] = result.bits();
+        } else if pc == roots.math_entry.get() {
+            let result = math_entry(rdi as usize, f64::from_bits(cpu[XMM0]), f64::from_bits(cpu[XMM1]));
+            rt().note_runtime_call(Stub::Math(MathFunction::ALL[rdi as usize]));
+            rt().simulation().simulator.cpu[XMM0] = result.to_bits();
+        } else {
+            break rt().stop_at_fault(pc, &format!("jump to wild address {pc:#x}"));
+        }
+        rt().simulation().return_to_caller();
+        rt().observe(Observed::RuntimeReturn);
+    };
+    // This also leaves the registers empty between scripts, so that they keep nothing alive.
+    rt().simulation().simulator.cpu = outer;
+    result
+}
+
+impl Runtime {
+    pub fn is_simulating(&self) -> bool {
+        self.code.simulation.as_ref().is_some_and(|simulation| simulation.is_on)
+    }
+
+    /// Chooses between the simulator and the processor. Nothing is lost: both run the same code on the same heap.
+    pub fn set_simulating(&mut self, is_on: bool) -> io::Result<()> {
+        if is_on == self.is_simulating() {
+            return Ok(());
+        }
+        if !self.exit_frames.is_empty() {
+            return Err(io::Error::other("the backend cannot change while JavaScript is running"));
+        }
+        if !is_on && !self.code.is_executable() {
+            return Err(io::Error::other(platform::native_obstacle().unwrap_or_default()));
+        }
+        if self.code.simulation.is_none() {
+            self.code.simulation = Some(Box::new(Simulation::new(self)?));
+        }
+        self.simulation().is_on = is_on;
+        Ok(())
+    }
+
+    /// The totals so far; subtract two readings to measure something.
+    pub fn counters(&self) -> Counters {
+        let (instructions, runtime_calls) = self.code.simulation.as_ref().map_or((0, 0), |simulation| {
+            let refilling = simulation.refills * simulation.refill_cost;
+            (simulation.simulator.executed.saturating_sub(refilling), simulation.runtime_calls)
+        });
+        Counters { instructions, runtime_calls, allocations: self.allocations() }
+    }
+
+    /// How often the simulator has run each instruction of a piece of code, as (pc, count) in order of pc.
+    pub fn heat(&self, start: u64, size: usize) -> Vec<(usize, u64)> {
+        self.code.simulation.as_ref().map_or(Vec::new(), |it| it.simulator.heat(start..start + size as u64))
+    }
+
+    pub fn clear_heat(&mut self) {
+        let region = self.code.region();
+        self.code
+            .simulation
+            .iter_mut()
+            .for_each(|simulation| simulation.simulator.clear_heat(region.clone()));
+    }
+
+    /// Has the simulator go step by step, or no longer. It must be on.
+    pub fn set_observer(&mut self, observer: Option<Observer>) {
+        self.simulation().observer = observer;
+    }
+
+    /// What the latest [`Termination::Fault`] was, and at which instruction.
+    pub fn fault(&self) -> Option<&str> {
+        self.code.simulation.as_ref()?.fault.as_deref()
+    }
+
+    pub(super) fn simulated_stack_limit(&self) -> Option<u64> {
+        let simulation = self.code.simulation.as_ref().filter(|simulation| simulation.is_on)?;
+        Some(simulation.top() - Runtime::STACK_SIZE)
+    }
+
+    /// The collector's view of the simulated stack and registers. A collection may also unmap memory.
+    pub(crate) fn scan_simulated_machine(&mut self, found: &mut Vec<Value>) {
+        let Some(simulation) = &self.code.simulation else { return };
+        for words in [simulation.stack_words(), &simulation.simulator.cpu.registers] {
+            let range = words.as_ptr_range();
+            self.scan_conservatively(range.start as u64, range.end as u64, found);
+        }
+        self.simulation().simulator.memory_released();
+    }
+
+    fn simulation(&mut self) -> &mut Simulation {
+        self.code.simulation.as_mut().expect("the simulator is on")
+    }
+
+    fn run_until_rust(&mut self) -> Result<(), Fault> {
+        while self.simulation().observer.is_some() {
+            self.wipe_next_cells();
+            let simulator = &mut self.simulation().simulator;
+            let pc = simulator.cpu.pc;
+            let stop = simulator.run(1)?;
+            if self.code.region().contains(&pc) {
+                self.observe(Observed::Instruction(pc));
+            }
+            if stop == Stop::LeftCode {
+                return Ok(());
+            }
+        }
+        self.simulation().simulator.run(u64::MAX).map(drop)
+    }
+
+    fn note_runtime_call(&mut self, request: Stub) {
+        match request {
+            Stub::Runtime(RuntimeFunction::Refill) => self.simulation().refills += 1,
+            _ => self.simulation().runtime_calls += 1,
+        }
+        self.observe(Observed::RuntimeCall(request));
+    }
+
+    fn observe(&mut self, observed: Observed) {
+        let Some(mut observer) = self.simulation().observer.take() else { return };
+        let Some(simulation) = &self.code.simulation else { return };
+        if observer(self, observed, &simulation.simulator.cpu, simulation.stack_words()) {
+            self.simulation().observer = Some(observer);
+        }
+    }
+
+    /// Ends the script. The frames may be in any state, so they are dropped without being walked.
+    #[cold]
+    fn stop_at_fault(&mut self, pc: u64, cause: &str) -> Value {
+        // A stub has no source of its own, but its caller's return address is near the top of the stack.
+        let stack = self.simulation().stack_words().iter().take(64).copied().collect::<Vec<_>>();
+        let function = [pc + 1].into_iter().chain(stack).find_map(|word| Some((self.code_at(word)?, word)));
+        let place = match (self.code_at(pc), self.stub_at(pc)) {
+            (Some(code), _) => {
+                let tier = if code.optimized().is_some() { "optimized" } else { "baseline" };
+                format!(
+                    ", at pc {:#x} in the {tier} code of {}",
+                    pc - code.start,
+                    code.function.display_name()
+                )
+            }
+            (_, Some(code)) => format!(", at pc {:#x} in {}", pc - code.start, code.stub),
+            _ => String::new(),
+        };
+        self.simulation().fault = Some(format!("{cause}{place}"));
+        let calls =
+            function.map_or(Vec::new(), |(code, address)| code.stack_at((address - code.start) as usize));
+        let _thrown = self.terminate_at(Termination::Fault, StackTrace(calls));
+        Oddball::Transfer.value()
+    }
+}

@@ -1,0 +1,112 @@
+//! All that the runtime asks of the operating system and the CPU. A port touches nothing else.
+//!
+//! Generated code runs natively only on x86-64 Linux. Everywhere else the simulator runs it, for which the
+//! code region is ordinary memory.
+
+#[cfg_attr(unix, path = "unix.rs")]
+#[cfg_attr(windows, path = "windows.rs")]
+mod system;
+
+use std::io;
+
+pub(crate) use system::{is_readable, stack_base};
+
+/// A range of address space. Pages cost memory only once they are touched.
+pub(crate) struct Mapping {
+    pub start: u64,
+    pub size: usize,
+}
+
+impl Mapping {
+    /// Before a part of it is used, it must be given to [`Mapping::commit`].
+    pub fn reserve(size: usize) -> io::Result<Mapping> {
+        Ok(Mapping { start: system::reserve(size)?, size })
+    }
+
+    pub fn commit(&self, offset: usize, size: usize) -> io::Result<()> {
+        assert!(offset + size <= self.size);
+        system::commit(self.start + offset as u64, size)
+    }
+
+    /// Gives the pages of a range back to the system. Their contents are lost.
+    pub fn release(&self, offset: usize, size: usize) {
+        assert!(offset + size <= self.size);
+        // SAFETY: the range lies inside this mapping.
+        unsafe { system::release(self.start + offset as u64, size) };
+    }
+}
+
+impl Drop for Mapping {
+    fn drop(&mut self) {
+        // SAFETY: this is exactly the range that was mapped.
+        unsafe { system::unmap(self.start, self.size) };
+    }
+}
+
+/// The same memory at two addresses: the first can be written, the second executed. The error says why this
+/// host cannot run generated code natively.
+pub(crate) fn reserve_native_code(size: usize) -> Result<(Mapping, Mapping), String> {
+    #[cfg(all(target_arch = "x86_64", target_os = "linux"))]
+    if std::arch::is_x86_feature_detected!("sse4.1") {
+        system::reserve_twice(size).map_err(|error| format!("executable memory was refused ({error})"))
+    } else {
+        Err("this processor lacks SSE4.1".into())
+    }
+    #[cfg(not(all(target_arch = "x86_64", target_os = "linux")))]
+    {
+        let _ = size;
+        Err(format!("this host is {} {}, not x86-64 Linux", std::env::consts::ARCH, std::env::consts::OS))
+    }
+}
+
+/// Why generated code cannot run natively here, if it cannot.
+pub fn native_obstacle() -> Option<String> {
+    reserve_native_code(1 << 16).err()
+}
+
+/// The callee-saved registers, where Rust code may be keeping the only pointer to an object.
+#[inline(always)]
+pub(crate) fn callee_saved_registers() -> [u64; 12] {
+    let mut saved = [0; 12];
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: the instructions only write to `saved`.
+    unsafe {
+        std::arch::asm!(
+            "mov [rax], rbx", "mov [rax+8], rbp", "mov [rax+16], r12", "mov [rax+24], r13",
+            "mov [rax+32], r14", "mov [rax+40], r15", "mov [rax+48], rsi", "mov [rax+56], rdi",
+            in("rax") saved.as_mut_ptr(), options(nostack, preserves_flags)
+        );
+    }
+    #[cfg(target_arch = "aarch64")]
+    // SAFETY: the instructions only write to `saved`.
+    unsafe {
+        std::arch::asm!(
+            "stp x19, x20, [x0]", "stp x21, x22, [x0, 16]", "stp x23, x24, [x0, 32]",
+            "stp x25, x26, [x0, 48]", "stp x27, x28, [x0, 64]", "str x29, [x0, 80]",
+            in("x0") saved.as_mut_ptr(), options(nostack, preserves_flags)
+        );
+    }
+    saved
+}
+
+/// An address in the caller's stack frame.
+#[inline(always)]
+pub(crate) fn stack_position() -> u64 {
+    let marker = 0u64;
+    std::hint::black_box(&raw const marker) as u64
+}
+
+/// Hints that the memory at `address` will be read soon.
+#[inline(always)]
+pub(crate) fn prefetch(address: u64) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: a prefetch cannot fault, whatever the address.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch(address as *const i8, std::arch::x86_64::_MM_HINT_T0);
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = address;
+}
+
+#[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
+compile_error!("the collector must be taught this processor's callee-saved registers");
