@@ -72,6 +72,16 @@ pub const FUNCTION_CONTEXT: i32 = internal_slot(1);
 pub const FUNCTION_PROTOTYPE_OR_SHAPE: i32 = internal_slot(2);
 pub const FUNCTION_SIZE: usize = 48;
 
+pub const GENERATOR_FUNCTION: i32 = internal_slot(0);
+/// A fixed array: where to go on, then the saved locals and operands.
+pub const GENERATOR_FRAME: i32 = internal_slot(1);
+/// A Smi: one of the next two, or while it runs the mode in which it was resumed.
+pub const GENERATOR_STATE: i32 = internal_slot(2);
+pub const GENERATOR_SUSPENDED: i32 = 3;
+pub const GENERATOR_DONE: i32 = 4;
+/// The argument of the latest `next`, `return` or `throw`.
+pub const GENERATOR_SENT: i32 = internal_slot(3);
+
 /// A Smi. It never changes, and neither does the data pointer.
 pub const TYPED_ARRAY_LENGTH: i32 = internal_slot(0);
 /// The raw address of element 0.

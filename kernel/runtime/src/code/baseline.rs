@@ -41,6 +41,8 @@ pub struct BaselineInfo {
     resume_points: Vec<ResumePoint>,
     pub handlers: Vec<HandlerEntry>,
     smi_checks: Vec<SmiCheck>,
+    /// The most operands that are ever on the stack.
+    pub max_height: u32,
 }
 
 impl BaselineInfo {
@@ -51,7 +53,8 @@ impl BaselineInfo {
     ) -> BaselineInfo {
         resume_points.sort_unstable_by_key(|point| point.id);
         smi_checks.sort_unstable_by_key(|check| check.call_return);
-        BaselineInfo { resume_points, handlers, smi_checks }
+        let max_height = resume_points.iter().map(|point| point.height).max().unwrap_or(0);
+        BaselineInfo { resume_points, handlers, smi_checks, max_height }
     }
 
     pub fn resume_points(&self) -> &[ResumePoint] {

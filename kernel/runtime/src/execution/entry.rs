@@ -78,7 +78,7 @@ impl Runtime {
         Ok(if result.is_object() { result } else { receiver })
     }
 
-    fn enter(
+    pub(crate) fn enter(
         &mut self,
         function: JsFunction,
         receiver: Value,

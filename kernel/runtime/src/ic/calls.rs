@@ -1,7 +1,5 @@
 //! Misses of the caches for calls, `new` and `instanceof`, and the literals that remember what they made.
 
-use syntax::ast::{ExprKind, Node};
-
 use super::properties::Site;
 use crate::heap::Oddball;
 use crate::{
@@ -30,27 +28,18 @@ impl Runtime {
         Ok(Value::undefined())
     }
 
-    /// `o.f is not a function`: the callee as the source has it, found from the call's position.
-    fn wrong_callee(&mut self, callee: Value, expected: &str) -> Thrown {
-        const LONGEST: usize = 60;
-        let mut text = None;
-        if let Some(entry) = self.frames().next().and_then(|frame| frame.stack().into_iter().next()) {
-            entry.function.walk(|node| {
-                if let Node::Expr(call) = node
-                    && let ExprKind::Call { callee, .. } | ExprKind::Construct { callee, .. } = &call.kind
-                    && call.position == entry.position
-                    && !entry.function.source.is_builtin
-                {
-                    text = Some(entry.function.source.slice(callee.span).to_owned());
-                }
-            });
-        }
-        let text = text.filter(|text| !text.is_empty() && text.len() <= LONGEST && !text.contains('\n'));
-        self.type_error(format!("{} is not {expected}", text.unwrap_or_else(|| describe_value(callee))))
+    /// `o.f is not a function`: the operand as the source has it, found from the operation's position.
+    pub(crate) fn wrong_operand(&mut self, operand: Value, expected: &str) -> Thrown {
+        let entry = self.frames().next().and_then(|frame| frame.stack().into_iter().next());
+        let entry = entry.filter(|entry| !entry.function.source.is_builtin);
+        let text = entry.as_ref().and_then(|entry| entry.function.culprit(entry.position));
+        let text =
+            text.filter(|text| !text.is_empty()).map_or_else(|| describe_value(operand), str::to_owned);
+        self.type_error(format!("{text} is not {expected}"))
     }
 
     pub(crate) fn not_callable(&mut self, frame: &ExitFrame) -> JsResult<Value> {
-        Err(self.wrong_callee(frame.rdi, "a function"))
+        Err(self.wrong_operand(frame.rdi, "a function"))
     }
 
     pub(crate) fn allocate_receiver_miss(&mut self, frame: &ExitFrame) -> JsResult<Value> {
@@ -60,7 +49,7 @@ impl Runtime {
                 self.new_receiver(new_target).map(Value::from)
             }
             (Some(shared), _) if shared.is_constructor => Ok(Value::undefined()),
-            _ => Err(self.wrong_callee(frame.rdi, "a constructor")),
+            _ => Err(self.wrong_operand(frame.rdi, "a constructor")),
         }
     }
 

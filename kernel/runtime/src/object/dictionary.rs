@@ -38,6 +38,10 @@ impl Dictionary {
         Some(Property { value: self.cell(name).map_or(property.value, |cell| cell.value.get()), ..property })
     }
 
+    pub fn has_enumerable(&self) -> bool {
+        self.entries.borrow().values().any(|entry| entry.property.attributes.has(Attributes::ENUMERABLE))
+    }
+
     pub fn names(&self) -> Vec<Name> {
         let mut names: Vec<_> =
             self.entries.borrow().iter().map(|(&name, entry)| (entry.order, name)).collect();

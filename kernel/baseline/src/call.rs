@@ -1,0 +1,117 @@
+//! Calls, `new` and intrinsics.
+//!
+//! Arguments are evaluated first to last but passed last first, so that a callee finds its first argument at the same
+//! offset however many there are. So they wait as operands, and are then pushed again in reverse.
+
+use runtime::Stub;
+use runtime::layout::{SMI_PAYLOAD, frame};
+use syntax::ast::{Effects, Expr, ExprKind, Intrinsic, Moment, Slot};
+use x64::*;
+
+use crate::Compiler;
+
+impl Compiler<'_> {
+    /// Pushes the operands from `first` up again, the top one first.
+    fn push_reversed(&mut self, first: u32) {
+        for height in (first..self.height).rev() {
+            let operand = self.operand(height);
+            self.masm.push(operand);
+        }
+    }
+
+    pub fn call(&mut self, expr: &Expr, receiver: &Expr, callee: &Expr, arguments: &[Expr], slot: Slot) {
+        let height = self.height;
+        let (receiver_operand, callee_operand) = (self.operand(height), self.operand(height + 1));
+        self.push(receiver);
+        self.value(callee);
+        for argument in arguments {
+            self.push_rax();
+            self.value(argument);
+        }
+        self.position(expr);
+        if arguments.is_empty() {
+            self.masm.mov(RDI, RAX);
+        } else {
+            // The last argument is still in rax, and is the first to be passed.
+            self.masm.push(RAX);
+            self.push_reversed(height + 2);
+            self.masm.push(receiver_operand);
+            self.masm.mov(RDI, callee_operand);
+        }
+        self.masm.mov(RAX.dword(), arguments.len());
+        self.height = height;
+        self.call_site(expr, Stub::CallWithFeedback, slot);
+    }
+
+    /// The caller makes the receiver and picks the result, so that a constructor's frame is like any other.
+    pub fn construct(&mut self, expr: &Expr) {
+        let ExprKind::Construct { callee, new_target, arguments, forwards_arguments, slot, site } =
+            &expr.kind
+        else {
+            unreachable!("only called for a `Construct`")
+        };
+        let height = self.height;
+        self.push(callee);
+        new_target.iter().for_each(|new_target| self.push(new_target));
+        let first_argument = self.height;
+        let (bottom, new_target) = (self.operand(height), self.operand(first_argument - 1));
+        arguments.iter().for_each(|argument| self.push(argument));
+        let load_callee = |this: &mut Self| {
+            this.masm.mov(RDI, bottom);
+            this.masm.mov(RDX, new_target);
+        };
+        self.position(expr);
+        load_callee(self);
+        self.load_site(*slot);
+        self.masm.call_stub(Stub::AllocateReceiver);
+
+        // The receiver takes the callee's place as an operand, to be there when the call returns.
+        load_callee(self);
+        self.masm.mov(bottom, RAX);
+        if *forwards_arguments {
+            self.push_own_arguments();
+        } else {
+            self.push_reversed(first_argument);
+            self.masm.mov(RAX.dword(), arguments.len());
+        }
+        self.masm.push(bottom);
+        self.masm.call_stub(Stub::CallFunction);
+        self.height = height + 1;
+        self.resume_point(expr.id, Moment::Return, true);
+        self.reset_stack();
+        self.pop(RDX);
+        self.load_site(*site);
+        self.masm.call_stub(Stub::FinishConstruct);
+    }
+
+    /// Passes on the arguments that this function was given, and leaves their count in eax.
+    fn push_own_arguments(&mut self) {
+        let done = self.masm.label();
+        self.masm.mov(RAX.dword(), Mem::at(RBP, frame::ARGUMENT_COUNT + SMI_PAYLOAD));
+        self.masm.mov(RCX, RAX);
+        let next = self.masm.here();
+        self.masm.sub(RCX, 1);
+        self.masm.jcc_short(Cond::CARRY, done);
+        self.masm.push(Mem::indexed(RBP, RCX, 8, frame::argument(0)));
+        self.masm.jmp(next);
+        self.masm.bind(done);
+    }
+
+    pub fn intrinsic(&mut self, expr: &Expr, intrinsic: Intrinsic, arguments: &[Expr]) {
+        const REGISTERS: [Reg; 4] = [RDX, RAX, RCX, RBX];
+        if let Some((last, earlier)) = arguments.split_last() {
+            earlier.iter().for_each(|argument| self.push(argument));
+            self.value(last);
+            if REGISTERS[earlier.len()] != RAX {
+                self.masm.mov(REGISTERS[earlier.len()], RAX);
+            }
+            REGISTERS[..earlier.len()].iter().rev().for_each(|&register| self.pop(register));
+        }
+        self.position(expr);
+        self.masm.call_stub(Stub::Intrinsic(intrinsic));
+        self.done(expr);
+        if intrinsic.effects() == Effects::RunsJavaScript {
+            self.reset_stack();
+        }
+    }
+}
