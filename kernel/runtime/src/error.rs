@@ -213,6 +213,10 @@ impl Runtime {
         self.throw_error(ErrorKind::Type, message)
     }
 
+    pub fn syntax_error(&mut self, message: impl AsRef<str>) -> Thrown {
+        self.throw_error(ErrorKind::Syntax, message)
+    }
+
     pub fn range_error(&mut self, message: impl AsRef<str>) -> Thrown {
         self.throw_error(ErrorKind::Range, message)
     }

@@ -34,8 +34,20 @@ prototypes! {
     TypeError: Object, Error;
     UriError: Object, Error;
     RegExp: Object, Object;
+    Date: Object, Object;
+    Map: Object, Object;
+    Set: Object, Object;
+    WeakMap: Object, Object;
+    WeakSet: Object, Object;
+    ArrayBuffer: Object, Object;
+    TypedArray: Object, Object;
+    DataView: Object, Object;
     Iterator: Object, Object;
     ArrayIterator: Object, Iterator;
+    StringIterator: Object, Iterator;
+    MapIterator: Object, Iterator;
+    SetIterator: Object, Iterator;
+    RegExpStringIterator: Object, Iterator;
     Generator: Object, Iterator;
     GeneratorFunction: Object, Function;
 }
@@ -75,6 +87,16 @@ impl Runtime {
 
     pub fn global_object(&self) -> JsObject {
         JsObject(self.root(Root::GlobalObject))
+    }
+
+    /// Whatever the standard library keeps for itself.
+    #[inline]
+    pub fn library(&self) -> Value {
+        self.root(Root::Library)
+    }
+
+    pub fn set_library(&mut self, state: Value) {
+        self.set_root(Root::Library, state);
     }
 
     /// Keeps a value of the standard library's for good, where scripts cannot replace it.
@@ -141,6 +163,7 @@ impl Runtime {
         }
         self.create_function_shapes();
         self.create_array_shapes();
+        self.create_iterator_result_shape();
     }
 
     fn create_primitive_roots(&mut self) {

@@ -42,7 +42,7 @@ roots! {
     StrictArgumentsShape "strict arguments shape", ThrowerPair "accessors of a strict callee",
     ArrayValues "Array.prototype.values", HasInstance "Function.prototype[Symbol.hasInstance]",
     NoElementsProtector "no-elements protector", ArrayIterationProtector "array iteration protector",
-    InstanceOfProtector "instanceof protector",
+    InstanceOfProtector "instanceof protector", IteratorResultShape "shape of {value,done}", Library "state of the standard library",
 }
 
 impl Root {

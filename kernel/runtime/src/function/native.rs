@@ -18,6 +18,11 @@ impl Call<'_> {
     pub fn argument(&self, index: usize) -> Value {
         self.arguments.get(index).copied().unwrap_or(Value::undefined())
     }
+
+    /// The arguments from one position on.
+    pub fn rest(&self, start: usize) -> &[Value] {
+        self.arguments.get(start..).unwrap_or_default()
+    }
 }
 
 type NativeBody = dyn Fn(&mut Runtime, &Call) -> JsResult<Value>;

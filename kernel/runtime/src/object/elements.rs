@@ -55,6 +55,22 @@ impl JsObject {
             }
     }
 
+    /// The first own index from `start` on.
+    pub fn next_index(self, start: u32) -> Option<u32> {
+        let dense = if self.elements_kind().is_typed() {
+            self.typed_length()
+        } else {
+            self.wrapped_string().map_or(0, JsString::length)
+        };
+        if (start as usize) < dense {
+            return Some(start);
+        }
+        match self.sparse_elements() {
+            Some(sparse) => sparse.borrow().range(start..).next().map(|(&index, _)| index),
+            None => (start..self.capacity() as u32).find(|&index| self.has_fast_element(index as usize)),
+        }
+    }
+
     /// In ascending order.
     pub fn own_indices(self) -> Vec<u32> {
         if self.elements_kind().is_typed() {

@@ -4,9 +4,11 @@
 //! are the specification's internal methods, built on those two.
 
 mod array;
+mod bulk;
 mod define;
 mod dictionary;
 mod elements;
+mod iteration;
 mod named;
 mod protocol;
 mod typed;

@@ -33,6 +33,13 @@ impl StringBuilder {
         }
     }
 
+    pub fn push_number(&mut self, number: f64) {
+        match crate::exact_smi(number) {
+            Some(small) => self.push_units(Units::OneByte(itoa::Buffer::new().format(small).as_bytes())),
+            None => self.push_units(Units::OneByte(ryu_js::Buffer::new().format(number).as_bytes())),
+        }
+    }
+
     pub fn push_string(&mut self, string: JsString) {
         string.for_each_piece(|piece| {
             self.push_units(piece);
