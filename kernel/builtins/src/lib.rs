@@ -1,1 +1,61 @@
-//! The standard library.
+//! The standard library: every global that a script finds when it starts.
+//!
+//! Each family has a file or folder whose `install` is a table of its methods. Most are Rust functions. Those
+//! that call back for each element are JavaScript, beside the Rust, so that the optimizer can inline them.
+//!
+//! This crate must not know the compilers. They know a builtin only by its qualified name, such as `Math.floor`.
+#![forbid(unsafe_code)]
+
+mod array;
+mod binary;
+mod boolean;
+mod collections;
+mod console;
+mod date;
+mod define;
+mod error;
+mod function;
+mod global;
+mod inspect;
+mod iterator;
+mod json;
+mod library;
+mod math;
+mod number;
+mod object;
+mod regexp;
+mod string;
+mod support;
+mod symbol;
+mod uri;
+
+use runtime::Runtime;
+
+pub use inspect::inspect;
+
+/// Fills in a new runtime's prototypes and global object. This runs a little JavaScript.
+pub fn install(rt: &mut Runtime) {
+    let families = [
+        library::install,
+        global::install,
+        object::install,
+        function::install,
+        error::install,
+        symbol::install,
+        iterator::install,
+        array::install,
+        string::install,
+        number::install,
+        boolean::install,
+        math::install,
+        json::install,
+        regexp::install,
+        collections::install,
+        binary::install,
+        date::install,
+        uri::install,
+        console::install,
+    ];
+    rt.without_collection(|rt| families.into_iter().for_each(|install| install(rt)));
+    rt.seal_builtins();
+}

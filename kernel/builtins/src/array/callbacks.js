@@ -1,0 +1,203 @@
+// The array methods that call a function for each element.
+//
+// They are JavaScript so that the optimizer can inline the method into its caller and the callback into the
+// method, which leaves one plain loop. Each loop reads the element first and asks `index in array` only if it
+// got `undefined`, so a dense array never pays for the test.
+(function (helpers) {
+  "use strict";
+  const { notCallable, speciesArray, emptyArray, sortableItems, sortAsStrings, storeSorted } = helpers;
+
+  function lengthOf(array) {
+    const length = array.length;
+    return (typeof length === "number" && (length | 0) === length && length > 0) ? length : toLength(length);
+  }
+
+  function toLength(value) {
+    const number = +value;
+    if (!(number >= 1)) return 0;
+    return number > 9007199254740991 ? 9007199254740991 : number - (number % 1);
+  }
+
+  function insertionSort(items, start, end, compare) {
+    for (let next = start + 1; next < end; next++) {
+      const item = items[next];
+      let place = next;
+      for (; place > start && compare(item, items[place - 1]) < 0; place--) items[place] = items[place - 1];
+      items[place] = item;
+    }
+  }
+
+  // Stable. The left half waits in `spare` while the two halves are merged over it.
+  function mergeSort(items, spare, start, end, compare) {
+    if (end - start <= 6) return insertionSort(items, start, end, compare);
+    const middle = (start + end) >> 1;
+    mergeSort(items, spare, start, middle, compare);
+    mergeSort(items, spare, middle, end, compare);
+    if (!(compare(items[middle], items[middle - 1]) < 0)) return;
+    const waiting = middle - start;
+    for (let index = 0; index < waiting; index++) spare[index] = items[start + index];
+    let left = 0, right = middle, place = start;
+    while (left < waiting && right < end) {
+      items[place++] = compare(items[right], spare[left]) < 0 ? items[right++] : spare[left++];
+    }
+    while (left < waiting) items[place++] = spare[left++];
+  }
+
+  // Sorts the elements of `source` into `target`: values, then every `undefined`, then holes if they are kept.
+  function sortInto(target, source, length, compare, keepsHoles) {
+    const { items, spare, undefinedCount } = sortableItems(source, length, keepsHoles);
+    if (compare === undefined) sortAsStrings(items);
+    else mergeSort(items, spare, 0, items.length, compare);
+    return storeSorted(target, items, undefinedCount, length);
+  }
+
+  function checkComparison(compare) {
+    if (compare !== undefined && typeof compare !== "function") {
+      $ThrowTypeError("The comparison function must be either a function or undefined");
+    }
+  }
+
+  // A default value keeps an optional parameter out of the method's `length`.
+  return {
+    forEach(callback, receiver = undefined) {
+      const array = $ToObject(this), length = lengthOf(array);
+      if (typeof callback !== "function") notCallable(callback);
+      for (let index = 0; index < length; index++) {
+        const value = array[index];
+        if (value !== undefined || index in array) $Call(callback, receiver, value, index, array);
+      }
+    },
+
+    map(callback, receiver = undefined) {
+      const array = $ToObject(this), length = lengthOf(array);
+      if (typeof callback !== "function") notCallable(callback);
+      const custom = speciesArray(array, length);
+      // A plain result grows from empty, so that it stays packed.
+      const result = custom === undefined ? emptyArray(length) : custom;
+      for (let index = 0; index < length; index++) {
+        const value = array[index];
+        if (value !== undefined || index in array) {
+          $Define(result, index, $Call(callback, receiver, value, index, array));
+        }
+      }
+      if (custom === undefined && result.length !== length) result.length = length;
+      return result;
+    },
+
+    filter(callback, receiver = undefined) {
+      const array = $ToObject(this), length = lengthOf(array);
+      if (typeof callback !== "function") notCallable(callback);
+      const custom = speciesArray(array, 0);
+      const result = custom === undefined ? emptyArray(0) : custom;
+      for (let index = 0, kept = 0; index < length; index++) {
+        const value = array[index];
+        if ((value !== undefined || index in array) && $Call(callback, receiver, value, index, array)) {
+          $Define(result, kept++, value);
+        }
+      }
+      return result;
+    },
+
+    some(callback, receiver = undefined) {
+      const array = $ToObject(this), length = lengthOf(array);
+      if (typeof callback !== "function") notCallable(callback);
+      for (let index = 0; index < length; index++) {
+        const value = array[index];
+        if ((value !== undefined || index in array) && $Call(callback, receiver, value, index, array)) return true;
+      }
+      return false;
+    },
+
+    every(callback, receiver = undefined) {
+      const array = $ToObject(this), length = lengthOf(array);
+      if (typeof callback !== "function") notCallable(callback);
+      for (let index = 0; index < length; index++) {
+        const value = array[index];
+        if ((value !== undefined || index in array) && !$Call(callback, receiver, value, index, array)) return false;
+      }
+      return true;
+    },
+
+    find(callback, receiver = undefined) {
+      const array = $ToObject(this), length = lengthOf(array);
+      if (typeof callback !== "function") notCallable(callback);
+      for (let index = 0; index < length; index++) {
+        const value = array[index];
+        if ($Call(callback, receiver, value, index, array)) return value;
+      }
+    },
+
+    findIndex(callback, receiver = undefined) {
+      const array = $ToObject(this), length = lengthOf(array);
+      if (typeof callback !== "function") notCallable(callback);
+      for (let index = 0; index < length; index++) {
+        if ($Call(callback, receiver, array[index], index, array)) return index;
+      }
+      return -1;
+    },
+
+    findLast(callback, receiver = undefined) {
+      const array = $ToObject(this), length = lengthOf(array);
+      if (typeof callback !== "function") notCallable(callback);
+      for (let index = length - 1; index >= 0; index--) {
+        const value = array[index];
+        if ($Call(callback, receiver, value, index, array)) return value;
+      }
+    },
+
+    findLastIndex(callback, receiver = undefined) {
+      const array = $ToObject(this), length = lengthOf(array);
+      if (typeof callback !== "function") notCallable(callback);
+      for (let index = length - 1; index >= 0; index--) {
+        if ($Call(callback, receiver, array[index], index, array)) return index;
+      }
+      return -1;
+    },
+
+    reduce(callback, total = undefined) {
+      const array = $ToObject(this), length = lengthOf(array);
+      if (typeof callback !== "function") notCallable(callback);
+      let index = 0;
+      if ($ArgumentCount() < 2) {
+        do {
+          if (index >= length) $ThrowTypeError("Reduce of empty array with no initial value");
+          total = array[index++];
+        } while (total === undefined && !(index - 1 in array));
+      }
+      for (; index < length; index++) {
+        const value = array[index];
+        if (value !== undefined || index in array) total = callback(total, value, index, array);
+      }
+      return total;
+    },
+
+    reduceRight(callback, total = undefined) {
+      const array = $ToObject(this), length = lengthOf(array);
+      if (typeof callback !== "function") notCallable(callback);
+      let index = length - 1;
+      if ($ArgumentCount() < 2) {
+        do {
+          if (index < 0) $ThrowTypeError("Reduce of empty array with no initial value");
+          total = array[index--];
+        } while (total === undefined && !(index + 1 in array));
+      }
+      for (; index >= 0; index--) {
+        const value = array[index];
+        if (value !== undefined || index in array) total = callback(total, value, index, array);
+      }
+      return total;
+    },
+
+    sort(compare) {
+      checkComparison(compare);
+      const array = $ToObject(this);
+      return sortInto(array, array, lengthOf(array), compare, true);
+    },
+
+    toSorted(compare) {
+      checkComparison(compare);
+      const array = $ToObject(this), length = lengthOf(array);
+      return sortInto(emptyArray(length), array, length, compare, false);
+    },
+  };
+})

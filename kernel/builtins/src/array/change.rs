@@ -1,0 +1,123 @@
+//! The methods that change an array in place.
+
+use std::ops::Range;
+
+use runtime::{Call, ElementsKind, JsObject, JsResult, Runtime, Value};
+
+use super::access::{
+    check_length, element_if_present, is_flat, narrow, set_length, skip_holes, store, this_array,
+};
+use super::copy::copy_range;
+use crate::support::{element, relative_index, relative_range};
+
+/// Moves elements and holes, in whichever direction does not overwrite those still to be moved.
+fn move_range(rt: &mut Runtime, array: JsObject, from: Range<u64>, to: u64) -> JsResult<()> {
+    let start = from.start;
+    let step = |index: u64| {
+        let value = element_if_present(rt, array, index)?;
+        store(rt, array, to + (index - start), value)
+    };
+    if to > start { from.rev().try_for_each(step) } else { from.into_iter().try_for_each(step) }
+}
+
+/// Puts `items` in the place of a range, and gives the new length. All that adds or removes elements is this.
+fn replace_range(
+    rt: &mut Runtime,
+    array: JsObject,
+    length: u64,
+    range: Range<u64>,
+    items: &[Value],
+) -> JsResult<Value> {
+    let items_end = range.start + items.len() as u64;
+    let new_length = items_end + (length - range.end);
+    check_length(rt, new_length)?;
+    if is_flat(rt, array, length) && new_length <= JsObject::MAX_FAST_LENGTH as u64 {
+        rt.splice_fast(array, narrow(&range), items);
+        return Ok(Value::smi(new_length as i32));
+    }
+    if items_end != range.end {
+        move_range(rt, array, range.end..length, items_end)?;
+    }
+    (new_length..length).rev().try_for_each(|index| store(rt, array, index, None))?;
+    (range.start..).zip(items).try_for_each(|(index, &item)| store(rt, array, index, Some(item)))?;
+    set_length(rt, array, new_length)
+}
+
+pub fn push(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
+    let (array, length) = this_array(rt, call)?;
+    replace_range(rt, array, length, length..length, call.arguments)
+}
+
+pub fn unshift(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
+    let (array, length) = this_array(rt, call)?;
+    replace_range(rt, array, length, 0..0, call.arguments)
+}
+
+fn take(rt: &mut Runtime, array: JsObject, length: u64, index: u64) -> JsResult<Value> {
+    if length == 0 {
+        return set_length(rt, array, 0).map(|_| Value::undefined());
+    }
+    let value = element(rt, array, index)?;
+    replace_range(rt, array, length, index..index + 1, &[]).map(|_| value)
+}
+
+pub fn pop(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
+    let (array, length) = this_array(rt, call)?;
+    take(rt, array, length, length.saturating_sub(1))
+}
+
+pub fn shift(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
+    let (array, length) = this_array(rt, call)?;
+    take(rt, array, length, 0)
+}
+
+/// The range that the arguments of `splice` or `toSpliced` remove.
+pub fn spliced_range(rt: &mut Runtime, call: &Call, length: u64) -> JsResult<Range<u64>> {
+    let start = relative_index(rt, call.argument(0), length)?;
+    let count = if call.arguments.len() == 1 { length } else { rt.to_integer(call.argument(1))? as u64 };
+    let count = count.min(length - start);
+    check_length(rt, length - count + call.rest(2).len() as u64)?;
+    Ok(start..start + count)
+}
+
+pub fn splice(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
+    let (array, length) = this_array(rt, call)?;
+    let range = spliced_range(rt, call, length)?;
+    let removed = copy_range(rt, array, length, range.clone())?;
+    replace_range(rt, array, length, range, call.rest(2)).map(|_| removed)
+}
+
+pub fn fill(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
+    let ((array, length), value) = (this_array(rt, call)?, call.argument(0));
+    let mut range = relative_range(rt, call.argument(1), call.argument(2), length)?;
+    if is_flat(rt, array, length) {
+        rt.ensure_elements(array, ElementsKind::of(value), 0);
+        narrow(&range).for_each(|index| array.set_fast_element(index, value));
+    } else {
+        rt.reserve((range.end - range.start) as usize * size_of::<Value>())?;
+        range.try_for_each(|index| store(rt, array, index, Some(value)))?;
+    }
+    Ok(array.into())
+}
+
+pub fn copy_within(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
+    let (array, length) = this_array(rt, call)?;
+    let to = relative_index(rt, call.argument(0), length)?;
+    let from = relative_range(rt, call.argument(1), call.argument(2), length)?;
+    move_range(rt, array, from.start..from.end.min(from.start + (length - to)), to)?;
+    Ok(array.into())
+}
+
+pub fn reverse(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
+    let (array, length) = this_array(rt, call)?;
+    if is_flat(rt, array, length) {
+        array.reverse_fast();
+    } else if skip_holes(array, &mut (0..length)).is_some() {
+        for (low, high) in (0..length / 2).map(|low| (low, length - 1 - low)) {
+            let (first, last) = (element_if_present(rt, array, low)?, element_if_present(rt, array, high)?);
+            store(rt, array, low, last)?;
+            store(rt, array, high, first)?;
+        }
+    }
+    Ok(array.into())
+}

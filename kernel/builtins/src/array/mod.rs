@@ -1,0 +1,98 @@
+//! `Array`. Each method follows the specification for anything array-like, and takes a short cut when the
+//! elements are in one flat store and no prototype has any.
+
+mod access;
+mod change;
+mod copy;
+mod create;
+mod search;
+mod sort;
+
+pub use create::with_capacity;
+pub use search::{includes, index_of, join, last_index_of, to_locale_string};
+
+use runtime::{Attributes, Call, InstanceType, JsObject, JsResult, Prototype, Runtime, Value};
+
+use crate::define::Class;
+use crate::iterator::{Yields, new_array_iterator};
+use crate::library::Library;
+use crate::support::{element, exact_index};
+
+pub fn install(rt: &mut Runtime) {
+    let class = Class::define(rt, "Array", 1, create::construct, Prototype::Array);
+    class
+        .statics(rt)
+        .methods(&[
+            ("isArray", 1, |_, call| Ok((call.argument(0).instance_type() == InstanceType::Array).into())),
+            ("from", 1, create::from),
+            ("of", 0, create::of),
+        ])
+        .species();
+    class
+        .members(rt)
+        .methods(&[
+            ("at", 1, at),
+            ("push", 1, change::push),
+            ("pop", 0, change::pop),
+            ("shift", 0, change::shift),
+            ("unshift", 1, change::unshift),
+            ("splice", 2, change::splice),
+            ("fill", 1, change::fill),
+            ("copyWithin", 2, change::copy_within),
+            ("reverse", 0, change::reverse),
+            ("slice", 2, copy::slice),
+            ("concat", 1, copy::concat),
+            ("flat", 0, copy::flat),
+            ("flatMap", 1, copy::flat_map),
+            ("toReversed", 0, copy::to_reversed),
+            ("toSpliced", 2, copy::to_spliced),
+            ("with", 2, copy::with),
+            ("includes", 1, includes),
+            ("indexOf", 1, index_of),
+            ("lastIndexOf", 1, last_index_of),
+            ("join", 1, join),
+            ("toString", 0, to_string),
+            ("toLocaleString", 0, to_locale_string),
+            ("keys", 0, |rt, call| new_array_iterator(rt, call.this, Yields::Keys)),
+            ("values", 0, |rt, call| new_array_iterator(rt, call.this, Yields::Values)),
+            ("entries", 0, |rt, call| new_array_iterator(rt, call.this, Yields::Entries)),
+        ])
+        .alias("[Symbol.iterator]", "values")
+        .self_hosted(
+            "array/callbacks.js",
+            include_str!("callbacks.js"),
+            &[
+                crate::support::NOT_CALLABLE,
+                ("speciesArray", 2, create::species_array),
+                ("emptyArray", 1, create::empty_array),
+                ("sortableItems", 3, sort::sortable_items),
+                ("sortAsStrings", 1, sort::sort_as_strings),
+                ("storeSorted", 4, sort::store_sorted),
+            ],
+        );
+    Library::of(rt).array_constructor.set(Some(class.constructor));
+    install_unscopables(rt, class.prototype);
+}
+
+fn install_unscopables(rt: &mut Runtime, prototype: JsObject) {
+    let names = "at copyWithin entries fill find findIndex findLast findLastIndex flat flatMap includes keys \
+                 toReversed toSorted toSpliced values";
+    let list = rt.new_instance(InstanceType::Object, Value::null());
+    for name in names.split(' ') {
+        let name = rt.name(name);
+        rt.define_value(list, name, true, Attributes::DEFAULT);
+    }
+    rt.define_value(prototype, rt.symbols.unscopables, list, Attributes::CONFIGURABLE);
+}
+
+pub fn at(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
+    let (array, length) = access::this_array(rt, call)?;
+    exact_index(rt, call.argument(0), length)?
+        .map_or(Ok(Value::undefined()), |index| element(rt, array, index))
+}
+
+fn to_string(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
+    let array = rt.to_object(call.this)?;
+    let join = crate::support::property(rt, array, "join")?;
+    if join.is_callable() { rt.call(join, array.value(), &[]) } else { crate::object::to_string(rt, call) }
+}

@@ -1,0 +1,122 @@
+//! The methods that read an array through: searching it, and joining it into a string.
+
+use std::ops::Range;
+
+use runtime::{Call, JsObject, JsResult, JsString, Runtime, StringBuilder, Value};
+
+use super::access::{element_if_present, is_flat, narrow, skip_holes, this_array};
+use crate::library::Library;
+use crate::support::{check_progress, element, invoke, optional, position, relative_index, reserve_string};
+
+/// The first element of a flat array that is `=== wanted`.
+fn find_in_flat(rt: &mut Runtime, array: JsObject, range: Range<usize>, wanted: Value) -> Option<usize> {
+    let Some(elements) = array.tagged_elements() else {
+        let (doubles, number) = (array.double_elements()?, wanted.as_number()?);
+        return range.into_iter().find(|&index| doubles.get(index) == Some(number));
+    };
+    let mut items = elements.items()[range.clone()].iter();
+    let has_one_form =
+        !(wanted.is_string() || wanted.is_number()) || (wanted.is_smi() && array.elements_kind().is_smi());
+    let found = match has_one_form {
+        true => items.position(|&item| item == wanted),
+        false => items.position(|&item| rt.strictly_equal(item, wanted)),
+    };
+    found.map(|offset| range.start + offset)
+}
+
+/// `includes` differs from `indexOf` in that it finds NaN, and takes a hole for `undefined`.
+fn find(rt: &mut Runtime, call: &Call, is_includes: bool) -> JsResult<Option<u64>> {
+    let ((array, length), wanted) = (this_array(rt, call)?, call.argument(0));
+    let mut range = if length == 0 { 0..0 } else { relative_index(rt, call.argument(1), length)?..length };
+    let is_special = is_includes && (wanted.is_undefined() || wanted.as_number().is_some_and(f64::is_nan));
+    if !is_special && is_flat(rt, array, length) {
+        return Ok(find_in_flat(rt, array, narrow(&range), wanted).map(|index| index as u64));
+    }
+    while let Some(index) =
+        if is_includes && wanted.is_undefined() { range.next() } else { skip_holes(array, &mut range) }
+    {
+        let is_found = match element_if_present(rt, array, index)? {
+            item if is_includes => rt.same_value_zero(item.unwrap_or(Value::undefined()), wanted),
+            item => item.is_some_and(|item| rt.strictly_equal(item, wanted)),
+        };
+        if is_found {
+            return Ok(Some(index));
+        }
+    }
+    Ok(None)
+}
+
+pub fn includes(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
+    Ok(find(rt, call, true)?.is_some().into())
+}
+
+pub fn index_of(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
+    let found = find(rt, call, false)?;
+    position(rt, found)
+}
+
+pub fn last_index_of(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
+    let (array, length) = this_array(rt, call)?;
+    let last = if length > 0 && call.arguments.len() > 1 { rt.to_integer(call.argument(1))? } else { -1.0 };
+    let end = if last < 0.0 { length as f64 + last + 1.0 } else { last + 1.0 };
+    for index in (0..length.min(end as u64)).rev() {
+        if element_if_present(rt, array, index)?.is_some_and(|item| rt.strictly_equal(item, call.argument(0)))
+        {
+            return position(rt, Some(index));
+        }
+    }
+    position(rt, None)
+}
+
+pub fn join(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
+    let (array, length) = this_array(rt, call)?;
+    let separator = optional(call.argument(0)).map(|separator| rt.to_string(separator)).transpose()?;
+    join_with(rt, array, length, separator, |_, item| Ok(item))
+}
+
+pub fn to_locale_string(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
+    let ((array, length), method) = (this_array(rt, call)?, rt.name("toLocaleString"));
+    join_with(rt, array, length, None, |rt, item| invoke(rt, item, method, &[]))
+}
+
+/// An array that contains itself is joined as an empty string, as in every browser.
+fn join_with(
+    rt: &mut Runtime,
+    array: JsObject,
+    length: u64,
+    separator: Option<JsString>,
+    convert: impl Fn(&mut Runtime, Value) -> JsResult<Value>,
+) -> JsResult<Value> {
+    let library = Library::of(rt);
+    if length == 0 || library.arrays_being_joined.borrow().contains(&array) {
+        return Ok(rt.empty_string().into());
+    }
+    let separator = separator.unwrap_or_else(|| rt.character(b','.into()));
+    let separator = rt.units(separator);
+    rt.check_stack()?;
+    reserve_string(rt, (length - 1) as f64 * separator.len() as f64)?;
+    let (mut text, mut range) = (StringBuilder::default(), 0..length);
+    let mut write_all = || {
+        while let Some(index) =
+            if separator.is_empty() { skip_holes(array, &mut range) } else { range.next() }
+        {
+            if index > 0 {
+                text.push_units(separator);
+            }
+            let item = element(rt, array, index)?;
+            if !item.is_nullish() {
+                let item = convert(rt, item)?;
+                match item.as_number() {
+                    Some(number) => text.push_number(number),
+                    None => text.push_string(rt.to_string(item)?),
+                }
+            }
+            check_progress(rt, &text)?;
+        }
+        text.finish(rt).map(Value::from)
+    };
+    library.arrays_being_joined.borrow_mut().push(array);
+    let result = write_all();
+    library.arrays_being_joined.borrow_mut().pop();
+    result
+}

@@ -1,0 +1,79 @@
+//! The parts of sorting that call no comparison function. The merge sort that does is in `callbacks.js`.
+//!
+//! The elements are sorted in a private copy, so a comparison that changes the array or throws does no harm.
+
+use runtime::{Attributes, Call, JsResult, RootedVec, Runtime, Value};
+
+use super::access::{define, for_each_present, is_flat, skip_holes, store};
+use super::create::with_capacity;
+use crate::support::integer;
+
+/// `(source, length, keepsHoles)` gives `{items, spare, undefinedCount}`. No item is `undefined`.
+pub fn sortable_items(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
+    let (source, length) = (rt.to_object(call.argument(0))?, rt.to_length(call.argument(1))?);
+    let (items, mut undefined_count) = (with_capacity(rt, length.min(source.capacity() as u64))?, 0);
+    for_each_present(rt, source, 0..length, |rt, _, item| {
+        if item.is_undefined() {
+            undefined_count += 1
+        } else {
+            rt.push(items, item)
+        }
+        Ok(())
+    })?;
+    let count = items.array_length() as usize;
+    if !items.elements_kind().is_fast() {
+        return Err(rt.range_error("Invalid array length"));
+    }
+    let undefined_count =
+        integer(rt, if call.argument(2).to_boolean() { undefined_count } else { length - count as u64 });
+    let spare = rt.new_array_of_kind(items.elements_kind(), count / 2);
+    rt.copy_fast(items, 0..count / 2, spare, 0);
+    let result = rt.new_object();
+    for (name, value) in
+        [("items", items.value()), ("spare", spare.value()), ("undefinedCount", undefined_count)]
+    {
+        let name = rt.name(name);
+        rt.define_value(result, name, value, Attributes::DEFAULT);
+    }
+    Ok(result.into())
+}
+
+/// `(items)`: the order when no comparison is given.
+pub fn sort_as_strings(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
+    let (items, mut keyed) = (rt.to_object(call.argument(0))?, RootedVec::default());
+    if items.array_length() > 1 {
+        for_each_present(rt, items, 0..items.array_length().into(), |rt, _, item| {
+            let key = rt.to_string(item)?;
+            let key = rt.flatten(key);
+            keyed.push((key, item));
+            Ok(())
+        })?;
+    }
+    // The keys are flat already, so nothing is allocated while the vector is being shuffled.
+    keyed.sort_by(|&(left, _), &(right, _)| rt.units(left).compare(rt.units(right)));
+    keyed.iter().enumerate().for_each(|(index, &(_, item))| items.set_fast_element(index, item));
+    Ok(Value::undefined())
+}
+
+/// `(target, items, undefinedCount, length)` gives `target`. An empty target is the new array of `toSorted`.
+pub fn store_sorted(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
+    let (target, items) = (rt.to_object(call.argument(0))?, rt.to_object(call.argument(1))?);
+    let (count, length) = (u64::from(items.array_length()), rt.to_length(call.argument(3))?);
+    let end = count + rt.to_length(call.argument(2))?;
+    if count == length && is_flat(rt, target, length) {
+        rt.ensure_elements(target, items.elements_kind(), 0);
+        rt.copy_fast(items, 0..count as usize, target, 0);
+        return Ok(target.into());
+    }
+    let is_new = is_flat(rt, target, 0);
+    rt.reserve(end as usize * size_of::<Value>())?;
+    for index in 0..end {
+        let item = rt.fast_element(items, index as usize).unwrap_or(Value::undefined());
+        if is_new { define(rt, target, index, item) } else { store(rt, target, index, Some(item)) }?;
+    }
+    let mut holes = end..length;
+    while let Some(index) = skip_holes(target, &mut holes) {
+        store(rt, target, index, None)?;
+    }
+    Ok(target.into())
+}

@@ -1,0 +1,177 @@
+//! The methods of typed arrays. Those that only read are the array methods, behind a check of `this`.
+
+use runtime::{Call, InstanceType, JsObject, JsResult, Prototype, Runtime, Value, describe_value};
+
+use super::typed_array::{copy_into, copy_of, derived_array, derived_view, length_of, visible_bytes};
+use super::{copy_bytes, to_index};
+use crate::array;
+use crate::define::{Holder, Native};
+use crate::iterator::{Yields, new_array_iterator};
+use crate::support::{exact_index, relative_index, relative_range, text, this_of_type};
+
+pub fn install(members: Holder) {
+    let to_string = Holder::new(members.rt, members.rt.prototype(Prototype::Array), "").get("toString");
+    members
+        .getters(&[
+            ("length", |rt, call| Ok(Value::smi(this_array(rt, call)?.typed_length() as i32))),
+            ("byteLength", |rt, call| Ok(Value::smi(visible_bytes(this_array(rt, call)?).len() as i32))),
+            ("byteOffset", |rt, call| Ok(Value::smi(this_array(rt, call)?.typed_buffer().1 as i32))),
+            ("buffer", |rt, call| Ok(this_array(rt, call)?.typed_buffer().0.into())),
+            ("[Symbol.toStringTag]", |rt, call| match call.this.as_instance_of(InstanceType::TypedArray) {
+                Some(array) => text(rt, &format!("{}Array", array.elements_kind().name())),
+                None => Ok(Value::undefined()),
+            }),
+        ])
+        .methods(&[
+            ("at", 1, |rt, call| as_array(rt, call, array::at)),
+            ("includes", 1, |rt, call| as_array(rt, call, array::includes)),
+            ("indexOf", 1, |rt, call| as_array(rt, call, array::index_of)),
+            ("lastIndexOf", 1, |rt, call| as_array(rt, call, array::last_index_of)),
+            ("join", 1, |rt, call| as_array(rt, call, array::join)),
+            ("toLocaleString", 0, |rt, call| as_array(rt, call, array::to_locale_string)),
+            ("keys", 0, |rt, call| iterator(rt, call, Yields::Keys)),
+            ("values", 0, |rt, call| iterator(rt, call, Yields::Values)),
+            ("entries", 0, |rt, call| iterator(rt, call, Yields::Entries)),
+            ("set", 1, set),
+            ("fill", 1, fill),
+            ("copyWithin", 2, copy_within),
+            ("slice", 2, slice),
+            ("subarray", 2, subarray),
+            ("reverse", 0, |rt, call| this_array(rt, call).map(reverse)),
+            ("toReversed", 0, |rt, call| {
+                this_array(rt, call).and_then(|array| copy_of(rt, array)).map(reverse)
+            }),
+            ("with", 2, with),
+        ])
+        .alias("[Symbol.iterator]", "values")
+        .value("toString", to_string)
+        .self_hosted(
+            "binary/callbacks.js",
+            include_str!("callbacks.js"),
+            &[
+                ("checked", 1, |rt, call| checked(rt, call).map(Value::from)),
+                ("copyOf", 1, |rt, call| {
+                    checked(rt, call).and_then(|array| copy_of(rt, array)).map(Value::from)
+                }),
+                ("sortAsNumbers", 1, sort_as_numbers),
+                ("speciesTypedArray", 2, |rt, call| {
+                    let (model, length) = (checked(rt, call)?, rt.to_length(call.argument(1))?);
+                    derived_array(rt, model, length as usize).map(Value::from)
+                }),
+            ],
+        );
+}
+
+fn this_array(rt: &mut Runtime, call: &Call) -> JsResult<JsObject> {
+    this_of_type(rt, call, InstanceType::TypedArray)
+}
+
+/// A helper's first argument.
+fn checked(rt: &mut Runtime, call: &Call) -> JsResult<JsObject> {
+    let array = call.argument(0).as_instance_of(InstanceType::TypedArray);
+    array.ok_or_else(|| rt.type_error(format!("{} is not a typed array", describe_value(call.argument(0)))))
+}
+
+fn as_array(rt: &mut Runtime, call: &Call, method: Native) -> JsResult<Value> {
+    this_array(rt, call).and_then(|_| method(rt, call))
+}
+
+fn iterator(rt: &mut Runtime, call: &Call, yields: Yields) -> JsResult<Value> {
+    this_array(rt, call).and_then(|array| new_array_iterator(rt, array.into(), yields))
+}
+
+/// The start and count that two arguments choose.
+fn chosen(rt: &mut Runtime, call: &Call, array: JsObject, first_argument: usize) -> JsResult<(usize, usize)> {
+    let range = relative_range(
+        rt,
+        call.argument(first_argument),
+        call.argument(first_argument + 1),
+        array.typed_length() as u64,
+    )?;
+    Ok((range.start as usize, (range.end - range.start) as usize))
+}
+
+fn set(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
+    let (target, offset, source) =
+        (this_array(rt, call)?, to_index(rt, call.argument(1), "offset")?, rt.to_object(call.argument(0))?);
+    let count = length_of(rt, source)?;
+    if offset + count > target.typed_length() {
+        return Err(rt.range_error("offset is out of bounds"));
+    }
+    copy_into(rt, target, offset, source, count).map(|()| Value::undefined())
+}
+
+fn fill(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
+    let (array, number) = (this_array(rt, call)?, rt.to_number(call.argument(0))?);
+    let ((start, count), size) = (chosen(rt, call, array, 1)?, array.elements_kind().element_size());
+    let (bytes, mut filled) = (&visible_bytes(array)[start * size..][..count * size], size);
+    if count > 0 {
+        array.set_typed_element(start, number);
+    }
+    // The filled part doubles at each step.
+    while filled < bytes.len() {
+        copy_bytes(&bytes[..filled.min(bytes.len() - filled)], &bytes[filled..]);
+        filled *= 2;
+    }
+    Ok(array.into())
+}
+
+fn copy_within(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
+    let array = this_array(rt, call)?;
+    let to = relative_index(rt, call.argument(0), array.typed_length() as u64)? as usize;
+    let ((from, count), size, bytes) =
+        (chosen(rt, call, array, 1)?, array.elements_kind().element_size(), visible_bytes(array));
+    copy_bytes(&bytes[from * size..][..count.min(array.typed_length() - to) * size], &bytes[to * size..]);
+    Ok(array.into())
+}
+
+fn slice(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
+    let array = this_array(rt, call)?;
+    let ((start, count), kind, (buffer, offset)) =
+        (chosen(rt, call, array, 0)?, array.elements_kind(), array.typed_buffer());
+    let part = rt.new_typed_array(
+        kind,
+        rt.prototype(Prototype::TypedArray),
+        buffer,
+        offset + start * kind.element_size(),
+        count,
+    );
+    let copy = derived_array(rt, array, count)?;
+    copy_into(rt, copy, 0, part, count).map(|()| copy.into())
+}
+
+fn subarray(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
+    let array = this_array(rt, call)?;
+    let (start, count) = chosen(rt, call, array, 0)?;
+    derived_view(rt, array, start, count).map(Value::from)
+}
+
+fn reverse(array: JsObject) -> Value {
+    let (bytes, size) = (visible_bytes(array), array.elements_kind().element_size());
+    for (low, high) in bytes.chunks(size).zip(bytes.rchunks(size)).take(array.typed_length() / 2) {
+        low.iter().zip(high).for_each(|(low, high)| low.swap(high));
+    }
+    array.into()
+}
+
+fn with(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
+    let array = this_array(rt, call)?;
+    let (index, number) =
+        (exact_index(rt, call.argument(0), array.typed_length() as u64)?, rt.to_number(call.argument(1))?);
+    let (index, copy) =
+        (index.ok_or_else(|| rt.range_error("Invalid typed array index"))?, copy_of(rt, array)?);
+    copy.set_typed_element(index as usize, number);
+    Ok(copy.into())
+}
+
+fn sort_as_numbers(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
+    let array = checked(rt, call)?;
+    rt.reserve(array.typed_length() * size_of::<f64>())?;
+    // A total order puts a NaN whose sign bit is set first, and every NaN belongs last.
+    let numbers = (0..array.typed_length()).filter_map(|index| array.typed_element(index));
+    let mut numbers: Vec<f64> =
+        numbers.map(|number| if number.is_nan() { number.abs() } else { number }).collect();
+    numbers.sort_unstable_by(f64::total_cmp);
+    numbers.into_iter().enumerate().for_each(|(index, number)| array.set_typed_element(index, number));
+    Ok(array.into())
+}

@@ -1,0 +1,55 @@
+//! `WeakMap` and `WeakSet`. The collector knows their table, and drops an entry when its key dies.
+
+use runtime::InstanceType::{WeakMap, WeakSet};
+use runtime::{Call, Gc, InstanceType, JsResult, Prototype, Runtime, Value, WeakTable, describe_value};
+
+use super::construct;
+use crate::define::Class;
+use crate::support::incompatible_receiver;
+
+pub fn install(rt: &mut Runtime) {
+    let map = Class::define(
+        rt,
+        "WeakMap",
+        0,
+        |rt, call| construct(rt, call, WeakMap, Prototype::WeakMap),
+        Prototype::WeakMap,
+    );
+    map.members(rt).tag(map.name).methods(&[
+        ("get", 1, |rt, call| {
+            Ok(this_table(rt, call, WeakMap)?.get(call.argument(0)).unwrap_or(Value::undefined()))
+        }),
+        ("set", 2, |rt, call| insert(rt, call, WeakMap, call.argument(1))),
+        ("has", 1, |rt, call| Ok(this_table(rt, call, WeakMap)?.get(call.argument(0)).is_some().into())),
+        ("delete", 1, |rt, call| Ok(this_table(rt, call, WeakMap)?.remove(call.argument(0)).into())),
+    ]);
+    let set = Class::define(
+        rt,
+        "WeakSet",
+        0,
+        |rt, call| construct(rt, call, WeakSet, Prototype::WeakSet),
+        Prototype::WeakSet,
+    );
+    set.members(rt).tag(set.name).methods(&[
+        ("add", 1, |rt, call| insert(rt, call, WeakSet, true.into())),
+        ("has", 1, |rt, call| Ok(this_table(rt, call, WeakSet)?.get(call.argument(0)).is_some().into())),
+        ("delete", 1, |rt, call| Ok(this_table(rt, call, WeakSet)?.remove(call.argument(0)).into())),
+    ]);
+}
+
+fn this_table(rt: &mut Runtime, call: &Call, instance_type: InstanceType) -> JsResult<Gc<WeakTable>> {
+    let table =
+        call.this.as_instance_of(instance_type).and_then(|collection| collection.internal(0).as_native());
+    table.ok_or_else(|| incompatible_receiver(rt, call))
+}
+
+fn insert(rt: &mut Runtime, call: &Call, instance_type: InstanceType, value: Value) -> JsResult<Value> {
+    let (table, key) = (this_table(rt, call, instance_type)?, call.argument(0));
+    // A registered symbol can be had again by its name, so it never dies.
+    if !key.is_object() && key.as_symbol().is_none_or(|symbol| crate::symbol::is_registered(rt, symbol)) {
+        let role = if instance_type == WeakMap { "as weak map key" } else { "in weak set" };
+        return Err(rt.type_error(format!("Invalid value used {role}: {}", describe_value(key))));
+    }
+    table.insert(key, value);
+    Ok(call.this)
+}

@@ -1,0 +1,204 @@
+//! Turns tables of Rust functions, and files of JavaScript, into the properties of built-in objects.
+
+use runtime::{Attributes, Call, InstanceType, JsObject, JsResult, Name, Prototype, Runtime, Value};
+use syntax::ast::Source;
+
+pub type Native = fn(&mut Runtime, &Call) -> JsResult<Value>;
+
+/// A name such as `push` or `[Symbol.iterator]`, the value of the function's `length`, and its body.
+pub type Method<'a> = (&'a str, u32, Native);
+
+/// `Array.prototype.push`
+pub fn qualified_name(call: &Call) -> String {
+    call.callee.shared().display_name().into()
+}
+
+/// A constructor and its prototype.
+pub struct Class<'a> {
+    pub name: &'a str,
+    pub constructor: JsObject,
+    pub prototype: JsObject,
+}
+
+impl<'a> Class<'a> {
+    /// A global class.
+    pub fn define(
+        rt: &mut Runtime,
+        name: &'a str,
+        length: u32,
+        body: Native,
+        prototype: Prototype,
+    ) -> Class<'a> {
+        Class::hidden(rt, name, length, body, rt.prototype(prototype)).expose(rt)
+    }
+
+    pub fn hidden(
+        rt: &mut Runtime,
+        name: &'a str,
+        length: u32,
+        body: impl Fn(&mut Runtime, &Call) -> JsResult<Value> + 'static,
+        prototype: JsObject,
+    ) -> Class<'a> {
+        Class {
+            name,
+            constructor: rt.new_native_constructor(name, length, prototype, body).object(),
+            prototype,
+        }
+    }
+
+    pub fn expose(self, rt: &mut Runtime) -> Class<'a> {
+        Holder::global(rt).value(self.name, self.constructor);
+        self
+    }
+
+    pub fn statics<'rt>(&self, rt: &'rt mut Runtime) -> Holder<'rt> {
+        Holder::new(rt, self.constructor, self.name)
+    }
+
+    pub fn members<'rt>(&self, rt: &'rt mut Runtime) -> Holder<'rt> {
+        Holder::new(rt, self.prototype, &format!("{}.prototype", self.name))
+    }
+}
+
+/// An object that is being given its properties.
+pub struct Holder<'rt> {
+    pub rt: &'rt mut Runtime,
+    object: JsObject,
+    /// How the qualified names of its functions begin.
+    path: String,
+}
+
+impl<'rt> Holder<'rt> {
+    pub fn new(rt: &'rt mut Runtime, object: JsObject, path: &str) -> Holder<'rt> {
+        Holder { rt, object, path: path.into() }
+    }
+
+    pub fn global(rt: &'rt mut Runtime) -> Holder<'rt> {
+        Holder::new(rt, rt.global_object(), "")
+    }
+
+    /// A new global object, such as `Math`.
+    pub fn namespace(rt: &'rt mut Runtime, name: &str) -> Holder<'rt> {
+        let object = rt.new_object();
+        rt.make_watchable(object);
+        Holder::global(rt).value(name, object);
+        Holder::new(rt, object, name).tag(name)
+    }
+
+    /// The prototype of a kind of iterator, which has a tag but no constructor.
+    pub fn iterator(rt: &'rt mut Runtime, prototype: Prototype, tag: &str) -> Holder<'rt> {
+        Holder::new(rt, rt.prototype(prototype), &format!("{prototype:?}.prototype")).tag(tag)
+    }
+
+    fn key(&mut self, name: &str) -> Name {
+        let Some(symbol) = name.strip_prefix("[Symbol.").and_then(|rest| rest.strip_suffix(']')) else {
+            return self.rt.name(name);
+        };
+        self.rt
+            .symbols
+            .all()
+            .into_iter()
+            .find(|&(text, _)| text == symbol)
+            .expect("it is a well-known symbol")
+            .1
+    }
+
+    fn function(
+        &mut self,
+        prefix: &str,
+        name: &str,
+        length: u32,
+        body: impl Fn(&mut Runtime, &Call) -> JsResult<Value> + 'static,
+    ) -> Value {
+        let dot = if self.path.is_empty() || name.starts_with('[') { "" } else { "." };
+        self.rt.new_native_function(&[prefix, &self.path, dot, name].concat(), length, body).into()
+    }
+
+    /// A property that it already has.
+    pub fn get(&mut self, name: &str) -> Value {
+        let key = self.key(name);
+        self.object.peek(key).expect("it was defined earlier").value
+    }
+
+    pub fn value_with(mut self, name: &str, value: impl Into<Value>, attributes: Attributes) -> Self {
+        let key = self.key(name);
+        self.rt.define_value(self.object, key, value, attributes);
+        self
+    }
+
+    pub fn value(self, name: &str, value: impl Into<Value>) -> Self {
+        self.value_with(name, value, Attributes::HIDDEN)
+    }
+
+    pub fn alias(mut self, name: &str, original: &str) -> Self {
+        let value = self.get(original);
+        self.value(name, value)
+    }
+
+    pub fn constants(self, table: &[(&str, f64)]) -> Self {
+        table.iter().fold(self, |holder, &(name, number)| {
+            let number = holder.rt.number(number);
+            holder.value_with(name, number, Attributes::NONE)
+        })
+    }
+
+    /// Sets `Symbol.toStringTag`.
+    pub fn tag(self, tag: &str) -> Self {
+        let tag = self.rt.intern_str(tag);
+        self.value_with("[Symbol.toStringTag]", tag, Attributes::CONFIGURABLE)
+    }
+
+    pub fn method_with(mut self, (name, length, body): Method, attributes: Attributes) -> Self {
+        let function = self.function("", name, length, body);
+        self.value_with(name, function, attributes)
+    }
+
+    pub fn methods(self, table: &[Method]) -> Self {
+        table.iter().fold(self, |holder, &method| holder.method_with(method, Attributes::HIDDEN))
+    }
+
+    pub fn accessor(
+        mut self,
+        name: &str,
+        getter: impl Fn(&mut Runtime, &Call) -> JsResult<Value> + 'static,
+        setter: Option<Native>,
+    ) -> Self {
+        let (key, getter) = (self.key(name), self.function("get ", name, 0, getter));
+        let setter = setter.map_or(Value::undefined(), |setter| self.function("set ", name, 1, setter));
+        self.rt.define_accessors(self.object, key, getter, setter, Attributes::CONFIGURABLE);
+        self
+    }
+
+    pub fn getters(self, table: &[(&str, Native)]) -> Self {
+        table.iter().fold(self, |holder, &(name, getter)| holder.accessor(name, getter, None))
+    }
+
+    /// Lets a subclass choose the class of the objects that methods derive from its instances.
+    pub fn species(self) -> Self {
+        self.accessor("[Symbol.species]", |_, call| Ok(call.this), None)
+    }
+
+    /// Adds methods written in JavaScript. The file is one function, from an object of helpers to an object of methods.
+    pub fn self_hosted(self, file: &str, text: &str, helpers: &[Method]) -> Self {
+        let rt = &mut *self.rt;
+        let argument = rt.new_instance(InstanceType::Object, Value::null());
+        Holder::new(rt, argument, "").methods(helpers);
+        let methods = evaluate(rt, Source::builtin(file, text))
+            .and_then(|function| rt.call(function, Value::undefined(), &[argument.into()]))
+            .and_then(|methods| rt.to_object(methods))
+            .expect("the library's own JavaScript runs");
+        for name in methods.own_names() {
+            let method = methods.peek(name).expect("the name is its own").value;
+            rt.define_value(self.object, name, method, Attributes::HIDDEN);
+        }
+        self
+    }
+}
+
+/// The value of a script that declares nothing.
+pub fn evaluate(rt: &mut Runtime, source: std::rc::Rc<Source>) -> JsResult<Value> {
+    let script = syntax::parse(source).map_err(|error| rt.syntax_error(error.message))?;
+    let shared = rt.new_shared_function(script.function);
+    let function = rt.new_closure(shared, Value::undefined());
+    rt.call(function, rt.global_object().value(), &[])
+}

@@ -1,0 +1,70 @@
+//! `Error` and its subclasses. The runtime makes the objects and their `stack`.
+
+use runtime::{Attributes, Call, JsResult, Prototype, Runtime, Value};
+
+use crate::define::Class;
+use crate::support::{optional, prototype_for, require_object, this_object};
+
+const SUBCLASSES: [(&str, Prototype); 6] = [
+    ("EvalError", Prototype::EvalError),
+    ("RangeError", Prototype::RangeError),
+    ("ReferenceError", Prototype::ReferenceError),
+    ("SyntaxError", Prototype::SyntaxError),
+    ("TypeError", Prototype::TypeError),
+    ("URIError", Prototype::UriError),
+];
+
+pub fn install(rt: &mut Runtime) {
+    let base = define(rt, "Error", Prototype::Error);
+    base.members(rt).methods(&[("toString", 0, to_string)]);
+    base.statics(rt).methods(&[("captureStackTrace", 2, capture_stack_trace)]);
+    for (name, prototype) in SUBCLASSES {
+        let class = define(rt, name, prototype);
+        rt.set_prototype(class.constructor, base.constructor.value());
+    }
+}
+
+fn define<'a>(rt: &mut Runtime, name: &'a str, prototype: Prototype) -> Class<'a> {
+    let class =
+        Class::hidden(rt, name, 1, move |rt, call| construct(rt, call, prototype), rt.prototype(prototype))
+            .expose(rt);
+    let (name, message) = (rt.intern_str(name), rt.empty_string());
+    class.members(rt).value("name", name).value("message", message);
+    class
+}
+
+fn construct(rt: &mut Runtime, call: &Call, default: Prototype) -> JsResult<Value> {
+    let prototype = prototype_for(rt, call, default)?;
+    let message = optional(call.argument(0)).map(|message| rt.to_string(message)).transpose()?;
+    let error = rt.new_error(prototype, message.map(Value::from), call.new_target);
+    if let Some(options) =
+        call.argument(1).as_object().filter(|&options| rt.has_property(options, rt.names.cause))
+    {
+        let cause = rt.get(options, rt.names.cause)?;
+        rt.define_value(error, rt.names.cause, cause, Attributes::HIDDEN);
+    }
+    Ok(error.into())
+}
+
+fn capture_stack_trace(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
+    let object = require_object(rt, call.argument(0), "The target of Error.captureStackTrace")?;
+    // A frozen object must refuse.
+    rt.define_or_throw(
+        object,
+        rt.names.stack,
+        runtime::Descriptor::data(Value::undefined(), Attributes::HIDDEN),
+    )?;
+    rt.capture_stack(object, call.argument(1));
+    Ok(Value::undefined())
+}
+
+fn to_string(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
+    let error = this_object(rt, call)?;
+    let part = |rt: &mut Runtime, name, default: &str| match optional(rt.get(error, name)?) {
+        Some(value) => rt.to_string(value),
+        None => Ok(rt.new_string(default)),
+    };
+    let (name, message) = (part(rt, rt.names.name, "Error")?, part(rt, rt.names.message, "")?);
+    let separator = rt.new_string(if name.length() > 0 && message.length() > 0 { ": " } else { "" });
+    rt.concat(name, separator).and_then(|start| rt.concat(start, message)).map(Value::from)
+}

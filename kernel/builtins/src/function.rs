@@ -1,0 +1,132 @@
+//! `Function`, and its hidden sibling that makes generator functions.
+
+use runtime::{
+    Attributes, Call, Integrity, JsFunction, JsResult, Prototype, Root, RootedVec, Runtime, Value,
+};
+use syntax::ast::Source;
+
+use crate::define::{Class, Holder, evaluate};
+use crate::support::{element, incompatible_receiver, prototype_for, require_object, text};
+
+pub fn install(rt: &mut Runtime) {
+    let class = Class::define(
+        rt,
+        "Function",
+        1,
+        |rt, call| construct(rt, call, Prototype::Function),
+        Prototype::Function,
+    );
+    let restricted = rt.root(Root::ThrowerPair);
+    let has_instance = |rt: &mut Runtime, call: &Call| {
+        rt.ordinary_has_instance(call.this, call.argument(0)).map(Value::from)
+    };
+    class
+        .members(rt)
+        .methods(&[
+            ("apply", 2, apply),
+            ("bind", 1, bind),
+            ("call", 1, |rt, call| rt.call(call.this, call.argument(0), call.rest(1))),
+            ("toString", 0, to_string),
+        ])
+        .method_with(("[Symbol.hasInstance]", 1, has_instance), Attributes::NONE)
+        .value_with("arguments", restricted, Attributes::ACCESSOR | Attributes::CONFIGURABLE)
+        .value_with("caller", restricted, Attributes::ACCESSOR | Attributes::CONFIGURABLE);
+    if let Some(thrower) = rt.registered("ThrowTypeError").as_object() {
+        rt.restrict(thrower, Integrity::Frozen).expect("a function can be frozen");
+    }
+
+    let (functions, generators) =
+        (rt.prototype(Prototype::GeneratorFunction), rt.prototype(Prototype::Generator));
+    let generator = Class::hidden(
+        rt,
+        "GeneratorFunction",
+        1,
+        |rt, call| construct(rt, call, Prototype::GeneratorFunction),
+        functions,
+    );
+    rt.set_prototype(generator.constructor, class.constructor.value());
+    generator
+        .members(rt)
+        .value_with("constructor", generator.constructor, Attributes::CONFIGURABLE)
+        .value_with("prototype", generators, Attributes::CONFIGURABLE)
+        .tag(generator.name);
+    Holder::new(rt, generators, "").value_with("constructor", functions, Attributes::CONFIGURABLE);
+}
+
+fn construct(rt: &mut Runtime, call: &Call, default: Prototype) -> JsResult<Value> {
+    let mut parts = Vec::new();
+    for &argument in call.arguments {
+        let part = rt.to_string(argument)?;
+        rt.reserve(part.length() + parts.iter().map(String::len).sum::<usize>())?;
+        parts.push(part.to_string());
+    }
+    let (body, star) =
+        (parts.pop().unwrap_or_default(), if default == Prototype::Function { "" } else { "*" });
+    let head = format!("function{star} anonymous({}\n)", parts.join(","));
+    let source = format!("{head} {{\n{body}\n}}");
+    // Each part must make sense alone: a comment may not start in the parameters and end in the body.
+    syntax::parse(Source::new("", format!("{head} {{}}"))).map_err(|error| rt.syntax_error(error.message))?;
+    let function = evaluate(rt, Source::new("<anonymous>", format!("({source})")))?;
+    let function =
+        function.as_function().filter(|&function| source_of(function).is_some_and(|text| text == source));
+    let function =
+        function.ok_or_else(|| rt.syntax_error("The body of a new function has an unmatched '}'"))?;
+    let prototype = prototype_for(rt, call, default)?;
+    rt.set_prototype(function.object(), prototype.value());
+    Ok(function.into())
+}
+
+fn this_function(rt: &mut Runtime, call: &Call) -> JsResult<JsFunction> {
+    call.this.as_function().ok_or_else(|| incompatible_receiver(rt, call))
+}
+
+fn apply(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
+    let (function, receiver) = (this_function(rt, call)?, call.argument(0));
+    if call.argument(1).is_nullish() {
+        return rt.call(function, receiver, &[]);
+    }
+    let list = require_object(rt, call.argument(1), "The list of arguments")?;
+    let length = rt.length_of(list)?;
+    if length > Runtime::MAX_ARGUMENTS as u64 {
+        return Err(rt.range_error("Maximum call stack size exceeded"));
+    }
+    // The call copies its arguments to the stack before any script can change them.
+    let stored = list.tagged_elements().and_then(|elements| elements.items().get(..length as usize));
+    if let Some(arguments) = stored.filter(|items| !items.contains(&Value::hole())) {
+        return rt.call(function, receiver, arguments);
+    }
+    let mut arguments = RootedVec::default();
+    for index in 0..length {
+        let argument = element(rt, list, index)?;
+        arguments.push(argument);
+    }
+    rt.call(function, receiver, &arguments)
+}
+
+fn bind(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
+    let target = this_function(rt, call)?;
+    let bound = rt.new_bound_function(target, call.argument(0), call.rest(1)).object();
+    rt.set_prototype(bound, target.object().shape().prototype);
+    let has_length = rt.own_property(target.object(), rt.names.length).is_some();
+    let length = if has_length { rt.get(target, rt.names.length)?.as_number() } else { None };
+    let length = rt.number((length.unwrap_or(0.0).trunc() - call.rest(1).len() as f64).max(0.0) + 0.0);
+    rt.define_value(bound, rt.names.length, length, Attributes::CONFIGURABLE);
+    let (prefix, name) = (rt.intern_str("bound "), rt.get(target, rt.names.name)?);
+    let name = rt.concat(prefix, name.as_string().unwrap_or(rt.empty_string()))?;
+    rt.define_value(bound, rt.names.name, name, Attributes::CONFIGURABLE);
+    Ok(bound.into())
+}
+
+/// `None` for a builtin.
+fn source_of(function: JsFunction) -> Option<String> {
+    let shared = function.shared();
+    shared.ast().filter(|_| !shared.is_builtin()).map(|ast| ast.source.slice(ast.span).into())
+}
+
+fn to_string(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
+    let function = this_function(rt, call)?;
+    let name = || {
+        if function.bound_target().is_some() { String::new() } else { function.shared().name().to_string() }
+    };
+    text(rt, &source_of(function).unwrap_or_else(|| format!("function {}() {{ [native code] }}", name())))
+}

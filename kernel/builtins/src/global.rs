@@ -1,0 +1,24 @@
+//! The globals that belong to no family.
+
+use std::time::Instant;
+
+use runtime::{Attributes, Runtime, Value};
+
+use crate::define::Holder;
+
+pub fn install(rt: &mut Runtime) {
+    let global = rt.global_object();
+    Holder::global(rt)
+        .value("globalThis", global)
+        .value_with("undefined", Value::undefined(), Attributes::NONE)
+        .constants(&[("NaN", f64::NAN), ("Infinity", f64::INFINITY)])
+        .methods(&[
+            ("isNaN", 1, |rt, call| Ok(rt.to_number(call.argument(0))?.is_nan().into())),
+            ("isFinite", 1, |rt, call| Ok(rt.to_number(call.argument(0))?.is_finite().into())),
+        ]);
+    let start = Instant::now();
+    let now = rt.new_native_function("performance.now", 0, move |rt, _| {
+        Ok(rt.number(start.elapsed().as_secs_f64() * 1000.0))
+    });
+    Holder::namespace(rt, "performance").value("now", now);
+}

@@ -1,0 +1,185 @@
+//! Says what an object is: `Point {`, `Map(2) {`, `[Function: f]`, an error's stack.
+
+use runtime::{Attributes, InstanceType, JsFunction, JsObject, Name, PropertyKey, Prototype, Runtime, Value};
+use syntax::ast::FunctionKind;
+
+use super::layout::Frame;
+use super::{Inspector, own_data};
+use crate::iterator::Yields;
+
+pub struct Heading {
+    pub frame: Frame,
+    /// All that is printed of an object that is nested too deeply.
+    pub name: String,
+    /// Whether it is opened even if it has no properties.
+    pub has_contents: bool,
+}
+
+/// What an object's prototypes call it.
+struct Identity {
+    /// `None` if it has no prototype.
+    class: Option<String>,
+    tag: Option<String>,
+}
+
+fn name_of(rt: &mut Runtime, function: Value) -> Option<String> {
+    let name = rt.own_property(function.as_object()?, rt.names.name)?.value.as_string()?;
+    (name.length() > 0).then(|| name.to_string())
+}
+
+fn inherited(object: JsObject, name: Name) -> Option<Value> {
+    own_data(object.chain().find(|link| link.peek(name).is_some())?, name)
+}
+
+impl Identity {
+    fn of(rt: &mut Runtime, object: JsObject) -> Identity {
+        let (constructor, tag) = (rt.names.constructor, rt.symbols.to_string_tag);
+        let mut constructors = object.chain().filter_map(|link| own_data(link, constructor)?.as_function());
+        let made_it = |class: &JsFunction| {
+            object.chain().skip(1).any(|link| Some(link.value()) == class.peek_prototype())
+        };
+        let class = constructors
+            .find_map(|class| Some(class).filter(made_it).and_then(|class| name_of(rt, class.value())));
+        let class =
+            class.or_else(|| object.prototype().map(|_| "Object <[Object: null prototype] {}>".into()));
+        let is_listed = object.peek(tag).is_some_and(|own| own.attributes.has(Attributes::ENUMERABLE));
+        let tag = match object.elements_kind() {
+            kind if kind.is_typed() => Some(format!("{}Array", kind.name())),
+            _ => inherited(object, tag)
+                .and_then(Value::as_string)
+                .filter(|_| !is_listed)
+                .map(|tag| tag.to_string()),
+        };
+        Identity { tag: tag.filter(|tag| !tag.is_empty() && Some(tag) != class.as_ref()), class }
+    }
+
+    fn is_plainly(&self, class: &str) -> bool {
+        self.class.as_deref() == Some(class) && self.tag.is_none()
+    }
+
+    /// ` [tag]`
+    fn tag_suffix(&self) -> String {
+        self.tag.as_ref().map(|tag| format!(" [{tag}]")).unwrap_or_default()
+    }
+
+    /// `Point`, `Queue(2) [Map]`, `[Object: null prototype]`
+    fn prefix(&self, fallback: &str, size: Option<usize>) -> String {
+        let size = size.map(|size| format!("({size})")).unwrap_or_default();
+        match &self.class {
+            Some(class) => format!("{class}{size}{}", self.tag_suffix()),
+            None => format!("[{fallback}{size}: null prototype]{}", self.tag_suffix()),
+        }
+    }
+
+    /// The prefix and a space, unless it would only say the obvious.
+    fn unless_plainly(&self, class: &str, size: Option<usize>) -> String {
+        if self.is_plainly(class) { String::new() } else { self.prefix(class, size) + " " }
+    }
+}
+
+impl Heading {
+    /// For an error, this also adjusts `keys` to what its stack leaves unsaid.
+    pub(super) fn of(inspector: &mut Inspector, object: JsObject, keys: &mut Vec<PropertyKey>) -> Heading {
+        use InstanceType::*;
+        let (identity, instance_type) = (Identity::of(inspector.rt, object), object.instance_type());
+        let kind = format!("{instance_type:?}");
+        let name = identity.prefix(&kind, None);
+        let name = if identity.class.is_some() { format!("[{name}]") } else { name };
+        let opened = |prefix: String, brackets: [char; 2], has_contents| {
+            let frame =
+                Frame { base: String::new(), open: format!("{prefix}{}", brackets[0]), close: brackets[1] };
+            Heading { frame, name: name.clone(), has_contents }
+        };
+        let sized =
+            |size: usize, brackets| opened(identity.prefix(&kind, Some(size)) + " ", brackets, size > 0);
+        let (braces, brackets) = (['{', '}'], ['[', ']']);
+        let is_error = object.chain().skip(1).any(|link| link == inspector.rt.prototype(Prototype::Error));
+        let base = match instance_type {
+            Array if identity.is_plainly("Array") => {
+                return opened(String::new(), brackets, object.array_length() > 0);
+            }
+            Array => return sized(object.array_length() as usize, brackets),
+            TypedArray => return sized(object.typed_length(), brackets),
+            Map | Set => return sized(crate::collections::preview(object, 0).1, braces),
+            MapIterator | SetIterator => {
+                let role = if Yields::of(object) == Yields::Entries { "Entries" } else { "Iterator" };
+                return opened(format!("[{} {role}] ", &kind[..3]), braces, true);
+            }
+            WeakMap | WeakSet | ArrayBuffer | DataView => {
+                return opened(identity.prefix(&kind, None) + " ", braces, true);
+            }
+            Arguments => return opened("[Arguments] ".into(), braces, false),
+            Function => function(inspector.rt, object, &identity),
+            RegExp => identity.unless_plainly("RegExp", None) + &crate::regexp::literal(object),
+            Date => identity.unless_plainly("Date", None) + &crate::date::describe(object),
+            BooleanWrapper | NumberWrapper | StringWrapper | SymbolWrapper
+                if identity.class.as_deref() != Some("Object") =>
+            {
+                let kind = kind.trim_end_matches("Wrapper");
+                let class = identity.class.as_deref().unwrap_or("null prototype");
+                let class = if class == kind { String::new() } else { format!(" ({class})") };
+                format!("[{kind}{class}: {}]{}", inspector.value(object.internal(0)), identity.tag_suffix())
+            }
+            _ if is_error || instance_type == Error => error(inspector, object, &identity, keys),
+            _ => return opened(identity.unless_plainly("Object", None), braces, false),
+        };
+        let name = if instance_type == RegExp { base.clone() } else { name };
+        Heading { frame: Frame { base, open: "{".into(), close: '}' }, name, has_contents: false }
+    }
+}
+
+fn function(rt: &mut Runtime, object: JsObject, identity: &Identity) -> String {
+    let kind = object.value().as_function().and_then(|function| Some(function.shared().ast()?.kind));
+    let (name, tag) = (name_of(rt, object.value()), identity.tag_suffix());
+    if let Some(FunctionKind::BaseConstructor | FunctionKind::DerivedConstructor) = kind {
+        let parent = name_of(rt, object.shape().prototype).map(|parent| format!(" extends {parent}"));
+        return format!(
+            "[class {}{tag}{}]",
+            name.as_deref().unwrap_or("(anonymous)"),
+            parent.unwrap_or_default()
+        );
+    }
+    let kind = if kind == Some(FunctionKind::Generator) { "GeneratorFunction" } else { "Function" };
+    let name = name.map_or(" (anonymous)".into(), |name| format!(": {name}"));
+    match identity.class.as_deref() {
+        None => format!("[{kind} (null prototype){name}]{tag}"),
+        Some(class) if class == kind => format!("[{kind}{name}]{tag}"),
+        Some(class) => format!("[{kind}{name}] {class}{tag}"),
+    }
+}
+
+fn error(
+    inspector: &mut Inspector,
+    error: JsObject,
+    identity: &Identity,
+    keys: &mut Vec<PropertyKey>,
+) -> String {
+    let rt = &*inspector.rt;
+    let text_of = |name| inherited(error, name).and_then(Value::as_string).map(|text| text.to_string());
+    let (name, message) = rt.error_name_and_message(error);
+    let headline = || if message.is_empty() { name.clone() } else { format!("{name}: {message}") };
+    let mut stack = text_of(rt.names.stack).filter(|stack| !stack.is_empty()).unwrap_or_else(headline);
+    for said in [rt.names.name, rt.names.message, rt.names.stack] {
+        if text_of(said).is_some_and(|text| stack.contains(&text)) {
+            keys.retain(|&key| key != said.into());
+        }
+    }
+    if error.peek(rt.names.cause).is_some() && !keys.contains(&rt.names.cause.into()) {
+        keys.push(rt.names.cause.into());
+    }
+    // The stack was written with the name that the error had at first, so a subclass's name is put in.
+    let is_typical = name.ends_with("Error")
+        && stack.strip_prefix(&name).is_some_and(|rest| rest.is_empty() || rest.starts_with([':', '\n']));
+    let class = identity.prefix("Error", None);
+    if is_typical && class != name {
+        stack = stack.replacen(
+            &name,
+            &if class.contains(&name) { class } else { format!("{class} [{name}]") },
+            1,
+        );
+    }
+    if !stack.contains("\n    at") {
+        stack = format!("[{stack}]");
+    }
+    stack.replace('\n', &format!("\n{:1$}", "", inspector.indentation))
+}

@@ -1,0 +1,257 @@
+//! Values as Node's `util.inspect` prints them. Looking runs no script: a getter is shown, never called.
+//!
+//! An object is printed as a [`Heading`] that says what it is, then its contents, then its other properties.
+
+mod heading;
+mod layout;
+mod table;
+
+pub use table::tabulate;
+
+use runtime::{
+    Attributes, InstanceType, JsObject, JsString, Name, Property, PropertyKey, RootedVec, Runtime, Unpacked,
+    Value, describe_value,
+};
+
+use crate::iterator::Yields;
+use heading::Heading;
+use layout::{Frame, LINE_WIDTH, counted, in_columns, quoted};
+
+/// How many levels of objects inside the outermost are shown.
+pub const DEFAULT_DEPTH: usize = 2;
+/// Deep enough for any reader, and far from the end of the stack.
+const MAX_DEPTH: usize = 200;
+const MAX_ITEMS: usize = 100;
+const MAX_STRING: usize = 10_000;
+/// After this many values, objects are no longer opened: shared objects can make the text grow exponentially.
+const MAX_VALUES: usize = 1 << 20;
+/// An object stays on one line only if it holds fewer levels of objects than this.
+const LEVELS_ON_ONE_LINE: usize = 3;
+
+/// A value as Node's REPL prints it.
+pub fn inspect(rt: &mut Runtime, value: Value) -> String {
+    inspect_to_depth(rt, value, DEFAULT_DEPTH)
+}
+
+pub fn inspect_to_depth(rt: &mut Runtime, value: Value, depth: usize) -> String {
+    Inspector::new(rt, depth + usize::from(depth < MAX_DEPTH)).value(value)
+}
+
+/// The value of an own data property.
+pub fn own_data(object: JsObject, name: Name) -> Option<Value> {
+    object.peek(name).filter(|property| property.attributes.is_plain_data()).map(|property| property.value)
+}
+
+struct Inspector<'rt> {
+    rt: &'rt mut Runtime,
+    /// How many objects may be open at once.
+    levels: usize,
+    max_items: usize,
+    /// The objects that are being printed, outermost first.
+    open: Vec<JsObject>,
+    /// Those that were met again inside themselves. Their numbers are their positions here, from 1.
+    circular: Vec<JsObject>,
+    /// The level of the object that was opened last.
+    latest_level: usize,
+    indentation: usize,
+    values_printed: usize,
+}
+
+impl<'rt> Inspector<'rt> {
+    fn new(rt: &'rt mut Runtime, levels: usize) -> Inspector<'rt> {
+        let (levels, open, circular) = (levels.min(MAX_DEPTH), Vec::new(), Vec::new());
+        Inspector {
+            rt,
+            levels,
+            max_items: MAX_ITEMS,
+            open,
+            circular,
+            latest_level: 0,
+            indentation: 0,
+            values_printed: 0,
+        }
+    }
+
+    fn value(&mut self, value: Value) -> String {
+        self.values_printed += 1;
+        match value.unpack() {
+            Unpacked::String(string) => self.string(string),
+            Unpacked::Object(object) if self.open.contains(&object) => {
+                if !self.circular.contains(&object) {
+                    self.circular.push(object);
+                }
+                format!("[Circular *{}]", self.reference_number(object).unwrap_or(0))
+            }
+            Unpacked::Object(object) => self.object(object),
+            _ => describe_value(value),
+        }
+    }
+
+    fn reference_number(&self, object: JsObject) -> Option<usize> {
+        self.circular.iter().position(|&known| known == object).map(|position| position + 1)
+    }
+
+    fn nested(&mut self, value: Value) -> String {
+        self.indentation += 2;
+        let text = self.value(value);
+        self.indentation -= 2;
+        text
+    }
+
+    fn string(&self, string: JsString) -> String {
+        let units = string.prefix(MAX_STRING);
+        let mut text = if units.len() > 16 && units.len() + self.indentation + 4 > LINE_WIDTH {
+            let lines: Vec<_> = units.split_inclusive(|&unit| unit == u16::from(b'\n')).map(quoted).collect();
+            lines.join(&format!(" +\n{:1$}", "", self.indentation + 2))
+        } else {
+            quoted(&units)
+        };
+        if string.length() > MAX_STRING {
+            text += &format!("... {}", counted(string.length() - MAX_STRING, "more character"));
+        }
+        text
+    }
+
+    /// The enumerable properties that the contents do not cover.
+    fn extra_keys(&mut self, object: JsObject) -> RootedVec<PropertyKey> {
+        let mut keys = match object.instance_type() {
+            InstanceType::Array | InstanceType::TypedArray | InstanceType::StringWrapper => {
+                let mut names: Vec<_> = object.own_names().into_iter().map(PropertyKey::Name).collect();
+                names.sort_by_key(|key| key.is_symbol());
+                RootedVec::new(names)
+            }
+            _ => self.rt.own_keys(object),
+        };
+        keys.retain(|&key| crate::support::is_enumerable(self.rt, object, key));
+        keys
+    }
+
+    fn object(&mut self, object: JsObject) -> String {
+        let mut keys = self.extra_keys(object);
+        let Heading { mut frame, name, has_contents } = Heading::of(self, object, &mut keys);
+        if keys.is_empty() && !has_contents {
+            return if frame.base.is_empty() { format!("{}{}", frame.open, frame.close) } else { frame.base };
+        }
+        if self.open.len() >= self.levels || self.values_printed > MAX_VALUES {
+            return name;
+        }
+        self.open.push(object);
+        let level = self.open.len();
+        self.latest_level = level;
+        let (mut entries, omitted) = self.contents(object);
+        entries.extend((omitted > 0).then(|| format!("... {}", counted(omitted, "more item"))));
+        entries.extend(keys.iter().map(|&key| self.property(object, key)));
+        self.open.pop();
+        if let Some(number) = self.reference_number(object) {
+            frame.base = format!("<ref *{number}> {}", frame.base).trim_end().into();
+        }
+        self.arrange(object, &frame, entries, self.latest_level - level < LEVELS_ON_ONE_LINE)
+    }
+
+    fn arrange(
+        &mut self,
+        object: JsObject,
+        frame: &Frame,
+        entries: Vec<String>,
+        may_be_one_line: bool,
+    ) -> String {
+        if frame.close == ']' && entries.len() > 6 {
+            let is_number = |index| {
+                let element = self.rt.own_property(object, PropertyKey::Index(index));
+                element.is_some_and(|element| element.value.is_number())
+            };
+            let are_numbers = (0..entries.len() as u32).all(is_number);
+            let (grouped, rest) =
+                entries.split_at(entries.len() - usize::from(entries.len() > self.max_items));
+            if let Some(rows) = in_columns(grouped, entries.len(), self.indentation, are_numbers) {
+                return frame.on_many_lines(&[&rows, rest].concat(), self.indentation);
+            }
+        }
+        let one_line = may_be_one_line.then(|| frame.on_one_line(&entries, self.indentation)).flatten();
+        one_line.unwrap_or_else(|| frame.on_many_lines(&entries, self.indentation))
+    }
+
+    /// What the object holds other than as named properties, and how many more items were left out.
+    fn contents(&mut self, object: JsObject) -> (Vec<String>, usize) {
+        use InstanceType::*;
+        let entries = match object.instance_type() {
+            Array => return self.elements(object, object.array_length()),
+            TypedArray => return self.elements(object, object.typed_length() as u32),
+            Map | Set | MapIterator | SetIterator => return self.collection(object),
+            WeakMap | WeakSet => vec!["<items unknown>".into()],
+            ArrayBuffer => {
+                let bytes = crate::binary::bytes_of(object);
+                let mut shown: Vec<_> =
+                    bytes.iter().take(MAX_ITEMS).map(|byte| format!("{:02x}", byte.get())).collect();
+                shown.extend(
+                    (bytes.len() > MAX_ITEMS)
+                        .then(|| format!("... {}", counted(bytes.len() - MAX_ITEMS, "more byte"))),
+                );
+                vec![
+                    format!("[Uint8Contents]: <{}>", shown.join(" ")),
+                    format!("byteLength: {}", bytes.len()),
+                ]
+            }
+            DataView => [("byteLength", 2), ("byteOffset", 1), ("buffer", 0)]
+                .map(|(name, slot)| format!("{name}: {}", self.nested(object.internal(slot))))
+                .into(),
+            _ => Vec::new(),
+        };
+        (entries, 0)
+    }
+
+    fn elements(&mut self, array: JsObject, length: u32) -> (Vec<String>, usize) {
+        let (mut entries, mut index) = (Vec::new(), 0);
+        while index < length && entries.len() < self.max_items {
+            if let Some(element) = self.rt.own_property(array, PropertyKey::Index(index)) {
+                entries.push(self.property_value(element));
+                index += 1;
+            } else {
+                let next = array.next_index(index).unwrap_or(length);
+                entries.push(format!("<{}>", counted((next - index) as usize, "empty item")));
+                index = next;
+            }
+        }
+        (entries, (length - index) as usize)
+    }
+
+    fn collection(&mut self, object: JsObject) -> (Vec<String>, usize) {
+        let (first, count) = crate::collections::preview(object, self.max_items);
+        let entry = |&(key, value): &(Value, Value)| match object.instance_type() {
+            InstanceType::Map => format!("{} => {}", self.nested(key), self.nested(value)),
+            InstanceType::Set => self.nested(key),
+            _ => {
+                let item = Yields::of(object).pick(self.rt, key, value);
+                self.nested(item)
+            }
+        };
+        (first.iter().map(entry).collect(), count - first.len())
+    }
+
+    fn property_value(&mut self, property: Property) -> String {
+        match property.accessors().map(|(getter, setter)| (getter.is_callable(), setter.is_callable())) {
+            None => self.nested(property.value),
+            Some((true, true)) => "[Getter/Setter]".into(),
+            Some((true, false)) => "[Getter]".into(),
+            Some((false, true)) => "[Setter]".into(),
+            Some((false, false)) => "undefined".into(),
+        }
+    }
+
+    fn property(&mut self, object: JsObject, key: PropertyKey) -> String {
+        let property = self.rt.own_property(object, key).unwrap_or(Property::plain(Value::undefined()));
+        let name = key.to_string();
+        let is_word = |text: &str| text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
+        let name = match self.rt.key_to_value(key).as_string() {
+            _ if name == "__proto__" => "['__proto__']".into(),
+            Some(text)
+                if name.bytes().next().is_none_or(|first| first.is_ascii_digit()) || !is_word(&name) =>
+            {
+                quoted(&text.to_vec())
+            }
+            Some(_) if property.attributes.has(Attributes::ENUMERABLE) => name,
+            _ => format!("[{name}]"),
+        };
+        format!("{name}: {}", self.property_value(property))
+    }
+}

@@ -1,0 +1,60 @@
+//! `JSON`.
+
+mod parse;
+mod stringify;
+
+use runtime::{Attributes, Call, Descriptor, JsObject, JsResult, PropertyKey, Runtime, Value};
+
+use crate::define::Holder;
+use crate::support::enumerable_keys;
+
+/// The letter after a backslash, and the character that it stands for.
+const ESCAPES: [(u8, u8); 7] =
+    [(b'"', b'"'), (b'\\', b'\\'), (b'n', b'\n'), (b't', b'\t'), (b'r', b'\r'), (b'b', 8), (b'f', 12)];
+
+pub fn install(rt: &mut Runtime) {
+    Holder::namespace(rt, "JSON").methods(&[
+        ("parse", 2, parse),
+        ("stringify", 3, |rt, call| {
+            stringify::stringify(rt, call.argument(0), call.argument(1), call.argument(2))
+        }),
+    ]);
+}
+
+pub use stringify::stringify;
+
+/// Revivers and replacers see the top value as the property `""` of an object made for it.
+fn holder_of(rt: &mut Runtime, value: Value) -> (JsObject, PropertyKey) {
+    let (holder, key) = (rt.new_object(), rt.key(""));
+    rt.define_value(holder, key, value, Attributes::DEFAULT);
+    (holder, key)
+}
+
+fn parse(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
+    let text = rt.to_string(call.argument(0))?;
+    let value = parse::parse(rt, text)?;
+    if !call.argument(1).is_callable() {
+        return Ok(value);
+    }
+    let (holder, key) = holder_of(rt, value);
+    revive(rt, call.argument(1), holder, key)
+}
+
+fn revive(rt: &mut Runtime, reviver: Value, holder: JsObject, key: PropertyKey) -> JsResult<Value> {
+    rt.check_stack()?;
+    let value = rt.get(holder, key)?;
+    if let Some(object) = value.as_object() {
+        let revive_member = |rt: &mut Runtime, key: PropertyKey| match revive(rt, reviver, object, key)? {
+            revived if revived.is_undefined() => Ok(rt.delete_property(object, key)),
+            revived => rt.define_property(object, key, Descriptor::data(revived, Attributes::DEFAULT)),
+        };
+        if object.is_array() {
+            (0..object.array_length())
+                .try_for_each(|index| revive_member(rt, PropertyKey::Index(index)).map(drop))?;
+        } else {
+            enumerable_keys(rt, object)?.iter().try_for_each(|&key| revive_member(rt, key).map(drop))?;
+        }
+    }
+    let key = rt.key_to_value(key);
+    rt.call(reviver, holder.value(), &[key, value])
+}

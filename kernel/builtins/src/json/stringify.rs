@@ -1,0 +1,193 @@
+//! Values to JSON text.
+
+use runtime::{
+    Attributes, InstanceType, JsObject, JsResult, JsString, PropertyKey, RootedVec, Runtime, StringBuilder,
+    Units, Unpacked, Value,
+};
+use rustc_hash::FxHashSet;
+
+use crate::support::{check_progress, enumerable_keys};
+
+const MAX_GAP: usize = 10;
+
+pub fn stringify(rt: &mut Runtime, value: Value, replacer: Value, space: Value) -> JsResult<Value> {
+    let allowed_keys =
+        replacer.as_instance_of(InstanceType::Array).map(|list| keys_in(rt, list)).transpose()?;
+    let gap = match unwrap(rt, space)?.unpack() {
+        Unpacked::Number(count) => vec![u16::from(b' '); (count as usize).min(MAX_GAP)],
+        Unpacked::String(string) => string.prefix(MAX_GAP),
+        _ => Vec::new(),
+    };
+    let (holder, key) = super::holder_of(rt, value);
+    let replacer = replacer.is_callable().then_some(replacer);
+    let mut writer = Writer {
+        rt,
+        replacer,
+        allowed_keys: allowed_keys.as_deref(),
+        gap,
+        out: StringBuilder::default(),
+        open: FxHashSet::default(),
+    };
+    let Some(value) = writer.prepare(holder, key, value)? else { return Ok(Value::undefined()) };
+    writer.value(value)?;
+    writer.out.finish(writer.rt).map(Value::from)
+}
+
+fn keys_in(rt: &mut Runtime, list: JsObject) -> JsResult<RootedVec<PropertyKey>> {
+    let (mut keys, mut seen) = (RootedVec::default(), FxHashSet::default());
+    for index in 0..list.array_length() {
+        rt.poll()?;
+        let item = rt.get(list, PropertyKey::Index(index))?;
+        let is_wrapper =
+            matches!(item.instance_type(), InstanceType::StringWrapper | InstanceType::NumberWrapper);
+        if item.is_string() || item.is_number() || is_wrapper {
+            let key = rt.to_key(item)?;
+            keys.extend(seen.insert(key).then_some(key));
+        }
+    }
+    Ok(keys)
+}
+
+fn unwrap(rt: &mut Runtime, value: Value) -> JsResult<Value> {
+    match value.instance_type() {
+        InstanceType::NumberWrapper => rt.to_number(value).map(|number| rt.number(number)),
+        InstanceType::StringWrapper => rt.to_string(value).map(Value::from),
+        _ => Ok(value
+            .as_instance_of(InstanceType::BooleanWrapper)
+            .map_or(value, |wrapper| wrapper.internal(0))),
+    }
+}
+
+struct Writer<'a> {
+    rt: &'a mut Runtime,
+    replacer: Option<Value>,
+    allowed_keys: Option<&'a Vec<PropertyKey>>,
+    gap: Vec<u16>,
+    out: StringBuilder,
+    /// The objects that are being written, which the Rust stack keeps alive.
+    open: FxHashSet<JsObject>,
+}
+
+impl Writer<'_> {
+    /// Applies `toJSON` and the replacer. `None` if the result has no JSON form.
+    fn prepare(&mut self, holder: JsObject, key: PropertyKey, mut value: Value) -> JsResult<Option<Value>> {
+        let rt = &mut *self.rt;
+        if value.is_object() {
+            let method = rt.get(value, rt.names.to_json)?;
+            if method.is_callable() {
+                let key = rt.key_to_value(key);
+                value = rt.call(method, value, &[key])?;
+            }
+        }
+        if let Some(replacer) = self.replacer {
+            let key = rt.key_to_value(key);
+            value = rt.call(replacer, holder.value(), &[key, value])?;
+        }
+        let value = unwrap(rt, value)?;
+        Ok((!value.is_undefined() && !value.is_callable() && value.as_symbol().is_none()).then_some(value))
+    }
+
+    fn value(&mut self, value: Value) -> JsResult<()> {
+        match value.unpack() {
+            Unpacked::Boolean(truth) => self.out.push_str(if truth { "true" } else { "false" }),
+            Unpacked::Number(number) if number.is_finite() => self.out.push_number(number),
+            Unpacked::String(string) => self.string(string),
+            Unpacked::Object(object) => {
+                self.rt.check_stack()?;
+                if !self.open.insert(object) {
+                    return Err(self.rt.type_error("Converting circular structure to JSON"));
+                }
+                if object.is_array() { self.array(object) } else { self.object(object) }?;
+                self.open.remove(&object);
+            }
+            _ => self.out.push_str("null"),
+        }
+        check_progress(self.rt, &self.out)
+    }
+
+    fn new_line(&mut self, depth: usize) {
+        if !self.gap.is_empty() {
+            self.out.push_str("\n");
+            (0..depth).for_each(|_| self.out.push_units(Units::TwoByte(&self.gap)));
+        }
+    }
+
+    fn start_item(&mut self, is_first: bool) {
+        if !is_first {
+            self.out.push_str(",");
+        }
+        self.new_line(self.open.len());
+    }
+
+    fn close(&mut self, bracket: &str, is_empty: bool) {
+        if !is_empty {
+            self.new_line(self.open.len() - 1);
+        }
+        self.out.push_str(bracket);
+    }
+
+    fn array(&mut self, array: JsObject) -> JsResult<()> {
+        let length = array.array_length();
+        self.rt.check_string_length(length as usize * 2)?;
+        self.out.push_str("[");
+        for index in 0..length {
+            self.start_item(index == 0);
+            let item = crate::support::element(self.rt, array, index.into())?;
+            let item = self.prepare(array, PropertyKey::Index(index), item)?;
+            self.value(item.unwrap_or(Value::null()))?;
+        }
+        self.close("]", length == 0);
+        Ok(())
+    }
+
+    fn object(&mut self, object: JsObject) -> JsResult<()> {
+        self.out.push_str("{");
+        let (shape, mut is_empty) = (object.shape(), true);
+        let mut write =
+            |writer: &mut Self, key| writer.member(object, key, is_empty).map(|wrote| is_empty &= !wrote);
+        if let Some(keys) = self.allowed_keys {
+            keys.iter().try_for_each(|&key| write(self, key))?;
+        } else if !shape.is_dictionary() && object.elements_kind().is_fast() && object.capacity() == 0 {
+            let fields = shape.fields().filter(|field| field.attributes.has(Attributes::ENUMERABLE));
+            fields
+                .map(|field| PropertyKey::Name(field.name))
+                .filter(|key| !key.is_symbol())
+                .try_for_each(|key| write(self, key))?;
+        } else {
+            enumerable_keys(self.rt, object)?.iter().try_for_each(|&key| write(self, key))?;
+        }
+        self.close("}", is_empty);
+        Ok(())
+    }
+
+    /// Tells whether there was anything to write.
+    fn member(&mut self, object: JsObject, key: PropertyKey, is_first: bool) -> JsResult<bool> {
+        let value = self.rt.get(object, key)?;
+        let Some(value) = self.prepare(object, key, value)? else { return Ok(false) };
+        self.start_item(is_first);
+        let name = self.rt.key_to_value(key);
+        self.value(name)?;
+        self.out.push_str(if self.gap.is_empty() { ":" } else { ": " });
+        self.value(value).map(|()| true)
+    }
+
+    fn string(&mut self, string: JsString) {
+        let units = self.rt.units(string);
+        let is_plain =
+            |unit: u16| unit >= 0x20 && unit != 0x22 && unit != 0x5C && !(0xD800..0xE000).contains(&unit);
+        self.out.push_str("\"");
+        let mut rest = units;
+        while let Some(at) = rest.iter().position(|unit| !is_plain(unit)) {
+            let (unit, is_pair) = (rest.at(at), crate::string::code_point_at(rest, at) > 0xFFFF);
+            self.out.push_units(rest.slice(0..if is_pair { at + 2 } else { at }));
+            match super::ESCAPES.iter().find(|&&(_, escaped)| u16::from(escaped) == unit) {
+                Some(&(letter, _)) => self.out.push_units(Units::OneByte(&[b'\\', letter])),
+                None if is_pair => {}
+                None => self.out.push_str(&format!("\\u{unit:04x}")),
+            }
+            rest = rest.slice(at + 1 + usize::from(is_pair)..rest.len());
+        }
+        self.out.push_units(rest);
+        self.out.push_str("\"");
+    }
+}

@@ -1,0 +1,183 @@
+//! Running a regular expression once: `lastIndex`, and the array that describes a match.
+//!
+//! The other methods are specified as calls of `exec`. Unless a script has replaced it, they take the match
+//! as regress gives it, and no array is made.
+
+use std::ops::Range;
+
+use regress::Match;
+use runtime::{
+    Attributes, Call, ElementsKind, Gc, InstanceType, JsObject, JsResult, JsString, Runtime, Trace, Tracer,
+    Value,
+};
+
+use super::pattern::{Flags, Pattern};
+use super::{pattern_of, untouched_pattern};
+use crate::string::{Occurrence, after_code_point};
+use crate::support::{element, incompatible_receiver, integer, optional, property, require_object};
+
+pub enum Found {
+    Raw(Match, Flags),
+    /// What a script's own `exec` returned.
+    Scripted(JsObject),
+}
+
+impl Trace for Found {
+    fn trace(&self, tracer: &mut Tracer) {
+        if let Found::Scripted(result) = self {
+            result.trace(tracer);
+        }
+    }
+}
+
+pub fn last_index(rt: &mut Runtime, regexp: JsObject) -> JsResult<usize> {
+    rt.get(regexp, rt.names.last_index).and_then(|index| rt.to_length(index)).map(|index| index as usize)
+}
+
+pub fn set_last_index(rt: &mut Runtime, regexp: JsObject, index: usize) -> JsResult<()> {
+    let index = integer(rt, index as u64);
+    rt.set(regexp, rt.names.last_index, index)
+}
+
+/// Where to go on after an empty match.
+pub fn advance(rt: &mut Runtime, subject: JsString, index: usize, flags: Flags) -> usize {
+    if flags.is_unicode() { after_code_point(rt.units(subject), index) } else { index + 1 }
+}
+
+fn exec_pattern(
+    rt: &mut Runtime,
+    regexp: JsObject,
+    pattern: Gc<Pattern>,
+    subject: JsString,
+) -> JsResult<Option<Found>> {
+    let (index, has_state) = (last_index(rt, regexp)?, pattern.flags.has('g') || pattern.flags.has('y'));
+    let start = if has_state { index } else { 0 };
+    let found = if start <= subject.length() { pattern.find(rt, subject, start) } else { None };
+    if has_state {
+        set_last_index(rt, regexp, found.as_ref().map_or(0, Match::end))?;
+    }
+    Ok(found.map(|found| Found::Raw(found, pattern.flags)))
+}
+
+/// The specification's `RegExpExec`.
+pub fn exec(rt: &mut Runtime, regexp: JsObject, subject: JsString) -> JsResult<Option<Found>> {
+    if let Some(pattern) = untouched_pattern(rt, regexp) {
+        return exec_pattern(rt, regexp, pattern, subject);
+    }
+    let method = property(rt, regexp, "exec")?;
+    if let Some(pattern) = pattern_of(regexp.value()).filter(|_| !method.is_callable()) {
+        return exec_pattern(rt, regexp, pattern, subject);
+    }
+    let result = rt.call(method, regexp.value(), &[subject.into()])?;
+    (!result.is_null())
+        .then(|| require_object(rt, result, "The result of exec").map(Found::Scripted))
+        .transpose()
+}
+
+pub fn exec_method(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
+    let (regexp, pattern) =
+        call.this.as_object().zip(pattern_of(call.this)).ok_or_else(|| incompatible_receiver(rt, call))?;
+    let subject = rt.to_string(call.argument(0))?;
+    Ok(exec_pattern(rt, regexp, pattern, subject)?.map_or(Value::null(), |found| found.to_value(rt, subject)))
+}
+
+/// Makes a value of a group's range.
+type Convert<'a> = &'a dyn Fn(&mut Runtime, Range<usize>) -> Value;
+
+fn group_value(rt: &mut Runtime, range: Option<Range<usize>>, convert: Convert) -> Value {
+    range.map_or(Value::undefined(), |range| convert(rt, range))
+}
+
+fn group_array(rt: &mut Runtime, found: &Match, convert: Convert) -> JsObject {
+    let array = rt.new_array_of_kind(ElementsKind::Packed, found.captures.len() + 1);
+    for (index, range) in found.groups().enumerate() {
+        array.set_fast_element(index, group_value(rt, range, convert));
+    }
+    array
+}
+
+fn named_groups(rt: &mut Runtime, found: &Match, convert: Convert) -> Value {
+    let mut groups = None;
+    for (name, range) in found.named_groups() {
+        let object = *groups.get_or_insert_with(|| rt.new_instance(InstanceType::Object, Value::null()));
+        let (key, value) = (rt.key(name), group_value(rt, range, convert));
+        rt.define_value(object, key, value, Attributes::DEFAULT);
+    }
+    groups.map_or(Value::undefined(), Value::from)
+}
+
+impl Found {
+    /// As `exec` returns it.
+    pub fn to_value(&self, rt: &mut Runtime, subject: JsString) -> Value {
+        let (found, flags) = match self {
+            Found::Raw(found, flags) => (found, flags),
+            Found::Scripted(result) => return result.value(),
+        };
+        let as_text: Convert = &|rt, range| rt.substring(subject, range).into();
+        let (array, groups) = (group_array(rt, found, as_text), named_groups(rt, found, as_text));
+        rt.define_value(array, rt.names.index, found.start() as i32, Attributes::DEFAULT);
+        rt.define_value(array, rt.names.input, subject, Attributes::DEFAULT);
+        rt.define_value(array, rt.names.groups, groups, Attributes::DEFAULT);
+        if flags.has('d') {
+            let as_pair: Convert =
+                &|rt, range| rt.new_array(&[range.start, range.end].map(|end| Value::smi(end as i32))).into();
+            let (indices, groups, name) =
+                (group_array(rt, found, as_pair), named_groups(rt, found, as_pair), rt.name("indices"));
+            rt.define_value(indices, rt.names.groups, groups, Attributes::DEFAULT);
+            rt.define_value(array, name, indices, Attributes::DEFAULT);
+        }
+        array.into()
+    }
+
+    /// How many groups there are, the whole match included.
+    pub fn group_count(&self, rt: &mut Runtime) -> JsResult<usize> {
+        match self {
+            Found::Raw(found, _) => Ok(found.captures.len() + 1),
+            Found::Scripted(result) => Ok(rt.length_of(*result)?.max(1) as usize),
+        }
+    }
+
+    pub fn group(&self, rt: &mut Runtime, subject: JsString, index: usize) -> JsResult<Value> {
+        match self {
+            Found::Raw(found, _) => {
+                Ok(group_value(rt, found.group(index), &|rt, range| rt.substring(subject, range).into()))
+            }
+            Found::Scripted(result) => element(rt, *result, index as u64),
+        }
+    }
+
+    pub fn text(&self, rt: &mut Runtime, subject: JsString) -> JsResult<JsString> {
+        self.group(rt, subject, 0).and_then(|text| rt.to_string(text))
+    }
+
+    pub fn index(&self, rt: &mut Runtime) -> JsResult<Value> {
+        match self {
+            Found::Raw(found, _) => Ok(Value::smi(found.start() as i32)),
+            Found::Scripted(result) => rt.get(*result, rt.names.index),
+        }
+    }
+
+    pub fn range(&self, rt: &mut Runtime, subject: JsString) -> JsResult<Range<usize>> {
+        if let Found::Raw(found, _) = self {
+            return Ok(found.range());
+        }
+        let length = self.text(rt, subject)?.length();
+        let start = (self.index(rt).and_then(|index| rt.to_integer(index))? as usize).min(subject.length());
+        Ok(start..subject.length().min(start + length))
+    }
+
+    pub fn describe(&self, rt: &mut Runtime, subject: JsString, occurrence: &mut Occurrence) -> JsResult<()> {
+        for index in 0..self.group_count(rt)? {
+            rt.reserve(index * size_of::<Value>())?;
+            let group = self.group(rt, subject, index)?;
+            let group =
+                if index > 0 && optional(group).is_none() { group } else { rt.to_string(group)?.into() };
+            occurrence.groups.push(group);
+        }
+        occurrence.named = match self {
+            Found::Raw(found, _) => named_groups(rt, found, &|rt, range| rt.substring(subject, range).into()),
+            Found::Scripted(result) => rt.get(*result, rt.names.groups)?,
+        };
+        Ok(())
+    }
+}

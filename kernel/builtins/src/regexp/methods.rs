@@ -1,0 +1,210 @@
+//! What the string methods ask of a regular expression: matching, replacing, searching and splitting.
+
+use runtime::{Call, InstanceType, JsObject, JsResult, JsString, Prototype, RootedVec, Runtime, Value};
+
+use super::exec::{Found, advance, exec, last_index, set_last_index};
+use super::pattern::{Flags, Pattern};
+use super::untouched_pattern;
+use crate::iterator::step_result;
+use crate::string::Replacer;
+use crate::support::{optional, property, require_object, species_constructor, this_object, this_of_type};
+
+fn this_and_subject(rt: &mut Runtime, call: &Call) -> JsResult<(JsObject, JsString)> {
+    Ok((this_object(rt, call)?, rt.to_string(call.argument(0))?))
+}
+
+fn flags_of(rt: &mut Runtime, regexp: JsObject) -> JsResult<Flags> {
+    if let Some(pattern) = untouched_pattern(rt, regexp) {
+        return Ok(pattern.flags);
+    }
+    let letters = property(rt, regexp, "flags").and_then(|letters| rt.to_string(letters))?;
+    let letters =
+        rt.units(letters).iter().filter_map(|unit| u8::try_from(unit).ok().filter(u8::is_ascii_lowercase));
+    Ok(letters.fold(Flags::default(), |flags, letter| flags.with(letter.into())))
+}
+
+/// One step of a global match. It steps over an empty match, which would otherwise be found for ever.
+fn exec_and_advance(
+    rt: &mut Runtime,
+    regexp: JsObject,
+    subject: JsString,
+    flags: Flags,
+) -> JsResult<Option<Found>> {
+    rt.poll()?;
+    let Some(found) = exec(rt, regexp, subject)? else { return Ok(None) };
+    if found.range(rt, subject)?.is_empty() {
+        let index = last_index(rt, regexp)?;
+        let next = advance(rt, subject, index, flags);
+        set_last_index(rt, regexp, next)?;
+    }
+    Ok(Some(found))
+}
+
+/// Every match of a global regular expression. `visit` cannot disturb the search.
+fn for_each_match(
+    rt: &mut Runtime,
+    regexp: JsObject,
+    subject: JsString,
+    flags: Flags,
+    mut visit: impl FnMut(&mut Runtime, &Found) -> JsResult<()>,
+) -> JsResult<()> {
+    set_last_index(rt, regexp, 0)?;
+    let Some(pattern) = untouched_pattern(rt, regexp) else {
+        let mut all = RootedVec::default();
+        while let Some(found) = exec_and_advance(rt, regexp, subject, flags)? {
+            all.push(found);
+        }
+        return all.iter().try_for_each(|found| visit(rt, found));
+    };
+    let mut start = 0;
+    while start <= subject.length()
+        && let Some(found) = pattern.find(rt, subject, start)
+    {
+        rt.poll()?;
+        start = if found.range.is_empty() { advance(rt, subject, found.end(), flags) } else { found.end() };
+        visit(rt, &Found::Raw(found, flags))?;
+    }
+    Ok(())
+}
+
+pub fn test(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
+    let (regexp, subject) = this_and_subject(rt, call)?;
+    Ok(exec(rt, regexp, subject)?.is_some().into())
+}
+
+pub fn match_(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
+    let (regexp, subject) = this_and_subject(rt, call)?;
+    let flags = flags_of(rt, regexp)?;
+    if !flags.has('g') {
+        return Ok(exec(rt, regexp, subject)?.map_or(Value::null(), |found| found.to_value(rt, subject)));
+    }
+    let all = rt.new_array(&[]);
+    for_each_match(rt, regexp, subject, flags, |rt, found| {
+        found.text(rt, subject).map(|text| rt.push(all, text.into()))
+    })?;
+    Ok(if all.array_length() == 0 { Value::null() } else { all.into() })
+}
+
+pub fn replace(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
+    let (regexp, subject) = this_and_subject(rt, call)?;
+    let (mut replacer, flags) = (Replacer::new(rt, subject, call.argument(1))?, flags_of(rt, regexp)?);
+    let mut replace_one = |rt: &mut Runtime, found: &Found| {
+        let range = found.range(rt, subject)?;
+        replacer.replace(rt, range, |rt, occurrence| found.describe(rt, subject, occurrence))
+    };
+    if flags.has('g') {
+        for_each_match(rt, regexp, subject, flags, replace_one)?;
+    } else if let Some(found) = exec(rt, regexp, subject)? {
+        replace_one(rt, &found)?;
+    }
+    replacer.finish(rt)
+}
+
+pub fn search(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
+    let (regexp, subject) = this_and_subject(rt, call)?;
+    let swap_last_index = |rt: &mut Runtime, new: Value| {
+        let old = rt.get(regexp, rt.names.last_index)?;
+        if rt.same_value(old, new) { Ok(old) } else { rt.set(regexp, rt.names.last_index, new).map(|()| old) }
+    };
+    let before = swap_last_index(rt, Value::smi(0))?;
+    let found = exec(rt, regexp, subject)?;
+    swap_last_index(rt, before)?;
+    found.map_or(Ok(Value::smi(-1)), |found| found.index(rt))
+}
+
+/// A copy with its own `lastIndex`, made by the regular expression's class.
+fn copy(rt: &mut Runtime, regexp: JsObject, extra_flags: Flags) -> JsResult<(JsObject, Flags)> {
+    let class = species_constructor(rt, regexp)?.unwrap_or(rt.registered("RegExp"));
+    let flags = extra_flags.letters().chars().fold(flags_of(rt, regexp)?, Flags::with);
+    let letters = rt.new_string(&flags.letters());
+    let copy = rt.construct(class, &[regexp.into(), letters.into()], class)?;
+    Ok((require_object(rt, copy, "The result of a constructor")?, flags))
+}
+
+/// Finds the next separator for `split`.
+enum Splitter {
+    Searching(runtime::Gc<Pattern>),
+    /// A sticky copy, which is tried at each position in turn.
+    Sticky(JsObject),
+}
+
+pub fn split(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
+    let (regexp, subject) = this_and_subject(rt, call)?;
+    let (splitter, flags) = match untouched_pattern(rt, regexp) {
+        Some(pattern) if !pattern.flags.has('y') => (Splitter::Searching(pattern), pattern.flags),
+        _ => copy(rt, regexp, Flags::default().with('y'))
+            .map(|(copy, flags)| (Splitter::Sticky(copy), flags))?,
+    };
+    let limit = optional(call.argument(1)).map_or(Ok(u32::MAX), |limit| rt.to_uint32(limit))?;
+    let find = |rt: &mut Runtime, start: usize| match splitter {
+        Splitter::Searching(pattern) => {
+            Ok(pattern.find(rt, subject, start).map(|found| (found.range(), Found::Raw(found, flags))))
+        }
+        Splitter::Sticky(copy) => {
+            set_last_index(rt, copy, start)?;
+            let Some(found) = exec(rt, copy, subject)? else { return Ok(None) };
+            Ok(Some((start..last_index(rt, copy)?.min(subject.length()), found)))
+        }
+    };
+    let (pieces, mut start, mut next) = (rt.new_array(&[]), 0, 0);
+    let add = |rt: &mut Runtime, piece: Value| {
+        if pieces.array_length() < limit {
+            rt.push(pieces, piece);
+        }
+        rt.poll()
+    };
+    while next < subject.length() && pieces.array_length() < limit {
+        rt.poll()?;
+        match find(rt, next)? {
+            None if matches!(splitter, Splitter::Searching(_)) => break,
+            Some((range, _)) if range.start == subject.length() => break,
+            Some((range, found)) if range.end != start => {
+                let piece = rt.substring(subject, start..range.start);
+                add(rt, piece.into())?;
+                for index in 1..found.group_count(rt)? {
+                    found.group(rt, subject, index).and_then(|group| add(rt, group))?;
+                }
+                (start, next) = (range.end, range.end);
+            }
+            _ => next = advance(rt, subject, next, flags),
+        }
+    }
+    if subject.length() > 0 || find(rt, 0)?.is_none() {
+        let piece = rt.substring(subject, start..subject.length());
+        add(rt, piece.into())?;
+    }
+    Ok(pieces.into())
+}
+
+/// The iterator's slots hold its regular expression (until it is done), the subject and the flags.
+pub fn match_all(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
+    let (regexp, subject) = this_and_subject(rt, call)?;
+    let (copy, flags) = copy(rt, regexp, Flags::default())?;
+    last_index(rt, regexp).and_then(|index| set_last_index(rt, copy, index))?;
+    let iterator =
+        rt.new_instance(InstanceType::RegExpStringIterator, rt.prototype(Prototype::RegExpStringIterator));
+    iterator.set_internal(0, copy.into());
+    iterator.set_internal(1, subject.into());
+    iterator.set_internal(2, rt.new_native(flags).into());
+    Ok(iterator.into())
+}
+
+pub fn next_match(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
+    let iterator = this_of_type(rt, call, InstanceType::RegExpStringIterator)?;
+    let state = (
+        iterator.internal(0).as_object(),
+        iterator.internal(1).as_string(),
+        iterator.internal(2).as_native::<Flags>(),
+    );
+    let (Some(regexp), Some(subject), Some(flags)) = state else { return Ok(step_result(rt, None)) };
+    let found = if flags.has('g') {
+        exec_and_advance(rt, regexp, subject, *flags)?
+    } else {
+        exec(rt, regexp, subject)?
+    };
+    if found.is_none() || !flags.has('g') {
+        iterator.set_internal(0, Value::undefined());
+    }
+    let value = found.map(|found| found.to_value(rt, subject));
+    Ok(step_result(rt, value))
+}

@@ -1,0 +1,208 @@
+//! `RegExp`: the constructor and its accessors. Internal slot 0 of an instance is its [`Pattern`].
+
+mod exec;
+mod methods;
+mod pattern;
+
+use std::cell::{Cell, RefCell};
+use std::ops::Range;
+
+use runtime::{
+    Attributes, Call, Gc, InstanceType, JsObject, JsResult, JsString, Prototype, Runtime, StringBuilder,
+    Value,
+};
+
+use crate::define::{Class, Holder};
+use crate::library::Library;
+use crate::support::{incompatible_receiver, optional, property, prototype_for, text, this_object};
+use pattern::{Caches, FLAGS, Flags, Pattern};
+
+#[derive(Default)]
+pub struct State {
+    caches: Caches,
+    /// The latest successful match, for `RegExp.$1` and its kin.
+    last_subject: Cell<Option<JsString>>,
+    last_groups: RefCell<Vec<Option<Range<usize>>>>,
+    /// The prototype's `exec` and `flags` as they were made, with their names.
+    originals: RefCell<Vec<(runtime::Name, Value)>>,
+}
+
+runtime::trace_fields!(State: caches, last_subject, originals);
+
+pub fn install(rt: &mut Runtime) {
+    let class = Class::define(rt, "RegExp", 2, construct, Prototype::RegExp);
+    class.statics(rt).species().accessor("lastMatch", |rt, _| last_group(rt, 0), None);
+    rt.register("RegExp", class.constructor);
+    for number in 1..=9 {
+        class.statics(rt).accessor(&format!("${number}"), move |rt, _| last_group(rt, number), None);
+    }
+    class
+        .members(rt)
+        .methods(&[
+            ("exec", 1, exec::exec_method),
+            ("test", 1, methods::test),
+            ("toString", 0, to_string),
+            ("[Symbol.match]", 1, methods::match_),
+            ("[Symbol.matchAll]", 1, methods::match_all),
+            ("[Symbol.replace]", 2, methods::replace),
+            ("[Symbol.search]", 1, methods::search),
+            ("[Symbol.split]", 2, methods::split),
+        ])
+        .getters(&[("source", source), ("flags", flags)]);
+    for (letter, name) in FLAGS {
+        class.members(rt).accessor(name, move |rt, call| flag(rt, call, letter), None);
+    }
+    for name in ["exec", "flags"] {
+        let (name, library) = (rt.name(name), Library::of(rt));
+        library
+            .regexp
+            .originals
+            .borrow_mut()
+            .extend(class.prototype.peek(name).map(|property| (name, property.value)));
+    }
+    Holder::iterator(rt, Prototype::RegExpStringIterator, "RegExp String Iterator").methods(&[(
+        "next",
+        0,
+        methods::next_match,
+    )]);
+}
+
+fn pattern_of(value: Value) -> Option<Gc<Pattern>> {
+    value.as_instance_of(InstanceType::RegExp)?.internal(0).as_native()
+}
+
+/// The pattern of a regular expression that no script has customized, whose steps then cannot be observed.
+fn untouched_pattern(rt: &Runtime, regexp: JsObject) -> Option<Gc<Pattern>> {
+    let (prototype, library) = (rt.prototype(Prototype::RegExp), Library::of(rt));
+    let is_original =
+        |&(name, value): &(_, Value)| prototype.peek(name).is_some_and(|now| now.value == value);
+    let is_untouched = regexp.prototype() == Some(prototype)
+        && !regexp.shape().is_dictionary()
+        && regexp.shape().fields().len() == 1
+        && library.regexp.originals.borrow().iter().all(is_original);
+    pattern_of(regexp.value()).filter(|_| is_untouched)
+}
+
+pub fn is_regexp(rt: &mut Runtime, value: Value) -> JsResult<bool> {
+    let Some(object) = value.as_object() else { return Ok(false) };
+    Ok(optional(rt.get(object, rt.symbols.match_)?).map_or(pattern_of(value).is_some(), Value::to_boolean))
+}
+
+fn instantiate(rt: &mut Runtime, prototype: JsObject, source: Value, flags: Value) -> JsResult<Value> {
+    let mut text_of = |value| optional(value).map_or(Ok(rt.empty_string()), |value| rt.to_string(value));
+    let (source, letters) = (text_of(source)?, text_of(flags)?);
+    let flags = Flags::parse(rt.units(letters));
+    let flags = flags.ok_or_else(|| {
+        rt.syntax_error(format!("Invalid flags supplied to RegExp constructor '{letters}'"))
+    })?;
+    let (pattern, regexp) =
+        (Pattern::new(rt, source, flags)?, rt.new_instance(InstanceType::RegExp, prototype));
+    regexp.set_internal(0, pattern.into());
+    rt.define_value(regexp, rt.names.last_index, 0, Attributes::WRITABLE);
+    Ok(regexp.into())
+}
+
+pub fn create(rt: &mut Runtime, source: Value, flags: Value) -> JsResult<Value> {
+    instantiate(rt, rt.prototype(Prototype::RegExp), source, flags)
+}
+
+fn construct(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
+    let (model, given_flags) = (call.argument(0), optional(call.argument(1)));
+    let is_like_regexp = is_regexp(rt, model)?;
+    let may_be_reused = is_like_regexp && call.new_target.is_undefined() && given_flags.is_none();
+    if may_be_reused && rt.get(model, rt.names.constructor)? == call.callee.value() {
+        return Ok(model);
+    }
+    let (source, flags) = match pattern_of(model) {
+        Some(pattern) => (
+            pattern.source.into(),
+            given_flags.unwrap_or_else(|| rt.new_string(&pattern.flags.letters()).into()),
+        ),
+        None if is_like_regexp => {
+            (property(rt, model, "source")?, given_flags.map_or_else(|| property(rt, model, "flags"), Ok)?)
+        }
+        None => (model, call.argument(1)),
+    };
+    let prototype = prototype_for(rt, call, Prototype::RegExp)?;
+    instantiate(rt, prototype, source, flags)
+}
+
+/// `None` for `RegExp.prototype`, on which the accessors work too.
+fn this_pattern(rt: &mut Runtime, call: &Call) -> JsResult<Option<Gc<Pattern>>> {
+    match pattern_of(call.this) {
+        None if call.this != rt.prototype(Prototype::RegExp).value() => Err(incompatible_receiver(rt, call)),
+        pattern => Ok(pattern),
+    }
+}
+
+fn flag(rt: &mut Runtime, call: &Call, letter: char) -> JsResult<Value> {
+    Ok(this_pattern(rt, call)?.map_or(Value::undefined(), |pattern| pattern.flags.has(letter).into()))
+}
+
+fn last_group(rt: &mut Runtime, number: usize) -> JsResult<Value> {
+    let state = &Library::of(rt).regexp;
+    let range = state.last_groups.borrow().get(number).cloned().flatten();
+    Ok(state
+        .last_subject
+        .get()
+        .zip(range)
+        .map_or(rt.empty_string(), |(subject, range)| rt.substring(subject, range))
+        .into())
+}
+
+fn flags(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
+    let (regexp, mut letters) = (this_object(rt, call)?, String::new());
+    for (letter, name) in FLAGS {
+        letters.extend(property(rt, regexp, name)?.to_boolean().then_some(letter));
+    }
+    text(rt, &letters)
+}
+
+/// The source as it must be written between slashes.
+fn escaped_source(pattern: Option<Gc<Pattern>>) -> StringBuilder {
+    let source = pattern.map(|pattern| pattern.source.to_vec()).unwrap_or_default();
+    let (mut text, mut is_escaped, mut is_in_class) = (StringBuilder::default(), false, false);
+    for &unit in &source {
+        let character = char::from_u32(unit.into()).unwrap_or_default();
+        let escape = match character {
+            '\n' => Some("n"),
+            '\r' => Some("r"),
+            '\u{2028}' => Some("u2028"),
+            '\u{2029}' => Some("u2029"),
+            '/' if !is_in_class => Some("/"),
+            _ => None,
+        };
+        match escape {
+            Some(escape) => text.push_str(&format!("{}{escape}", if is_escaped { "" } else { "\\" })),
+            None => text.push_unit(unit),
+        }
+        if !is_escaped && matches!(character, '[' | ']') {
+            is_in_class = character == '[';
+        }
+        is_escaped = !is_escaped && character == '\\';
+    }
+    if source.is_empty() {
+        text.push_str("(?:)");
+    }
+    text
+}
+
+fn source(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
+    escaped_source(this_pattern(rt, call)?).finish(rt).map(Value::from)
+}
+
+fn to_string(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
+    let (regexp, mut text) = (this_object(rt, call)?, StringBuilder::default());
+    for name in ["source", "flags"] {
+        text.push_str("/");
+        text.push_string(property(rt, regexp, name).and_then(|part| rt.to_string(part))?);
+    }
+    text.finish(rt).map(Value::from)
+}
+
+/// `/a+/g`, without running a script.
+pub fn literal(regexp: JsObject) -> String {
+    let pattern = pattern_of(regexp.value());
+    let source = String::from_utf16_lossy(&escaped_source(pattern).units().iter().collect::<Vec<_>>());
+    format!("/{source}/{}", pattern.map(|pattern| pattern.flags.letters()).unwrap_or_default())
+}

@@ -1,0 +1,203 @@
+//! The methods that take a pattern. A regular expression does the work itself, through a symbol-named method.
+
+use std::ops::Range;
+
+use runtime::{Call, JsResult, JsString, Name, Rooted, Runtime, StringBuilder, Units, Value};
+
+use super::search::find;
+use super::this_string;
+use crate::regexp;
+use crate::support::{check_progress, incompatible_receiver, invoke, optional, property};
+
+/// Calls the pattern's own method, if it has one, with `this` and the other arguments.
+fn delegate(rt: &mut Runtime, call: &Call, method: Name, must_be_global: bool) -> JsResult<Option<Value>> {
+    let pattern = call.argument(0);
+    if call.this.is_nullish() {
+        return Err(incompatible_receiver(rt, call));
+    }
+    if must_be_global && regexp::is_regexp(rt, pattern)? {
+        let flags = property(rt, pattern, "flags").and_then(|flags| rt.to_string(flags))?;
+        if !flags.to_vec().contains(&b'g'.into()) {
+            let method = crate::define::qualified_name(call);
+            return Err(rt.type_error(format!("{method} called with a non-global RegExp argument")));
+        }
+    }
+    let count = if method == rt.symbols.replace || method == rt.symbols.split { 2 } else { 1 };
+    let method = if pattern.is_object() { rt.get_method(pattern, method)? } else { None };
+    method.map(|method| rt.call(method, pattern, &[call.this, call.argument(1)][..count])).transpose()
+}
+
+/// `match`, `matchAll` and `search`, which make a regular expression of any other pattern.
+pub fn by_regexp(rt: &mut Runtime, call: &Call, method: Name) -> JsResult<Value> {
+    let is_global = method == rt.symbols.match_all;
+    if let Some(result) = delegate(rt, call, method, is_global)? {
+        return Ok(result);
+    }
+    let (string, flags) = (this_string(rt, call)?, rt.new_string(if is_global { "g" } else { "" }));
+    let pattern = regexp::create(rt, call.argument(0), flags.into())?;
+    invoke(rt, pattern, method, &[string.into()])
+}
+
+pub fn split(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
+    if let Some(result) = delegate(rt, call, rt.symbols.split, false)? {
+        return Ok(result);
+    }
+    let string = this_string(rt, call)?;
+    let limit = optional(call.argument(1)).map_or(Ok(u32::MAX), |limit| rt.to_uint32(limit))?;
+    let (separator, pieces, mut start) = (rt.to_string(call.argument(0))?, rt.new_array(&[]), 0);
+    while pieces.array_length() < limit {
+        rt.poll()?;
+        let end = match separator.length() {
+            _ if call.argument(0).is_undefined() => None,
+            0 if start == string.length() => break,
+            0 => Some(start + 1),
+            _ => find(rt, string, separator, start)?,
+        };
+        let piece = rt.substring(string, start..end.unwrap_or(string.length()));
+        rt.push(pieces, piece.into());
+        let Some(end) = end else { break };
+        start = end + separator.length();
+    }
+    Ok(pieces.into())
+}
+
+pub fn replace(rt: &mut Runtime, call: &Call, replaces_all: bool) -> JsResult<Value> {
+    if let Some(result) = delegate(rt, call, rt.symbols.replace, replaces_all)? {
+        return Ok(result);
+    }
+    let (string, wanted) = (this_string(rt, call)?, rt.to_string(call.argument(0))?);
+    let (mut replacer, mut start) = (Replacer::new(rt, string, call.argument(1))?, 0);
+    while let Some(at) = find(rt, string, wanted, start)?.filter(|_| replaces_all || start == 0) {
+        replacer.replace(rt, at..at + wanted.length(), |_, occurrence| {
+            occurrence.groups.push(wanted.into());
+            Ok(())
+        })?;
+        start = if replaces_all { at + wanted.length().max(1) } else { string.length() + 1 };
+    }
+    replacer.finish(rt)
+}
+
+/// What a replacement may refer to.
+pub struct Occurrence {
+    /// The whole match, then each capture: a string or `undefined`.
+    pub groups: Vec<Value>,
+    /// An object of the named captures, or `undefined`.
+    pub named: Value,
+}
+
+runtime::trace_fields!(Occurrence: groups, named);
+
+/// Builds a copy of a string in which some ranges are replaced, from left to right.
+pub struct Replacer {
+    subject: JsString,
+    /// A function, or a template in which `$` is special.
+    replacement: Value,
+    /// Absent if the replacement is the same wherever it goes.
+    occurrence: Option<Rooted<Occurrence>>,
+    text: StringBuilder,
+    /// How much of the subject has been dealt with, once any has been replaced.
+    done: Option<usize>,
+}
+
+impl Replacer {
+    pub fn new(rt: &mut Runtime, subject: JsString, replacement: Value) -> JsResult<Replacer> {
+        let replacement =
+            if replacement.is_callable() { replacement } else { rt.to_string(replacement)?.into() };
+        let varies = replacement
+            .as_string()
+            .is_none_or(|template| rt.units(template).iter().any(|unit| unit == DOLLAR));
+        let occurrence =
+            varies.then(|| Rooted::new(Occurrence { groups: Vec::new(), named: Value::undefined() }));
+        Ok(Replacer { subject, replacement, occurrence, text: StringBuilder::default(), done: None })
+    }
+
+    /// `describe` fills in the occurrence, and is called only if that is needed.
+    pub fn replace(
+        &mut self,
+        rt: &mut Runtime,
+        range: Range<usize>,
+        describe: impl FnOnce(&mut Runtime, &mut Occurrence) -> JsResult<()>,
+    ) -> JsResult<()> {
+        let (subject, done) = (rt.units(self.subject), self.done.unwrap_or(0));
+        // Only a script's own `exec` can go backwards.
+        if range.start < done {
+            return Ok(());
+        }
+        self.text.push_units(subject.slice(done..range.start));
+        self.done = Some(range.end);
+        if let Some(occurrence) = &mut self.occurrence {
+            occurrence.groups.clear();
+            describe(rt, occurrence)?;
+        }
+        match (self.replacement.as_string(), &mut self.occurrence) {
+            (Some(template), Some(occurrence)) => {
+                let context = [subject.slice(0..range.start), subject.slice(range.end..subject.len())];
+                let template = rt.units(template);
+                substitute(rt, &mut self.text, template, occurrence, context)?;
+            }
+            (None, Some(occurrence)) => {
+                let rest = [Value::smi(range.start as i32), self.subject.into()]
+                    .into_iter()
+                    .chain(optional(occurrence.named));
+                occurrence.groups.extend(rest);
+                let result = rt.call(self.replacement, Value::undefined(), &occurrence.groups)?;
+                self.text.push_string(rt.to_string(result)?);
+            }
+            (_, None) => self.text.push_string(rt.to_string(self.replacement)?),
+        }
+        check_progress(rt, &self.text)
+    }
+
+    pub fn finish(mut self, rt: &mut Runtime) -> JsResult<Value> {
+        let Some(done) = self.done else { return Ok(self.subject.into()) };
+        self.text.push_units(rt.units(self.subject).slice(done..self.subject.length()));
+        self.text.finish(rt).map(Value::from)
+    }
+}
+
+const DOLLAR: u16 = b'$' as u16;
+
+/// Expands `$$`, `$&`, `` $` ``, `$'`, `$1` and `$<name>`. `context` is the text before and after the match.
+fn substitute(
+    rt: &mut Runtime,
+    text: &mut StringBuilder,
+    mut rest: Units,
+    occurrence: &Occurrence,
+    context: [Units; 2],
+) -> JsResult<()> {
+    while let Some(at) = rest.iter().position(|unit| unit == DOLLAR) {
+        text.push_units(rest.slice(0..at));
+        rest = rest.slice(at + 1..rest.len());
+        let character =
+            |index: usize| (index < rest.len()).then(|| char::from(rest.at(index).min(255) as u8));
+        let group_of = |digits: usize| {
+            let number = (0..digits)
+                .try_fold(0, |number, index| Some(number * 10 + character(index)?.to_digit(10)?))?;
+            occurrence.groups.get(number as usize).filter(|_| number > 0).map(|&group| (group, digits))
+        };
+        let dollar = rt.character(DOLLAR).value();
+        let (value, used) = match character(0) {
+            Some('$') => (dollar, 1),
+            Some('&') => (occurrence.groups[0], 1),
+            Some(mark @ ('`' | '\'')) => (rt.new_string_of(context[usize::from(mark == '\'')]).into(), 1),
+            Some('<') if !occurrence.named.is_undefined() => {
+                match rest.iter().position(|unit| unit == u16::from(b'>')) {
+                    Some(end) => {
+                        let name = rt.intern_units(rest.slice(1..end));
+                        let key = rt.key_of_string(name);
+                        (rt.get(occurrence.named, key)?, end + 1)
+                    }
+                    None => (dollar, 0),
+                }
+            }
+            _ => group_of(2).or_else(|| group_of(1)).unwrap_or((dollar, 0)),
+        };
+        if !value.is_undefined() {
+            text.push_string(rt.to_string(value)?);
+        }
+        check_progress(rt, text)?;
+        rest = rest.slice(used..rest.len());
+    }
+    text.push_units(rest);
+    Ok(())
+}

@@ -1,0 +1,119 @@
+//! Finding one string in another, and comparing two.
+
+use std::cmp::Ordering;
+
+use runtime::{Call, JsResult, JsString, Runtime, Units, Value};
+use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::char::is_combining_mark;
+
+use super::{clamped_index, this_string};
+use crate::support::position;
+
+fn occurs_at(text: Units, wanted: Units, start: usize) -> bool {
+    start + wanted.len() <= text.len() && text.slice(start..start + wanted.len()) == wanted
+}
+
+/// The first position, from `start` on, at which `wanted` occurs.
+pub fn find(rt: &mut Runtime, text: JsString, wanted: JsString, start: usize) -> JsResult<Option<usize>> {
+    let (text, wanted) = (rt.units(text), rt.units(wanted));
+    if start + wanted.len() > text.len() {
+        return Ok(None);
+    }
+    match (text, wanted) {
+        _ if wanted.is_empty() => Ok(Some(start)),
+        (Units::OneByte(text), Units::OneByte(&[byte])) => {
+            Ok(memchr::memchr(byte, &text[start..]).map(|at| start + at))
+        }
+        (Units::OneByte(text), Units::OneByte(wanted)) => {
+            Ok(memchr::memmem::find(&text[start..], wanted).map(|at| start + at))
+        }
+        _ => first_occurrence(rt, text, wanted, start..=text.len() - wanted.len()),
+    }
+}
+
+fn first_occurrence(
+    rt: &mut Runtime,
+    text: Units,
+    wanted: Units,
+    starts: impl Iterator<Item = usize>,
+) -> JsResult<Option<usize>> {
+    for start in starts.filter(|&start| wanted.is_empty() || text.at(start) == wanted.at(0)) {
+        rt.poll()?;
+        if occurs_at(text, wanted, start) {
+            return Ok(Some(start));
+        }
+    }
+    Ok(None)
+}
+
+pub fn index_of(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
+    let (string, wanted) = (this_string(rt, call)?, rt.to_string(call.argument(0))?);
+    let start = clamped_index(rt, call.argument(1), 0, string.length())?;
+    let found = find(rt, string, wanted, start)?;
+    position(rt, found.map(|found| found as u64))
+}
+
+pub fn last_index_of(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
+    let (string, wanted, limit) =
+        (this_string(rt, call)?, rt.to_string(call.argument(0))?, rt.to_number(call.argument(1))?);
+    let Some(last) = string.length().checked_sub(wanted.length()) else { return position(rt, None) };
+    let (text, wanted) = (rt.units(string), rt.units(wanted));
+    // `min` passes over NaN, which here means the end.
+    let found = first_occurrence(rt, text, wanted, (0..=limit.min(last as f64) as usize).rev())?;
+    position(rt, found.map(|found| found as u64))
+}
+
+/// `this`, and a first argument that may be anything but a regular expression.
+fn this_and_text(rt: &mut Runtime, call: &Call) -> JsResult<(JsString, JsString)> {
+    let string = this_string(rt, call)?;
+    if crate::regexp::is_regexp(rt, call.argument(0))? {
+        let method = crate::define::qualified_name(call);
+        return Err(rt.type_error(format!("First argument to {method} must not be a regular expression")));
+    }
+    Ok((string, rt.to_string(call.argument(0))?))
+}
+
+pub fn includes(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
+    let (string, wanted) = this_and_text(rt, call)?;
+    let start = clamped_index(rt, call.argument(1), 0, string.length())?;
+    Ok(find(rt, string, wanted, start)?.is_some().into())
+}
+
+pub fn starts_with(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
+    let (string, wanted) = this_and_text(rt, call)?;
+    let start = clamped_index(rt, call.argument(1), 0, string.length())?;
+    Ok(occurs_at(rt.units(string), rt.units(wanted), start).into())
+}
+
+pub fn ends_with(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
+    let (string, wanted) = this_and_text(rt, call)?;
+    let end = clamped_index(rt, call.argument(1), string.length(), string.length())?;
+    Ok(end
+        .checked_sub(wanted.length())
+        .is_some_and(|start| occurs_at(rt.units(string), rt.units(wanted), start))
+        .into())
+}
+
+/// A character's weight at one level of comparison; `None` if it does not count there.
+type Weigh = fn(char) -> Option<(u8, char)>;
+
+/// Dictionary order, near to that of the `en` locale: letters count first, then accents, then case.
+pub fn locale_compare(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
+    let (left, right) = (this_string(rt, call)?, rt.to_string(call.argument(0))?);
+    let (left, right) = (rt.units(left), rt.units(right));
+    let levels: [Weigh; 3] = [
+        |character| {
+            let class = u8::from(character.is_alphanumeric()) + u8::from(character.is_alphabetic());
+            (character.is_ascii() || !is_combining_mark(character)).then(|| (class, lower(character)))
+        },
+        |character| Some((0, lower(character))),
+        |character| Some((character.is_uppercase().into(), character)),
+    ];
+    let weights = |units, level| super::transform::characters(units).nfd().filter_map(level);
+    let mut orders = levels.into_iter().map(|level| weights(left, level).cmp(weights(right, level)));
+    Ok(Value::smi(orders.find(|order| order.is_ne()).unwrap_or(Ordering::Equal) as i32))
+}
+
+fn lower(character: char) -> char {
+    character.to_lowercase().next().unwrap_or(character)
+}
