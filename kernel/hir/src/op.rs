@@ -246,9 +246,9 @@ opcodes! { own;
     /// Calls a closure of a known function directly.
     /// (callee, new.target, receiver, arguments...). The back end pads the arguments.
     InvokeFunction(_function: FunctionId) => call(&[Tagged, Tagged, Tagged]).then_any_number_of(Tagged);
-    /// Applies `new` to a value about which nothing is known.
-    /// (callee, new.target, arguments...)
-    CallNew => call(&[Tagged, Tagged]).then_any_number_of(Tagged);
+    /// Calls a constructor about which nothing more is known, and gives whatever it returns.
+    /// (callee, new.target, receiver, arguments...)
+    CallNew => call(&[Tagged, Tagged, Tagged]).then_any_number_of(Tagged);
     /// Calls a stub: an inline cache, a generic operator or a part of the runtime.
     /// The table says what it takes and what it may do.
     CallStub(_stub: StubId) => call(&[]).then_any_number_of(Tagged);

@@ -229,6 +229,11 @@ impl<'rt> Masm<'rt> {
         self.store_tagged(field(object, layout::OBJECT_ELEMENTS), SCRATCH);
     }
 
+    /// Where [`Stub::SaveRegisters`] has put a register.
+    pub fn saved_register(register: Reg) -> Mem {
+        Mem::at(RSP, 8 * i32::from(register.code()))
+    }
+
     pub fn call_stub(&mut self, stub: Stub) {
         let address = self.rt.stub_address(stub);
         self.call_address(address, stub.target());

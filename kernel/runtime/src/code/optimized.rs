@@ -129,8 +129,8 @@ pub struct DeoptExit {
     pub call_return: Option<u32>,
     /// The id of the guard or call in the graph.
     pub value_id: u32,
-    /// The pcs of the six-byte conditional jumps that lead here.
-    pub jumps: Vec<u32>,
+    /// For a guard's first exit: where the guard begins, and where a jump from there makes it fail.
+    pub forced_jump: Option<(u32, u32)>,
     /// What the guard was looking at, in the order of its operands.
     pub subjects: Vec<Source>,
     pub translation: Rc<Translation>,
@@ -217,13 +217,15 @@ impl Runtime {
         }
     }
 
-    /// Turns a guard's first conditional jump into one that is always taken. False if there is no such guard.
+    /// Overwrites the start of a guard with a jump to its exit. False if there is no such guard.
     pub fn force_guard(&mut self, code: Gc<Code>, value_id: u32) -> bool {
-        const NOP_THEN_JMP: [u8; 2] = [0x90, 0xE9];
         let Some(info) = code.optimized() else { return false };
-        let exits = info.exits.iter().filter(|exit| exit.value_id == value_id);
-        let Some(&jump) = exits.flat_map(|exit| &exit.jumps).min() else { return false };
-        self.code.patch(code.start + u64::from(jump), 2, |bytes| bytes.copy_from_slice(&NOP_THEN_JMP));
+        let mut exits = info.exits.iter().filter(|exit| exit.value_id == value_id);
+        let Some((guard, exit)) = exits.find_map(|exit| exit.forced_jump) else { return false };
+        let mut jump = x64::Assembler::new(code.start + u64::from(guard));
+        jump.jmp_address(code.start + u64::from(exit), x64::Target::Code);
+        let jump = jump.finish();
+        self.code.patch(jump.origin, jump.bytes.len(), |bytes| bytes.copy_from_slice(&jump.bytes));
         info.forced_guards.borrow_mut().push(value_id);
         true
     }

@@ -12,10 +12,9 @@ use crate::{
 /// The elements of an object whose kind is `Dictionary`. A computed one aliases a slot of a context.
 pub(super) type SparseElements = RefCell<BTreeMap<u32, Property>>;
 
-/// A store this far past the capacity makes the elements sparse.
-const MAX_GAP: usize = 1024;
-
 impl JsObject {
+    /// A store this far past the capacity makes the elements sparse.
+    pub const MAX_GAP: usize = 1024;
     /// No flat array of elements is longer.
     pub const MAX_FAST_LENGTH: usize = 1 << 27;
 
@@ -175,7 +174,8 @@ impl Runtime {
     /// Adds an element or replaces it, attributes and all, and lengthens an array to include it.
     pub(crate) fn put_element(&mut self, object: JsObject, index: u32, property: Property) {
         let position = index as usize;
-        let is_near = position < object.capacity() + MAX_GAP && position < JsObject::MAX_FAST_LENGTH;
+        let is_near =
+            position < object.capacity() + JsObject::MAX_GAP && position < JsObject::MAX_FAST_LENGTH;
         if object.elements_kind().is_fast() && is_near && property.attributes == Attributes::DEFAULT {
             let mut kind = ElementsKind::of(property.value);
             if object.is_array() && index > object.array_length() {

@@ -72,6 +72,10 @@ pub enum Stub {
     Math(MathFunction),
     /// Refills the size class in r10, and keeps every other register.
     Refill,
+    /// Leaves a copy of the registers on the stack, at [`Masm::saved_register`], for a slow path.
+    SaveRegisters,
+    /// Loads them again, and takes the copy off the stack.
+    RestoreRegisters,
     /// Called by a deopt exit.
     Deoptimize,
     /// The entry of a function that has not been compiled, or has been reset.
@@ -138,6 +142,8 @@ impl Stub {
             Stub::FirstCall => trampolines::exit_to(masm, RuntimeFunction::FirstCall as usize, true),
             Stub::HotFunction => trampolines::exit_to(masm, RuntimeFunction::HotFunction as usize, true),
             Stub::Math(function) => trampolines::math(masm, function),
+            Stub::SaveRegisters => trampolines::save_registers(masm),
+            Stub::RestoreRegisters => trampolines::restore_registers(masm),
             Stub::Refill => trampolines::refill(masm),
             Stub::Deoptimize => trampolines::deoptimize(masm),
             Stub::Entry => trampolines::entry(masm),

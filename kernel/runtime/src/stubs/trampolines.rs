@@ -92,18 +92,51 @@ pub fn math(masm: &mut Masm, function: MathFunction) {
     masm.ret();
 }
 
+/// Each register but rsp, rbp, the roots and the scratch register, with its place in the block of saved ones.
+fn saved_registers() -> impl Iterator<Item = (Mem, Operand)> {
+    let general = Reg::ALL.into_iter().filter(|register| ![RSP, RBP, ROOTS, SCRATCH].contains(register));
+    let doubles = (16..).zip(Xmm::ALL).map(|(index, register)| (Mem::at(RSP, 8 * index), register.into()));
+    general.map(|register| (Masm::saved_register(register), register.into())).chain(doubles)
+}
+
+const SAVED_REGISTERS_SIZE: i32 = 8 * 32;
+
 /// On the stack the registers are both kept and visible to the collector.
+fn store_registers(masm: &mut Masm) {
+    for (slot, register) in saved_registers() {
+        if let Operand::Xmm(_) = register { masm.movsd(slot, register) } else { masm.mov(slot, register) }
+    }
+}
+
+fn load_registers(masm: &mut Masm) {
+    for (slot, register) in saved_registers() {
+        if let Operand::Xmm(_) = register { masm.movsd(register, slot) } else { masm.mov(register, slot) }
+    }
+}
+
+pub fn save_registers(masm: &mut Masm) {
+    masm.pop(SCRATCH);
+    masm.sub(RSP, SAVED_REGISTERS_SIZE);
+    store_registers(masm);
+    masm.push(SCRATCH);
+    masm.ret();
+}
+
+pub fn restore_registers(masm: &mut Masm) {
+    masm.pop(SCRATCH);
+    load_registers(masm);
+    masm.add(RSP, SAVED_REGISTERS_SIZE);
+    masm.push(SCRATCH);
+    masm.ret();
+}
+
 pub fn refill(masm: &mut Masm) {
-    let general = || Reg::ALL.into_iter().filter(|register| ![RSP, RBP, ROOTS, SCRATCH].contains(register));
-    let doubles = || (0..).zip(Xmm::ALL).map(|(index, register)| (Mem::at(RSP, 8 * index), register));
-    general().for_each(|register| masm.push(register));
-    masm.sub(RSP, 8 * Xmm::ALL.len());
-    doubles().for_each(|(slot, register)| masm.movsd(slot, register));
+    masm.sub(RSP, SAVED_REGISTERS_SIZE);
+    store_registers(masm);
     masm.mov(RAX, SCRATCH);
     masm.call_stub(Stub::Runtime(RuntimeFunction::Refill));
-    doubles().for_each(|(slot, register)| masm.movsd(register, slot));
-    masm.add(RSP, 8 * Xmm::ALL.len());
-    general().rev().for_each(|register| masm.pop(register));
+    load_registers(masm);
+    masm.add(RSP, SAVED_REGISTERS_SIZE);
     masm.ret();
 }
 

@@ -1,0 +1,139 @@
+//! Calls: of JavaScript, of stubs, and of the runtime from slow paths.
+
+use hir::MathFunction;
+use runtime::layout::{self, SMI_PAYLOAD, frame};
+use runtime::{Masm, Root, RuntimeFunction, Stub, field};
+use x64::{Cond, Mem, R10, RAX, RBP, RBX, RCX, RDX, RSI, RSP, Reg};
+
+use super::Generator;
+use super::operands::Place;
+use crate::lir::{Callee, Word};
+
+/// The argument count, as a raw integer.
+const ARGUMENT_COUNT: Mem = Mem::at(RBP, frame::ARGUMENT_COUNT + SMI_PAYLOAD);
+
+fn library_function(function: MathFunction) -> runtime::MathFunction {
+    use runtime::MathFunction::*;
+    match function {
+        MathFunction::Sin => Sin,
+        MathFunction::Cos => Cos,
+        MathFunction::Tan => Tan,
+        MathFunction::Asin => Asin,
+        MathFunction::Acos => Acos,
+        MathFunction::Atan => Atan,
+        MathFunction::Exp => Exp,
+        MathFunction::Log => Log,
+        MathFunction::Atan2 => Atan2,
+        MathFunction::Pow => Pow,
+    }
+}
+
+impl Generator<'_> {
+    pub fn push(&mut self) {
+        let source = self.beside(RSP.into(), self.place(0));
+        self.masm.push(source);
+    }
+
+    pub fn argument(&mut self) {
+        let output = self.output();
+        if self.instruction().inputs.is_empty() {
+            return self.masm.mov(output.dword(), ARGUMENT_COUNT);
+        }
+        let address = Mem::indexed(RBP, self.register(0), 8, frame::argument(0));
+        self.masm.mov(output, address);
+    }
+
+    fn load_word(&mut self, register: Reg, word: Word) {
+        self.copy(register.into(), Place::Constant(word));
+    }
+
+    pub fn call(&mut self, callee: Callee) {
+        let position = self.graph.position(self.value());
+        let mut may_leave_arguments = true;
+        let stub = match callee {
+            Callee::Math(function) => return self.masm.call_stub(Stub::Math(library_function(function))),
+            Callee::Remainder => return self.masm.call_stub(Stub::Math(runtime::MathFunction::Mod)),
+            Callee::Known(function, count) => {
+                self.load_word(RAX, Word::Bits(count.into()));
+                self.load_word(R10, Word::Object(self.table.functions[function.index()].value()));
+                None
+            }
+            Callee::Function(count) => {
+                self.load_word(RAX, Word::Bits(count.into()));
+                self.load_word(RDX, Word::Root(Root::Undefined));
+                Some(Stub::Call)
+            }
+            Callee::Constructor(count) => {
+                self.load_word(RAX, Word::Bits(count.into()));
+                Some(Stub::CallFunction)
+            }
+            Callee::WithOwnArguments => {
+                self.push_own_arguments();
+                Some(Stub::Call)
+            }
+            Callee::Stub(id, pushed) => {
+                let call = self.table.stubs[id.index()];
+                if let Some((vector, slot)) = call.feedback {
+                    self.load_word(RBX, Word::Object(vector.value()));
+                    self.load_word(RSI, Word::Bits(slot.0.into()));
+                }
+                if let Some(name) = call.name {
+                    self.load_word(RCX, Word::Object(name.value()));
+                }
+                match call.stub {
+                    Stub::CallWithFeedback => self.load_word(RAX, Word::Bits((pushed - 1).into())),
+                    Stub::Runtime(RuntimeFunction::NewArrayLiteral) => {
+                        self.load_word(RAX, Word::Bits(pushed.into()))
+                    }
+                    _ => {}
+                }
+                may_leave_arguments =
+                    pushed > 0 || self.graph.table[id].effects == hir::StubEffects::Anything;
+                Some(call.stub)
+            }
+        };
+        self.record_position(position);
+        match stub {
+            Some(stub) => self.masm.call_stub(stub),
+            None => self.masm.call_indirect(field(R10, layout::SHARED_ENTRY)),
+        }
+        self.lazy_exit();
+        if may_leave_arguments {
+            let slots = self.frame_slots();
+            self.masm.reset_stack(slots);
+        }
+    }
+
+    /// Pushes this frame's arguments, and then the receiver in rdx.
+    fn push_own_arguments(&mut self) {
+        let test = self.masm.label();
+        self.masm.mov(RAX.dword(), ARGUMENT_COUNT);
+        self.masm.mov(RCX.dword(), RAX.dword());
+        self.masm.jmp_short(test);
+        let again = self.masm.here();
+        self.masm.push(Mem::indexed(RBP, RCX, 8, frame::argument(0)));
+        self.masm.bind(test);
+        self.masm.sub(RCX.dword(), 1);
+        self.masm.jcc(Cond::NO_CARRY, again);
+        self.masm.push(RDX);
+        self.load_word(RDX, Word::Root(Root::Undefined));
+    }
+
+    /// Calls the runtime from a slow path. The allocator does not know, so every register is kept, but for
+    /// `result`. Saved on the stack, they are also seen by the collector. `prepare` loads the operands.
+    pub fn call_keeping_registers(
+        &mut self,
+        function: RuntimeFunction,
+        result: Option<Reg>,
+        prepare: impl FnOnce(&mut Self),
+    ) {
+        self.masm.call_stub(Stub::SaveRegisters);
+        prepare(self);
+        self.record_position(self.graph.position(self.value()));
+        self.masm.call_stub(Stub::Runtime(function));
+        if let Some(result) = result {
+            self.masm.mov(Masm::saved_register(result), RAX);
+        }
+        self.masm.call_stub(Stub::RestoreRegisters);
+    }
+}

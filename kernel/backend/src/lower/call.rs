@@ -1,0 +1,81 @@
+//! Selecting calls: what is pushed, and what goes in which register. No register survives one.
+
+use hir::{Op as Hir, ValueId};
+use runtime::{Root, RuntimeFunction, Stub};
+use smallvec::SmallVec;
+use x64::{RAX, RBX, RCX, RDI, RDX, Reg};
+
+use super::Lowering;
+use crate::lir::{Callee, Input, Op, Word};
+use crate::regalloc::Access::{Read, ReadLate};
+use crate::regalloc::{Constraint, Register};
+
+/// The registers for the first of a stub's operands. The others are pushed.
+fn stub_registers(stub: Stub, count: usize) -> &'static [Reg] {
+    match stub {
+        Stub::Intrinsic(_) => &[RDX, RAX, RCX, RBX][..count],
+        Stub::Load => &[RDX],
+        Stub::KeyedLoad => &[RDX, RCX],
+        Stub::KeyedStore(_) => &[RDX, RCX, RAX],
+        Stub::AllocateReceiver => &[RDI, RDX],
+        Stub::CallWithFeedback => &[RDI],
+        Stub::Runtime(RuntimeFunction::NewArrayLiteral) => &[],
+        Stub::Runtime(RuntimeFunction::NewObjectLiteral) => &[RCX],
+        _ => &[RDX, RAX][2 - count..],
+    }
+}
+
+impl Lowering<'_> {
+    pub(super) fn new_target(&mut self, value: ValueId) {
+        let output = self.virtual_of(value);
+        self.output(output, Constraint::Fixed(Register::general(RDX)));
+        self.emit(Op::NewTarget, []);
+    }
+
+    fn push(&mut self, value: ValueId) {
+        let input = self.constant_or(value, Read, Constraint::Anywhere);
+        self.emit(Op::Push, [input]);
+    }
+
+    pub(super) fn call(&mut self, value: ValueId) {
+        let operands = self.graph.operands(value);
+        let beyond = |fixed: usize| (operands.len() - fixed) as u32;
+        let mut is_literal = false;
+        let (callee, registers): (_, &[Reg]) = match self.graph.op(value) {
+            Hir::CallFunction => (Callee::Function(beyond(2)), &[RDI]),
+            Hir::CallNew => (Callee::Constructor(beyond(3)), &[RDI, RDX]),
+            Hir::InvokeFunction(function) => {
+                for _ in beyond(3)..self.table.functions[function.index()].parameter_count {
+                    self.emit(Op::Push, [Input::Constant(Word::Root(Root::Undefined))]);
+                }
+                (Callee::Known(function, beyond(3)), &[RDI, RDX])
+            }
+            Hir::CallStub(id) => {
+                let stub = self.table.stubs[id.index()].stub;
+                let registers = stub_registers(stub, operands.len());
+                is_literal = stub != Stub::CallWithFeedback;
+                (Callee::Stub(id, beyond(registers.len())), registers)
+            }
+            _ => (Callee::WithOwnArguments, &[RDI, RDX]),
+        };
+        // Arguments are pushed last first, so that the first is always next to the receiver.
+        let pushed = &operands[registers.len()..];
+        if is_literal {
+            pushed.iter().for_each(|&operand| self.push(operand));
+        } else {
+            pushed.iter().rev().for_each(|&operand| self.push(operand));
+        }
+
+        let inputs: SmallVec<[Input; 4]> = operands
+            .iter()
+            .zip(registers)
+            .map(|(&operand, &register)| self.fixed(operand, register))
+            .collect();
+        self.keep_state(value, |_| ReadLate);
+        if self.plan.is_used(value) {
+            let output = self.virtual_of(value);
+            self.output(output, Constraint::Fixed(Register::general(RAX)));
+        }
+        self.emit(Op::Call(callee), inputs);
+    }
+}

@@ -1,0 +1,342 @@
+//! Selecting loads, stores and allocation. Here the layout of objects turns into addresses.
+//!
+//! A Smi keeps its integer in the upper half of the word, so a load that wants the integer reads just those four
+//! bytes, and untagging costs nothing.
+
+use hir::{Allocation, ElementsKind, Field, Holes, Op as Hir, Representation, ShapeId, ValueId};
+use runtime::Root;
+use runtime::layout::{self, SMI_PAYLOAD};
+
+use super::Lowering;
+use crate::lir::{Format, Input, Op, Word};
+use crate::regalloc::Access::{Read, ReadLate};
+use crate::regalloc::{Access, Class, Constraint, Virtual};
+
+const TAG: i32 = layout::HEAP_TAG as i32;
+
+/// What to put in a word of a new object.
+#[derive(Clone, Copy)]
+enum Filling {
+    Constant(Word),
+    Value(ValueId, Format),
+    /// Something that has just been allocated.
+    Part(Virtual),
+}
+
+fn element_format(kind: ElementsKind) -> (Format, u8) {
+    match kind {
+        ElementsKind::Smi => (Format::Smi, 8),
+        ElementsKind::Tagged => (Format::Word, 8),
+        ElementsKind::Double => (Format::DoubleElement, 8),
+        ElementsKind::Int8 => (Format::Int8, 1),
+        ElementsKind::Uint8 => (Format::Uint8, 1),
+        ElementsKind::Uint8Clamped => (Format::Clamped, 1),
+        ElementsKind::Int16 => (Format::Int16, 2),
+        ElementsKind::Uint16 => (Format::Uint16, 2),
+        ElementsKind::Int32 | ElementsKind::Uint32 => (Format::Int32, 4),
+        ElementsKind::Float32 => (Format::Float32, 4),
+        ElementsKind::Float64 => (Format::Float64, 8),
+    }
+}
+
+/// How a field that exists already is read and written, and how far into its word.
+fn field_format(field: Field) -> (Format, i32) {
+    match field.representation {
+        Representation::Int32 => (Format::Int32, SMI_PAYLOAD),
+        Representation::Double => (Format::DoubleField, 0),
+        _ => (Format::Word, 0),
+    }
+}
+
+impl Lowering<'_> {
+    fn at(&mut self, object: Virtual, offset: i32, access: Access) -> Input {
+        let base = self.operand(object, access, Constraint::Register);
+        Input::Memory { base, index: None, displacement: offset - TAG }
+    }
+
+    fn in_object(&mut self, user: ValueId, offset: i32, access: Access) -> Input {
+        let object = self.virtual_of(self.graph.operand(user, 0));
+        self.at(object, offset, access)
+    }
+
+    fn element(&mut self, user: ValueId, kind: ElementsKind, extra: i32, access: Access) -> Input {
+        let (store, index) = (self.virtual_of(self.graph.operand(user, 0)), self.graph.operand(user, 1));
+        let base = self.operand(store, access, Constraint::Register);
+        let scale = element_format(kind).1;
+        let displacement = extra + if kind.is_typed() { 0 } else { layout::FIXED_ITEMS - TAG };
+        if let Some(known) = self.graph.as_int32(index).filter(|known| (0..1 << 24).contains(known)) {
+            return Input::Memory {
+                base,
+                index: None,
+                displacement: displacement + known * i32::from(scale),
+            };
+        }
+        let index = self.virtual_of(index);
+        Input::Memory {
+            base,
+            index: Some((self.operand(index, access, Constraint::Register), scale)),
+            displacement,
+        }
+    }
+
+    fn load_word(&mut self, object: Virtual, offset: i32) -> Virtual {
+        let (address, loaded) = (self.at(object, offset, Read), self.scratch_virtual());
+        self.output(loaded, Constraint::Register);
+        self.emit(Op::Load(Format::Word), [address]);
+        loaded
+    }
+
+    /// The object itself, or its array of extra properties.
+    fn holder(&mut self, user: ValueId, field: Field) -> Virtual {
+        let object = self.virtual_of(self.graph.operand(user, 0));
+        if field.in_object { object } else { self.load_word(object, layout::OBJECT_PROPERTIES) }
+    }
+
+    /// The address that a load reads or a store writes, and the format there.
+    fn place(&mut self, value: ValueId, access: Access) -> (Input, Format) {
+        let (offset, format) = match self.graph.op(value) {
+            Hir::LoadField(field) | Hir::StoreField(field) => {
+                let (holder, (format, within)) = (self.holder(value, field), field_format(field));
+                return (self.at(holder, field.offset as i32 + within, access), format);
+            }
+            Hir::LoadCell(cell) | Hir::StoreCell(cell) => {
+                let cell = self.constant_virtual(
+                    Word::Cell(self.table.cells[cell.index()].value()),
+                    Class::General,
+                    None,
+                );
+                return (self.at(cell, layout::CELL_VALUE, access), Format::Word);
+            }
+            Hir::LoadKeyed(ElementsKind::Smi, Holes::Never) => {
+                return (self.element(value, ElementsKind::Smi, SMI_PAYLOAD, access), Format::Int32);
+            }
+            Hir::LoadKeyed(kind, _) | Hir::StoreKeyed(kind) | Hir::StoreHole(kind) => {
+                return (self.element(value, kind, 0, access), element_format(kind).0);
+            }
+            Hir::LoadContextSlot(slot) | Hir::StoreContextSlot(slot) => {
+                (layout::context_slot(slot.index), Format::Word)
+            }
+            Hir::LoadMap => (layout::SHAPE, Format::Word),
+            Hir::FunctionContext => (layout::FUNCTION_CONTEXT, Format::Word),
+            Hir::OuterContext => (layout::CONTEXT_PARENT, Format::Word),
+            Hir::Elements => (layout::OBJECT_ELEMENTS, Format::Word),
+            Hir::TypedArrayData => (layout::TYPED_ARRAY_DATA, Format::Word),
+            Hir::ArrayLength | Hir::StoreArrayLength => (layout::ARRAY_LENGTH + SMI_PAYLOAD, Format::Int32),
+            Hir::ElementsCapacity => (layout::FIXED_LENGTH + SMI_PAYLOAD, Format::Int32),
+            Hir::TypedArrayLength => (layout::TYPED_ARRAY_LENGTH + SMI_PAYLOAD, Format::Int32),
+            Hir::StringLength => (layout::STRING_LENGTH, Format::Int32),
+            other => unreachable!("{other:?} is no plain load or store"),
+        };
+        (self.in_object(value, offset, access), format)
+    }
+
+    pub(super) fn address_of(&mut self, load: ValueId, access: Access) -> Input {
+        self.place(load, access).0
+    }
+
+    pub(super) fn load(&mut self, value: ValueId) {
+        let (address, format) =
+            self.place(value, if self.plan.states[value].is_some() { ReadLate } else { Read });
+        if self.graph.op(value) == Hir::LoadKeyed(ElementsKind::Double, Holes::Undefined) {
+            self.temporary(Class::Double, Constraint::Register);
+        }
+        let op = match self.graph.op(value) {
+            Hir::LoadKeyed(kind, holes) if holes != Holes::Never && !kind.is_typed() => {
+                Op::LoadElement(kind, holes)
+            }
+            _ => Op::Load(format),
+        };
+        self.keep_state(value, |_| ReadLate);
+        self.result(value, &[]);
+        self.emit(op, [address]);
+    }
+
+    pub(super) fn store(&mut self, value: ValueId) {
+        let (address, format) = self.place(value, Read);
+        let (source, format) = match self.graph.op(value) {
+            Hir::StoreHole(ElementsKind::Double) => {
+                (Input::Constant(Word::Bits(layout::HOLE_NAN)), Format::Word)
+            }
+            Hir::StoreHole(_) => (Input::Constant(Word::Root(Root::Hole)), Format::Word),
+            _ => self.stored(self.graph.operand(value, self.graph.operands(value).len() - 1), format),
+        };
+        match format {
+            Format::DoubleField => self.temporary(Class::General, Constraint::Register),
+            Format::Clamped => self.temporary(Class::Double, Constraint::Register),
+            _ => {}
+        }
+        self.emit(Op::Store(format), [address, source]);
+    }
+
+    fn stored(&mut self, value: ValueId, format: Format) -> (Input, Format) {
+        match (format, self.graph.as_int32(value), self.constant(value)) {
+            (Format::Smi, Some(small), _) => (Input::Constant(Word::smi(small)), Format::Word),
+            (Format::DoubleElement | Format::Float64, _, Some(bits)) => (Input::Constant(bits), Format::Word),
+            // Arithmetic passes on the NaNs that it is given, and a hole's bits can only come from a typed array.
+            (Format::DoubleElement, ..) if self.is_computed(value) => (self.register(value), Format::Float64),
+            _ => (self.constant_or(value, Read, Constraint::Register), format),
+        }
+    }
+
+    /// Whether the processor made this double. It never makes a hole, which is a signalling NaN.
+    fn is_computed(&self, value: ValueId) -> bool {
+        matches!(self.graph.op(value), Hir::Add | Hir::Sub | Hir::Mul | Hir::Div | Hir::MathSqrt)
+    }
+
+    fn fill(&mut self, object: Virtual, offset: i32, filling: Filling) {
+        let address = self.at(object, offset, Read);
+        let in_register =
+            |this: &mut Self, part| Input::Operand(this.operand(part, Read, Constraint::Register));
+        let (source, format) = match filling {
+            // The same root often fills several words.
+            Filling::Constant(root @ Word::Root(_)) => {
+                let root = self.constant_virtual(root, Class::General, None);
+                (in_register(self, root), Format::Word)
+            }
+            Filling::Constant(word) => (Input::Constant(word), Format::Word),
+            Filling::Value(value, format) => self.stored(value, format),
+            Filling::Part(part) => (in_register(self, part), Format::Word),
+        };
+        self.emit(Op::Store(format), [address, source]);
+    }
+
+    /// Allocates an object and fills in every word, before the collector can next look at it.
+    fn allocate_words(&mut self, object: Virtual, words: &[Filling]) {
+        self.output(object, Constraint::Register);
+        self.emit(Op::Allocate(words.len() * layout::WORD as usize), []);
+        for (offset, &filling) in (0..).step_by(layout::WORD as usize).zip(words) {
+            self.fill(object, offset, filling);
+        }
+    }
+
+    /// What a field that held nothing before is given. A double gets a box of its own.
+    fn first_value(&mut self, field: Field, value: ValueId) -> Filling {
+        match field.representation {
+            Representation::Int32 => Filling::Value(value, Format::Smi),
+            Representation::Double => {
+                let (number, boxed) = (self.register(value), self.scratch_virtual());
+                self.output(boxed, Constraint::Register);
+                self.emit(Op::BoxDouble, [number]);
+                Filling::Part(boxed)
+            }
+            _ => Filling::Value(value, Format::Word),
+        }
+    }
+
+    pub(super) fn add_field(&mut self, value: ValueId, field: Field, shape: ShapeId) {
+        let object = self.virtual_of(self.graph.operand(value, 0));
+        let filling = self.first_value(field, self.graph.operand(value, 1));
+        let index = (field.offset as i32 - layout::FIXED_ITEMS) as usize / layout::WORD as usize;
+        let holder = if !field.in_object && index.is_multiple_of(layout::PROPERTIES_GROWTH) {
+            self.grow_properties(object, index)
+        } else {
+            self.holder(value, field)
+        };
+        self.fill(holder, field.offset as i32, filling);
+        self.fill(object, layout::SHAPE, self.shape_filling(shape));
+    }
+
+    fn grow_properties(&mut self, object: Virtual, used: usize) -> Virtual {
+        let (grown, length) = (self.scratch_virtual(), used + layout::PROPERTIES_GROWTH);
+        self.output(grown, Constraint::Register);
+        self.emit(Op::Allocate(layout::fixed_size(length)), []);
+        self.fill(grown, layout::SHAPE, Filling::Constant(Word::Root(Root::FixedArrayShape)));
+        self.fill(grown, layout::FIXED_LENGTH, Filling::Constant(Word::smi(length as i32)));
+        let old = (used > 0).then(|| self.load_word(object, layout::OBJECT_PROPERTIES));
+        for (index, offset) in (0..length).map(|index| (index, layout::fixed_item(index as u32))) {
+            let filling = match old {
+                Some(old) if index < used => Filling::Part(self.load_word(old, offset)),
+                _ => Filling::Constant(Word::Root(Root::Undefined)),
+            };
+            self.fill(grown, offset, filling);
+        }
+        self.fill(object, layout::OBJECT_PROPERTIES, Filling::Part(grown));
+        grown
+    }
+
+    fn shape_filling(&self, shape: ShapeId) -> Filling {
+        Filling::Constant(Word::Object(self.table.shapes[shape.index()].value()))
+    }
+
+    fn fixed_array(&mut self, array: Virtual, shape: Root, items: &[ValueId], format: Format) {
+        let header = [Filling::Constant(Word::Root(shape)), Filling::Constant(Word::smi(items.len() as i32))];
+        let items = items.iter().map(|&item| Filling::Value(item, format));
+        self.allocate_words(array, &header.into_iter().chain(items).collect::<Vec<_>>());
+    }
+
+    pub(super) fn allocate(&mut self, value: ValueId, what: Allocation) {
+        let (graph, object) = (self.graph, self.virtual_of(value));
+        let operands = graph.operands(value);
+        let empty = Filling::Constant(Word::Root(Root::EmptyFixedArray));
+        let shape = match what {
+            Allocation::Context => {
+                return self.fixed_array(object, Root::ContextShape, operands, Format::Word);
+            }
+            Allocation::Object(shape) | Allocation::Array(shape, _) => self.table.shapes[shape.index()],
+            Allocation::Closure(function) => self.table.functions[function.index()].closure_shape,
+        };
+        let mut words = vec![Filling::Constant(Word::Root(Root::Undefined)); shape.instance_words()];
+        let mut set = |offset: i32, filling| words[(offset / layout::WORD) as usize] = filling;
+        set(layout::SHAPE, Filling::Constant(Word::Object(shape.value())));
+        set(layout::OBJECT_PROPERTIES, empty);
+        set(layout::OBJECT_ELEMENTS, empty);
+        match what {
+            Allocation::Object(shape) => {
+                for (&field, &operand) in graph.table[shape].fields.iter().zip(operands) {
+                    set(field.offset as i32, self.first_value(field, operand));
+                }
+            }
+            Allocation::Array(shape, _) => {
+                set(layout::ARRAY_LENGTH, Filling::Constant(Word::smi(operands.len() as i32)));
+                if !operands.is_empty() {
+                    let (kind, elements) =
+                        (graph.table[shape].elements.unwrap_or(ElementsKind::Tagged), self.scratch_virtual());
+                    let is_double = kind == ElementsKind::Double;
+                    let shape = if is_double { Root::DoubleArrayShape } else { Root::FixedArrayShape };
+                    self.fixed_array(elements, shape, operands, element_format(kind).0);
+                    set(layout::OBJECT_ELEMENTS, Filling::Part(elements));
+                }
+            }
+            Allocation::Closure(function) => {
+                set(
+                    layout::FUNCTION_SHARED,
+                    Filling::Constant(Word::Object(self.table.functions[function.index()].value())),
+                );
+                set(layout::FUNCTION_CONTEXT, Filling::Value(operands[0], Format::Word));
+                set(layout::FUNCTION_PROTOTYPE_OR_SHAPE, Filling::Constant(Word::Root(Root::Hole)));
+            }
+            Allocation::Context => {}
+        }
+        self.allocate_words(object, &words);
+    }
+
+    /// The accesses that are more than one address, or have a slow path.
+    pub(super) fn special_access(&mut self, value: ValueId) {
+        let operands = self.graph.operands(value);
+        match self.graph.op(value) {
+            Hir::MaybeGrowElements(_) => {
+                let object = self.late_register(operands[0]);
+                let inputs = [object, self.register(operands[1]), self.late_register(operands[2])];
+                self.keep_state(value, |_| ReadLate);
+                self.result(value, &operands[1..2]);
+                self.emit(Op::GrowElements, inputs);
+            }
+            Hir::TransitionElementsKind(..) => {
+                let object = self.register(operands[0]);
+                self.emit(Op::TransitionElements, [object]);
+            }
+            Hir::StringCharCodeAt => {
+                let inputs = [self.late_register(operands[0]), self.late_register(operands[1])];
+                self.emit_for(value, Op::CharCodeAt, inputs, Read);
+            }
+            Hir::StringFromCharCode => {
+                let code = self.late_register(operands[0]);
+                self.emit_for(value, Op::FromCharCode, [code], Read);
+            }
+            _ => {
+                let index = operands.first().map(|&index| self.register(index));
+                self.emit_for(value, Op::Argument, index, Read);
+            }
+        }
+    }
+}

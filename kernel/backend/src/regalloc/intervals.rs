@@ -1,0 +1,248 @@
+//! Live intervals: where on the number line each value is still needed.
+//!
+//! In SSA form this takes no iteration to a fixed point. A value is live from each use backwards, along every
+//! path, as far as its one definition. So the work is proportional to the size of the answer.
+
+use smallvec::SmallVec;
+
+use super::{Access, Constraint, Location, Point, Program, Register, Virtual};
+
+/// From `start` up to, but not including, `end`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Range {
+    pub start: Point,
+    pub end: Point,
+}
+
+/// A part of an interval that stays in one place. It reaches to the start of the next.
+#[derive(Clone, Copy, Debug)]
+pub struct Piece {
+    pub start: Point,
+    /// `None` for the value's spill slot or home, and for a piece that still waits for the sweep.
+    pub register: Option<Register>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Use {
+    pub at: Point,
+    pub constraint: Constraint,
+}
+
+/// The lifetime of one virtual register.
+#[derive(Clone, Debug, Default)]
+pub struct Interval {
+    /// In order, with holes between them: the blocks from which no use can be reached.
+    pub ranges: SmallVec<[Range; 2]>,
+    pub pieces: SmallVec<[Piece; 2]>,
+    /// Where it is when it is in no register.
+    pub spill: Option<Location>,
+    /// The operands that name it, in order. Those for deopts are left out: they sway no decision.
+    pub(super) uses: SmallVec<[Use; 4]>,
+    /// A phi that it is an input of.
+    pub(super) feeds: Option<Virtual>,
+    /// If it is a phi, its block and its index there.
+    pub(super) phi: Option<(usize, usize)>,
+}
+
+impl Interval {
+    pub fn start(&self) -> Point {
+        self.ranges[0].start
+    }
+
+    pub fn end(&self) -> Point {
+        self.ranges[self.ranges.len() - 1].end
+    }
+
+    /// The ranges that end after `point`.
+    pub(super) fn ranges_from(&self, point: Point) -> &[Range] {
+        ranges_from(&self.ranges, point)
+    }
+
+    /// The first point from `point` on at which it is live.
+    pub(super) fn next_live(&self, point: Point) -> Point {
+        self.ranges_from(point).first().map_or(Point::NEVER, |range| range.start.max(point))
+    }
+
+    pub(super) fn uses_from(&self, point: Point) -> &[Use] {
+        &self.uses[self.uses.partition_point(|used| used.at < point)..]
+    }
+
+    pub(super) fn piece_index(&self, point: Point) -> usize {
+        self.pieces.partition_point(|piece| piece.start <= point).saturating_sub(1)
+    }
+
+    /// Where the piece with this index ends.
+    pub fn piece_end(&self, index: usize) -> Point {
+        self.pieces.get(index + 1).map_or(self.end(), |next| next.start)
+    }
+
+    pub(super) fn register_at(&self, point: Point) -> Option<Register> {
+        self.pieces[self.piece_index(point)].register
+    }
+
+    pub fn location_at(&self, point: Point) -> Location {
+        let location = self.register_at(point).map(Location::Register).or(self.spill);
+        location.expect("a value with a piece outside the registers has been given a slot")
+    }
+}
+
+pub(super) fn ranges_from(ranges: &[Range], point: Point) -> &[Range] {
+    &ranges[ranges.partition_point(|range| range.end <= point)..]
+}
+
+/// The first point of `window` that lies in both lists of ranges.
+pub(super) fn first_overlap(one: &[Range], other: &[Range], window: Range) -> Point {
+    let (mut one, mut other) = (ranges_from(one, window.start), ranges_from(other, window.start));
+    while let ([first, ..], [second, ..]) = (one, other) {
+        let start = first.start.max(second.start).max(window.start);
+        if start >= window.end {
+            break;
+        } else if start < first.end.min(second.end) {
+            return start;
+        } else if first.end <= second.end {
+            one = ranges_from(one, start);
+        } else {
+            other = ranges_from(other, start);
+        }
+    }
+    Point::NEVER
+}
+
+/// All that is known before the sweep.
+pub(super) struct Lifetimes {
+    pub intervals: Vec<Interval>,
+    /// For each block, the values that are live on entry, its own phis aside.
+    pub live_in: Vec<Vec<Virtual>>,
+    /// For each machine register, where an instruction insists on it.
+    pub reserved: [Vec<Range>; Register::COUNT],
+    /// Where calls destroy all of them.
+    pub calls: Vec<Range>,
+    /// The block of each instruction.
+    pub block_of: Vec<usize>,
+}
+
+pub(super) fn build(program: &Program) -> Lifetimes {
+    let mut lifetimes = Lifetimes {
+        intervals: vec![Interval::default(); program.virtuals.len()],
+        live_in: vec![Vec::new(); program.blocks.len()],
+        reserved: Default::default(),
+        calls: Vec::new(),
+        block_of: Vec::with_capacity(program.instructions.len()),
+    };
+    for (interval, info) in lifetimes.intervals.iter_mut().zip(&program.virtuals) {
+        if let Some((home, block)) = info.home {
+            interval.define(program.blocks[block].start());
+            interval.spill = Some(home);
+        }
+    }
+    for index in 0..program.blocks.len() {
+        lifetimes.walk_block(program, index);
+    }
+    lifetimes.extend_across_blocks(program);
+    lifetimes
+}
+
+impl Interval {
+    fn define(&mut self, start: Point) {
+        self.ranges.push(Range { start, end: start.next() });
+        self.pieces.push(Piece { start, register: None });
+    }
+
+    /// Makes it live from the start of the current block, or from its definition there, through `at`.
+    fn read(&mut self, block_start: Point, at: Point, constraint: Constraint) {
+        match self.ranges.last_mut() {
+            Some(last) if last.start >= block_start => last.end = last.end.max(at.next()),
+            _ => self.ranges.push(Range { start: block_start, end: at.next() }),
+        }
+        if constraint != Constraint::Deopt {
+            // An instruction's operands come in any order.
+            let index = self.uses.iter().rposition(|used| used.at <= at).map_or(0, |before| before + 1);
+            self.uses.insert(index, Use { at, constraint });
+        }
+    }
+}
+
+impl Lifetimes {
+    fn walk_block(&mut self, program: &Program, index: usize) {
+        let block = &program.blocks[index];
+        for (number, phi) in block.phis.iter().enumerate() {
+            self.intervals[phi.output.index()].define(block.start());
+            self.intervals[phi.output.index()].phi = Some((index, number));
+        }
+        for instruction in block.instructions.clone() {
+            self.block_of.push(index);
+            let (early, late) = (Point::early(instruction), Point::late(instruction));
+            for operand in program.operands_of(instruction) {
+                let interval = &mut self.intervals[operand.value.index()];
+                let at = operand.point(instruction);
+                if let Constraint::Fixed(register) = operand.constraint {
+                    let start = if operand.access == Access::Write { late } else { early };
+                    let end = if operand.access == Access::Read { late } else { late.next() };
+                    reserve(&mut self.reserved[register.index()], Range { start, end });
+                    if operand.access == Access::Temporary {
+                        continue;
+                    }
+                }
+                match operand.access {
+                    Access::Write => interval.define(at),
+                    Access::Temporary => interval.define(early),
+                    Access::Read | Access::ReadLate => {}
+                }
+                interval.read(block.start(), at, operand.constraint);
+            }
+            if program.instructions[instruction].is_call {
+                self.calls.push(Range { start: late, end: late.next() });
+            }
+        }
+        for successor in block.successors.iter().map(|&successor| &program.blocks[successor]) {
+            let edge = successor.predecessors.iter().position(|&from| from == index).unwrap_or_default();
+            for phi in &successor.phis {
+                let input = &mut self.intervals[phi.inputs[edge].index()];
+                input.read(block.start(), block.exit(), Constraint::Anywhere);
+                input.feeds = input.feeds.or(Some(phi.output));
+            }
+        }
+    }
+
+    /// So far each value has one range in each block that mentions it. This adds the paths between them.
+    fn extend_across_blocks(&mut self, program: &Program) {
+        let mut pending = Vec::new();
+        for (value, interval) in (0..).map(Virtual).zip(&mut self.intervals) {
+            let [definition, reads @ ..] = &interval.ranges[..] else { continue };
+            if reads.is_empty() {
+                continue;
+            }
+            let defined_at = definition.start;
+            let defined_in = self.block_of[defined_at.instruction()];
+            pending.extend(reads.iter().map(|range| self.block_of[range.start.instruction()]));
+            while let Some(block) = pending.pop() {
+                if block == defined_in || self.live_in[block].last() == Some(&value) {
+                    continue;
+                }
+                self.live_in[block].push(value);
+                for &from in &program.blocks[block].predecessors {
+                    let (start, end) = (program.blocks[from].start(), program.blocks[from].end());
+                    interval.ranges.push(Range { start: start.max(defined_at), end });
+                    pending.push(from);
+                }
+            }
+            interval.ranges.sort_unstable();
+            interval.ranges.dedup_by(|next, kept| {
+                let touches = next.start <= kept.end;
+                if touches {
+                    kept.end = kept.end.max(next.end);
+                }
+                touches
+            });
+        }
+    }
+}
+
+fn reserve(ranges: &mut Vec<Range>, range: Range) {
+    match ranges.last_mut() {
+        Some(last) if last.end >= range.start => {
+            *last = Range { start: last.start.min(range.start), end: last.end.max(range.end) };
+        }
+        _ => ranges.push(range),
+    }
+}

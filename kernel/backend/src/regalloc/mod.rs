@@ -1,0 +1,64 @@
+//! Linear-scan register allocation, on SSA form and with interval splitting.
+//!
+//! The blocks are laid out on one line, and each virtual register gets an *interval*: the ranges of that line
+//! in which its value is still needed. One sweep from left to right then gives each interval a machine
+//! register. When there is none to give, an interval is *split* into pieces, and some piece lives on the stack.
+//!
+//! | Step | File |
+//! |-|-|
+//! | What the allocator is given | `program.rs` |
+//! | Find where each value is live | `intervals.rs` |
+//! | The sweep: hand out registers | `scan.rs` |
+//! | Where to split, and whom to evict | `policy.rs` |
+//! | Give spilled values stack slots | `slots.rs` |
+//! | Join the pieces with moves | `resolve.rs`, `parallel.rs` |
+//! | Prove the result right | `checker.rs` |
+//!
+//! This module knows neither what the instructions do nor what the values mean.
+
+mod checker;
+mod intervals;
+mod parallel;
+mod policy;
+mod program;
+mod resolve;
+mod scan;
+mod slots;
+#[cfg(test)]
+mod tests;
+
+pub use checker::check;
+pub use intervals::{Interval, Piece, Range};
+pub use parallel::Move;
+pub use program::*;
+
+/// Where everything went.
+#[derive(Clone, Debug)]
+pub struct Allocation {
+    /// The location of each of [`Program::operands`].
+    pub locations: Vec<Location>,
+    /// The moves to insert, in the order in which they run.
+    pub moves: Vec<(Point, Move)>,
+    /// The interval of each virtual register.
+    pub intervals: Vec<Interval>,
+    /// How many spill slots the frame needs.
+    pub slot_count: u32,
+}
+
+impl Allocation {
+    /// The moves that run just before an instruction, and those just after it.
+    pub fn moves_around(&self, instruction: usize) -> [&[(Point, Move)]; 2] {
+        let bounds = [Point::gap(instruction), Point::late(instruction), Point::gap(instruction + 1)];
+        let [first, middle, end] = bounds.map(|bound| self.moves.partition_point(|(at, _)| *at < bound));
+        [&self.moves[first..middle], &self.moves[middle..end]]
+    }
+}
+
+/// Places every operand of `program`, using only the `available` registers. Earlier ones are preferred.
+pub fn allocate(program: &Program, available: &[Register]) -> Allocation {
+    let mut lifetimes = intervals::build(program);
+    scan::run(program, &mut lifetimes, available);
+    let slot_count = slots::assign(program, &mut lifetimes.intervals);
+    let (locations, moves) = resolve::run(program, &lifetimes);
+    Allocation { locations, moves, intervals: lifetimes.intervals, slot_count }
+}

@@ -1,0 +1,166 @@
+//! After the sweep a value may be in different places at neighbouring points. This step adds the moves:
+//!
+//! - between two pieces within a block;
+//! - on an edge, since the sweep saw a line where there is a graph, and for the edge's phis;
+//! - into and out of the registers that instructions insist on.
+//!
+//! A value never changes, so its slot stays right once it has been written. It is stored either once, where it
+//! is defined, or each time that it leaves a register: whichever is expected to run less often.
+
+use super::intervals::Lifetimes;
+use super::{Access, Constraint, Location, Move, Point, Program, Virtual, parallel};
+
+/// A move from a register to the value's own slot, which may turn out to be needless.
+struct Store {
+    value: Virtual,
+    at: Point,
+    copy: Move,
+}
+
+struct Resolver<'a> {
+    program: &'a Program,
+    lifetimes: &'a Lifetimes,
+    /// Moves at the same point happen all at once.
+    moves: Vec<(Point, Move)>,
+    stores: Vec<Store>,
+}
+
+pub(super) fn run(program: &Program, lifetimes: &Lifetimes) -> (Vec<Location>, Vec<(Point, Move)>) {
+    let mut resolver = Resolver { program, lifetimes, moves: Vec::new(), stores: Vec::new() };
+    let locations = resolver.locate_operands();
+    resolver.connect_pieces();
+    resolver.connect_edges();
+    resolver.place_stores();
+
+    let mut moves = resolver.moves;
+    moves.retain(|(_, copy)| copy.from != copy.to);
+    moves.sort_by_key(|(at, _)| *at);
+    let mut ordered = Vec::with_capacity(moves.len());
+    for group in moves.chunk_by(|one, other| one.0 == other.0) {
+        parallel::order(group.iter().map(|(_, copy)| *copy), |copy| ordered.push((group[0].0, copy)));
+    }
+    (locations, ordered)
+}
+
+impl Resolver<'_> {
+    fn location(&self, value: Virtual, at: Point) -> Location {
+        self.lifetimes.intervals[value.index()].location_at(at)
+    }
+
+    fn frequency(&self, at: Point) -> f32 {
+        self.program.blocks[self.lifetimes.block_of[at.instruction()]].frequency
+    }
+
+    fn locate_operands(&mut self) -> Vec<Location> {
+        let mut locations = Vec::with_capacity(self.program.operands.len());
+        for instruction in 0..self.program.instructions.len() {
+            for operand in self.program.operands_of(instruction) {
+                let (value, at) = (operand.value, operand.point(instruction));
+                let Constraint::Fixed(register) = operand.constraint else {
+                    locations.push(self.location(value, at));
+                    continue;
+                };
+                let fixed = Location::Register(register);
+                locations.push(fixed);
+                match operand.access {
+                    Access::Temporary => {}
+                    Access::Write => {
+                        self.moves.push((at, Move { value, from: fixed, to: self.location(value, at) }))
+                    }
+                    _ => self
+                        .moves
+                        .push((at.next(), Move { value, from: self.location(value, at), to: fixed })),
+                }
+            }
+        }
+        locations
+    }
+
+    fn connect(&mut self, value: Virtual, at: Point, from: Location, to: Location) {
+        match to {
+            _ if from == to => {}
+            Location::Register(_) => self.moves.push((at, Move { value, from, to })),
+            Location::Slot(_) => self.stores.push(Store { value, at, copy: Move { value, from, to } }),
+            Location::Frame(_) | Location::Constant(_) => {}
+        }
+    }
+
+    fn connect_pieces(&mut self) {
+        for (value, interval) in (0..).map(Virtual).zip(&self.lifetimes.intervals) {
+            // A constant or a parameter may start out in a register.
+            if let Some((home, _)) = self.program.virtuals[value.index()].home {
+                let start = interval.start();
+                self.connect(value, Point::after(start.instruction()), home, interval.location_at(start));
+            }
+            for pair in interval.pieces.windows(2) {
+                let at = pair[1].start;
+                let block = &self.program.blocks[self.lifetimes.block_of[at.instruction()]];
+                if at != block.start() {
+                    // In the middle of an instruction a value can only go to the stack, and it is stored beforehand.
+                    let moved_at = at.min(Point::early(at.instruction()));
+                    self.connect(
+                        value,
+                        moved_at,
+                        interval.location_at(pair[0].start),
+                        interval.location_at(at),
+                    );
+                }
+            }
+        }
+    }
+
+    fn connect_edges(&mut self) {
+        for (block, live_in) in self.program.blocks.iter().zip(&self.lifetimes.live_in) {
+            for (edge, from) in block.predecessors.iter().map(|&from| &self.program.blocks[from]).enumerate()
+            {
+                let at = match from.successors.len() {
+                    1 => Point::early(from.instructions.end - 1),
+                    _ => block.start(),
+                };
+                for &value in live_in {
+                    if self.lifetimes.intervals[value.index()].pieces.len() > 1 {
+                        self.connect(
+                            value,
+                            at,
+                            self.location(value, from.exit()),
+                            self.location(value, block.start()),
+                        );
+                    }
+                }
+                for phi in &block.phis {
+                    let source = self.location(phi.inputs[edge], from.exit());
+                    let to = self.location(phi.output, block.start());
+                    self.moves.push((at, Move { value: phi.output, from: source, to }));
+                }
+            }
+        }
+    }
+
+    fn place_stores(&mut self) {
+        let mut stores = std::mem::take(&mut self.stores);
+        stores.sort_by_key(|store| store.value);
+        for stores in stores.chunk_by(|one, other| one.value == other.value) {
+            let Store { value, copy, .. } = stores[0];
+            let interval = &self.lifetimes.intervals[value.index()];
+            let (start, first) = (interval.start(), interval.pieces[0]);
+            // A value that starts on the stack is there already.
+            let Some(register) = first.register else { continue };
+            let scattered: f32 = stores.iter().map(|store| self.frequency(store.at)).sum();
+            let leaves_at_once = interval.piece_end(0) < start.next_gap();
+            if scattered < self.frequency(start) && !leaves_at_once {
+                self.moves.extend(stores.iter().map(|store| (store.at, store.copy)));
+                continue;
+            }
+            // An output in a fixed register is moved at the same point, so it is stored from there.
+            let operands = self.program.operands_of(start.instruction()).iter();
+            let source = operands.filter(|operand| operand.value == value).find_map(|operand| match operand
+                .constraint
+            {
+                Constraint::Fixed(fixed) => Some(fixed),
+                _ => None,
+            });
+            let from = Location::Register(source.unwrap_or(register));
+            self.moves.push((Point::after(start.instruction()), Move { from, ..copy }));
+        }
+    }
+}
