@@ -83,7 +83,8 @@ struct EngineOptions {
 
 impl Run {
     pub fn run(self) -> Result<(), Error> {
-        self.engine.run(&self.files, Stream::Stdout, |_| Ok(()))
+        let keep_history = self.engine.events.is_some();
+        self.engine.run(&self.files, Stream::Stdout, keep_history, |_| Ok(()))
     }
 }
 
@@ -95,7 +96,7 @@ impl Show {
             Ok(_) => return Err(format!("`{}` is not a view", line.trim()).into()),
             Err(message) => return Err(message.replace("Usage: %", "In a notebook: %").into()),
         };
-        let report = self.engine.run(&[self.file], Stream::Stderr, move |engine| engine.view(&request))?;
+        let report = self.engine.run(&[self.file], Stream::Stderr, true, move |engine| engine.view(&request))?;
         let lacks = |what: &str| {
             format!("the view `{}` has no {what} form; text, json and html always work", self.view)
         };
@@ -115,7 +116,7 @@ impl Export {
     pub fn run(self) -> Result<(), Error> {
         let request = Request::Export { function: self.function };
         let report: Report =
-            self.engine.run(&[self.file], Stream::Stdout, move |engine| engine.view(&request))?;
+            self.engine.run(&[self.file], Stream::Stdout, true, move |engine| engine.view(&request))?;
         eprintln!("{}", files::write_export(&report, &self.folder)?);
         Ok(())
     }
@@ -127,6 +128,7 @@ impl EngineOptions {
         &self,
         paths: &[PathBuf],
         stdout_goes_to: Stream,
+        keep_history: bool,
         afterwards: impl FnOnce(&mut Engine) -> Result<T, Problem> + Send + 'static,
     ) -> Result<T, Error> {
         let read = |path: &PathBuf| Ok((path.display().to_string(), files::read_text(path)?));
@@ -138,7 +140,7 @@ impl EngineOptions {
         });
         let events_file = events_file.transpose()?;
 
-        let options = self.options();
+        let options = Options { keep_history, ..self.options() };
         let (outcome, events) = engine::on_engine_thread(move || {
             let mut engine = Engine::new(options);
             engine.set_output(Box::new(move |stream, text| match (stream, stdout_goes_to) {

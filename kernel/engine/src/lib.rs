@@ -1,1 +1,127 @@
-//! Joins the runtime and the compilers.
+//! The whole engine: it joins the runtime, the standard library and both compilers, decides when to optimize,
+//! and answers questions about all of that with [`report`] records.
+//!
+//! It must not know cells, commands, files or how anything is drawn.
+#![deny(unsafe_code)]
+
+mod host;
+mod journal;
+mod lookup;
+mod optimizer;
+mod reports;
+mod scripts;
+mod settings;
+mod tiering;
+mod what_if;
+
+pub use host::HostFunction;
+pub use runtime::{Interrupter, Stream};
+pub use settings::{Options, SETTINGS, Tiering};
+
+use std::any::Any;
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use runtime::{Output, Rooted, Runtime, RuntimeOptions};
+
+/// Room for JavaScript's own stack, and beyond it for compiling the most deeply nested source allowed.
+const THREAD_STACK_SIZE: usize = 512 << 20;
+
+/// Runs `work` on a thread whose stack is large enough for an [`Engine`].
+pub fn on_engine_thread<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
+    let thread = std::thread::Builder::new().name("engine".into()).stack_size(THREAD_STACK_SIZE).spawn(work);
+    thread.expect("a thread can be started").join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+}
+
+/// It is no more than its runtime, so that a call from running JavaScript can reach all of it again.
+#[repr(transparent)]
+pub struct Engine {
+    rt: Runtime,
+}
+
+/// What the engine knows beyond the runtime. The runtime holds it, as its way to the compilers.
+/// No part is ever borrowed while JavaScript runs.
+struct State {
+    options: RefCell<Options>,
+    pipeline: RefCell<hir::Pipeline>,
+    journal: RefCell<journal::Journal>,
+    scripts: RefCell<Rooted<Vec<lookup::KeptScript>>>,
+    assumptions: RefCell<Rooted<Vec<what_if::Assumed>>>,
+}
+
+impl Engine {
+    /// Make it inside [`on_engine_thread`], and keep it there.
+    pub fn new(options: Options) -> Engine {
+        let runtime_options = RuntimeOptions {
+            max_heap_bytes: options.max_heap_mib.saturating_mul(1 << 20),
+            stress_gc: options.stress_gc,
+        };
+        let stress_deopt = options.stress_deopt;
+        // Setting up the library is not part of the user's program, so it runs with the optimizer off.
+        let state = Rc::new(State {
+            options: RefCell::new(Options { tiering: Tiering::Off, keep_history: false, ..options.clone() }),
+            pipeline: RefCell::default(),
+            journal: RefCell::default(),
+            scripts: RefCell::default(),
+            assumptions: RefCell::default(),
+        });
+        let mut rt = Runtime::new(&runtime_options, state.clone())
+            .unwrap_or_else(|error| panic!("the system refused the engine its memory: {error}"));
+        rt.set_stress_deopt(stress_deopt);
+        if options.simulate {
+            rt.set_simulating(true)
+                .unwrap_or_else(|error| panic!("the system refused the simulator its stack: {error}"));
+        }
+        rt.without_collection(builtins::install);
+        state.options.replace(options);
+        Engine { rt }
+    }
+
+    #[expect(unsafe_code)]
+    fn around(rt: &mut Runtime) -> &mut Engine {
+        // SAFETY: `Engine` is a transparent wrapper.
+        unsafe { &mut *std::ptr::from_mut(rt).cast() }
+    }
+
+    fn state(&self) -> Rc<State> {
+        let compilers: Rc<dyn Any> = self.rt.compilers.clone();
+        compilers.downcast().expect("the engine made this runtime")
+    }
+
+    fn options(&self) -> Options {
+        self.state().options.borrow().clone()
+    }
+
+    /// Runs `work` with the collector off.
+    fn undisturbed<T>(&mut self, work: impl FnOnce(&mut Engine) -> T) -> T {
+        self.rt.without_collection(|rt| work(Engine::around(rt)))
+    }
+
+    /// Where `console` writes.
+    pub fn set_output(&mut self, output: Output) {
+        self.rt.output = output;
+    }
+
+    pub fn interrupter(&self) -> Interrupter {
+        self.rt.interrupter()
+    }
+
+    /// The runtime beneath, for tests that look at the mechanisms themselves.
+    pub fn runtime(&mut self) -> &mut Runtime {
+        &mut self.rt
+    }
+
+    /// How many instructions the simulator has executed, if it is in use.
+    pub fn executed_instructions(&self) -> Option<u64> {
+        self.counters().map(|counters| counters.instructions)
+    }
+
+    pub fn counters(&self) -> Option<runtime::Counters> {
+        self.rt.is_simulating().then(|| self.rt.counters())
+    }
+
+    /// The events since the last time that this was called.
+    pub fn take_events(&mut self) -> Vec<report::Event> {
+        std::mem::take(&mut self.state().journal.borrow_mut().events)
+    }
+}

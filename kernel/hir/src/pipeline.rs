@@ -189,6 +189,26 @@ impl Pipeline {
         after.map_or(Ok(()), |after| self.move_after(name, after))
     }
 
+    /// Runs a built-in pass once more, after another. The copy is called `gvn-2`, `gvn-3` and so on.
+    pub fn repeat(&mut self, name: &str, after: &str) -> Result<(), String> {
+        let step = self.steps[self.index_of(name)?].clone();
+        let place = self.index_of(after)? + 1;
+        if step.built_in().is_none_or(|pass| pass.is_required && pass.name != "dead-code") {
+            return Err(format!("`{name}` can run only once"));
+        }
+        let misplaced = ORDER.iter().find(|&&(earlier, later, _)| {
+            (later == name && self.index_of(earlier).is_ok_and(|index| index >= place))
+                || (earlier == name && self.index_of(later).is_ok_and(|index| index < place))
+        });
+        if let Some((earlier, later, why)) = misplaced {
+            return Err(format!("`{earlier}` must run before `{later}`: {why}"));
+        }
+        let mut names = (2..=self.steps.len() + 2).map(|count| format!("{name}-{count}"));
+        let name = names.find(|name| self.index_of(name).is_err()).expect("there are more names than steps");
+        self.steps.insert(place, Step { name, is_enabled: true, ..step });
+        Ok(())
+    }
+
     /// Takes a custom pass out.
     pub fn remove(&mut self, name: &str) -> Result<(), String> {
         let index = self.index_of(name)?;

@@ -19,11 +19,12 @@ use crate::{
 };
 
 /// How the runtime reaches the compilers and the policy that drives them.
-pub trait Compilers {
+pub trait Compilers: std::any::Any {
     /// Gives a function its baseline code. The collector is off.
     fn compile_baseline(&self, rt: &mut Runtime, shared: Gc<SharedFunction>) -> JsResult<Gc<Code>>;
 
-    /// A function has baseline code and is about to be called for the first time, or for the first since a reset.
+    /// A function has baseline code and is about to be called for the first time, or for the first since it was
+    /// reset or intercepted.
     fn on_first_call(&self, rt: &mut Runtime, function: JsFunction);
 
     /// A function's budget ran out as it was entered. This must refill it.
@@ -66,7 +67,7 @@ pub struct Runtime {
     pub(crate) stubs: StubTable,
     pub(crate) stub_cache: StubCache,
     pub(crate) exception: ExceptionState,
-    pub(crate) compilers: Rc<dyn Compilers>,
+    pub compilers: Rc<dyn Compilers>,
     /// The calls from generated code to Rust that are under way, innermost last.
     pub(crate) exit_frames: Vec<*mut ExitFrame>,
     /// What the next transfer pushes.

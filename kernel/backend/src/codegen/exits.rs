@@ -159,6 +159,7 @@ impl Generator<'_> {
             },
             call_return: exit.call_return,
             value_id: guard.0,
+            is_speculative: self.graph.is_speculative(guard),
             forced_jump,
             subjects,
             translation,

@@ -129,6 +129,8 @@ pub struct DeoptExit {
     pub call_return: Option<u32>,
     /// The id of the guard or call in the graph.
     pub value_id: u32,
+    /// Whether a pass moved the guard to where it may fail needlessly.
+    pub is_speculative: bool,
     /// For a guard's first exit: where the guard begins, and where a jump from there makes it fail.
     pub forced_jump: Option<(u32, u32)>,
     /// What the guard was looking at, in the order of its operands.
@@ -154,13 +156,18 @@ pub struct OptimizedInfo {
     pub is_discarded: Cell<bool>,
     /// Why its frames must not go on, if they must not.
     pub invalidation: RefCell<Option<Invalidation>>,
-    /// The guards that have been made to fail, by value id.
-    pub forced_guards: RefCell<Vec<u32>>,
+    /// The guards that have been made to fail, as their value ids, and the pcs and bytes that were overwritten.
+    pub forced_guards: RefCell<Vec<(u32, u32, Vec<u8>)>>,
 }
 
 crate::trace_fields!(OptimizedInfo: inlined, literals);
 
 impl OptimizedInfo {
+    /// The value ids of the guards that have been made to fail.
+    pub fn forced_guards(&self) -> Vec<u32> {
+        self.forced_guards.borrow().iter().map(|&(value_id, ..)| value_id).collect()
+    }
+
     /// The lazy exit of the call that returns to `pc`, which may already have been redirected to that exit.
     pub fn lazy_exit(&self, pc: u32) -> Option<&DeoptExit> {
         self.exits
@@ -224,9 +231,18 @@ impl Runtime {
         let Some((guard, exit)) = exits.find_map(|exit| exit.forced_jump) else { return false };
         let mut jump = x64::Assembler::new(code.start + u64::from(guard));
         jump.jmp_address(code.start + u64::from(exit), x64::Target::Code);
-        let jump = jump.finish();
-        self.code.patch(jump.origin, jump.bytes.len(), |bytes| bytes.copy_from_slice(&jump.bytes));
-        info.forced_guards.borrow_mut().push(value_id);
+        let x64::Assembled { origin, mut bytes, .. } = jump.finish();
+        self.code.patch(origin, bytes.len(), |code| code.swap_with_slice(&mut bytes));
+        info.forced_guards.borrow_mut().push((value_id, guard, bytes));
         true
+    }
+
+    /// Undoes [`Runtime::force_guard`].
+    pub fn restore_guards(&mut self, code: Gc<Code>) {
+        let Some(info) = code.optimized() else { return };
+        for (_, pc, original) in info.forced_guards.take().into_iter().rev() {
+            self.code
+                .patch(code.start + u64::from(pc), original.len(), |bytes| bytes.copy_from_slice(&original));
+        }
     }
 }

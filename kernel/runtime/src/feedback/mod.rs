@@ -33,11 +33,15 @@ pub enum Change {
     Cached { slot: Slot, state: IcState, cause: Value },
 }
 
+impl FeedbackChange {
+    pub fn cause(&self) -> Option<Value> {
+        if let Change::Cached { cause, .. } = self.change { Some(cause) } else { None }
+    }
+}
+
 impl Trace for FeedbackChange {
     fn trace(&self, tracer: &mut Tracer) {
-        if let Change::Cached { cause, .. } = self.change {
-            tracer.mark(cause);
-        }
+        self.cause().trace(tracer);
     }
 }
 
@@ -65,6 +69,6 @@ impl Runtime {
                 self.repoint(code, record.pc, stub.stub.uninitialized());
             }
         }
-        shared.entry.set(self.stub_address(Stub::FirstCall));
+        self.intercept_next_call(shared);
     }
 }

@@ -16,12 +16,16 @@ pub enum Body {
 /// Counters that the tiering policy keeps. The runtime only notes when feedback changes.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct TieringState {
+    pub has_run: bool,
+    /// A loop has made it hot, and it is to be optimized when it is next called.
+    pub is_marked: bool,
     /// How often the budget has run out since feedback last changed.
     pub ticks: u32,
     pub total_ticks: u32,
     /// The optimizations that count towards the limit.
     pub optimizations: u32,
     pub soft_deopts: u32,
+    pub invalidations: u32,
     pub is_disabled: bool,
     /// A guard that a pass had moved has failed, so guards stay where they are from now on.
     pub is_cautious: bool,
@@ -172,6 +176,13 @@ impl Runtime {
         let shared = self.new_shared(Body::Script(function), shape, is_constructor, Stub::FirstCall);
         self.shared_functions.push(shared.value());
         shared
+    }
+
+    /// Has the next call of a function that is not optimized go through [`crate::Compilers::on_first_call`].
+    pub fn intercept_next_call(&mut self, shared: Gc<SharedFunction>) {
+        if shared.optimized().is_none() && shared.ast().is_some() {
+            shared.entry.set(self.stub_address(Stub::FirstCall));
+        }
     }
 
     /// The baseline code of a function written in JavaScript, which is compiled now if need be.

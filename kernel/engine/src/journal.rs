@@ -1,0 +1,113 @@
+//! What has happened, kept within bounds: events, optimizations, deopts and the moments of the timeline.
+
+use std::collections::VecDeque;
+use std::rc::Rc;
+
+use report::{Event, Moment, MomentKind};
+use runtime::{Gc, SharedFunction};
+
+use crate::Engine;
+use crate::optimizer::Compilation;
+
+const MAX_EVENTS: usize = 1 << 20;
+const MAX_COMPILATIONS: usize = 500;
+/// A function's oldest optimizations go first once it has had this many.
+const MAX_COMPILATIONS_OF_ONE_NAME: usize = 24;
+
+/// The latest entries of a list, each with the ids of the functions that it concerns.
+pub(crate) struct Log<T> {
+    entries: VecDeque<(Vec<u32>, T)>,
+    pub dropped: u64,
+}
+
+impl<T> Default for Log<T> {
+    fn default() -> Log<T> {
+        Log { entries: VecDeque::new(), dropped: 0 }
+    }
+}
+
+impl<T> Log<T> {
+    const LIMIT: usize = 500;
+
+    pub fn push(&mut self, functions: Vec<u32>, entry: T) {
+        if self.entries.len() == Self::LIMIT {
+            self.entries.pop_front();
+            self.dropped += 1;
+        }
+        self.entries.push_back((functions, entry));
+    }
+
+    /// The entries that concern a function, or all.
+    pub fn about(&self, function: Option<u32>) -> impl DoubleEndedIterator<Item = &T> {
+        let concerns = move |ids: &Vec<u32>| function.is_none_or(|id| ids.contains(&id));
+        self.entries.iter().filter(move |(ids, _)| concerns(ids)).map(|(_, entry)| entry)
+    }
+
+    fn forget(&mut self, functions: &[u32]) {
+        self.entries.retain(|(ids, _)| !ids.iter().any(|id| functions.contains(id)));
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Journal {
+    pub events: Vec<Event>,
+    pub next_optimization_id: u32,
+    /// Oldest first.
+    pub compilations: Vec<Rc<Compilation>>,
+    pub deopts: Log<report::Deopt>,
+    /// Each with its time on the runtime's clock.
+    pub moments: Log<(u64, Moment)>,
+}
+
+impl Journal {
+    pub fn keep(&mut self, compilation: Rc<Compilation>) {
+        let function = compilation.function();
+        let is_namesake =
+            |other: &Rc<Compilation>| other.function().display_name() == function.display_name();
+        let is_crowded = self.compilations.iter().filter(|other| is_namesake(other)).count()
+            >= MAX_COMPILATIONS_OF_ONE_NAME;
+        let oldest_namesake = self.compilations.iter().position(is_namesake).filter(|_| is_crowded);
+        let oldest_discarded =
+            || self.compilations.iter().position(|other| other.info().is_discarded.get()).unwrap_or(0);
+        let is_full = self.compilations.len() >= MAX_COMPILATIONS;
+        if let Some(index) = oldest_namesake.or_else(|| is_full.then(oldest_discarded)) {
+            self.compilations.remove(index);
+        }
+        self.compilations.push(compilation);
+    }
+
+    pub fn compilation(&self, id: u32) -> Option<Rc<Compilation>> {
+        self.compilations.iter().rfind(|compilation| compilation.id() == Some(id)).cloned()
+    }
+
+    /// Forgets the past of the functions with these ids.
+    pub fn forget(&mut self, functions: &[u32]) {
+        self.compilations.retain(|compilation| !functions.contains(&compilation.function().id));
+        self.deopts.forget(functions);
+        self.moments.forget(functions);
+    }
+}
+
+impl Engine {
+    pub(crate) fn record(&mut self, event: Event) {
+        let state = self.state();
+        let events = &mut state.journal.borrow_mut().events;
+        if state.options.borrow().keep_history && events.len() < MAX_EVENTS {
+            events.push(event);
+        }
+    }
+
+    pub(crate) fn record_moment(
+        &mut self,
+        shared: Gc<SharedFunction>,
+        kind: MomentKind,
+        opt_id: Option<u32>,
+        detail: String,
+    ) {
+        let state = self.state();
+        if state.options.borrow().keep_history {
+            let moment = Moment { function: shared.display_name().into(), kind, opt_id, detail };
+            state.journal.borrow_mut().moments.push(vec![shared.id], (self.rt.tick(), moment));
+        }
+    }
+}

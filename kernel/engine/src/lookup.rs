@@ -1,0 +1,169 @@
+//! Finds the function that a user means, without running any JavaScript.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+
+use report::Problem;
+use runtime::{Gc, PropertyKey, SharedFunction, Value, describe_value};
+use syntax::ast::{ExprKind, Function, Node};
+
+use crate::Engine;
+
+/// A function literal. An inner one has no shared function until its parent has been compiled.
+#[derive(Clone)]
+pub(crate) struct Target {
+    pub ast: Rc<Function>,
+    pub shared: Option<Gc<SharedFunction>>,
+}
+
+/// A script that is kept alive because some inner function of it has not been defined again since.
+pub(crate) struct KeptScript {
+    script: Gc<SharedFunction>,
+    current_paths: BTreeSet<String>,
+}
+
+runtime::trace_fields!(KeptScript: script);
+
+/// The candidates that are most like `name`, for "did you mean".
+pub(crate) fn nearest<'a>(name: &str, candidates: impl Iterator<Item = &'a str>) -> Vec<String> {
+    let distance = |candidate: &str| strsim::osa_distance(&name.to_lowercase(), &candidate.to_lowercase());
+    let scored: BTreeSet<_> = candidates.map(|candidate| (distance(candidate), candidate)).collect();
+    let close = scored.into_iter().take_while(|&(distance, _)| distance <= (name.chars().count() / 3).max(1));
+    close.take(3).map(|(_, candidate)| candidate.into()).collect()
+}
+
+pub(crate) fn unknown<'a>(what: &str, name: &str, known: impl Iterator<Item = &'a str>) -> Problem {
+    Problem::Unknown { what: what.into(), name: name.into(), suggestions: nearest(name, known) }
+}
+
+impl Target {
+    /// Visits the functions inside, each with its path: the names of those around it and its own, with dots.
+    fn visit_inner(&self, path: &str, visit: &mut impl FnMut(&str, &Target)) {
+        self.ast.walk(|node| {
+            let Node::Expr(expression) = node else { return };
+            let ExprKind::Closure { function, slot, .. } = &expression.kind else { return };
+            let shared = self.shared.and_then(|parent| parent.vector()?.feedback(*slot).as_native());
+            let inner = Target { ast: function.clone(), shared };
+            let path = match path {
+                _ if function.name.0.is_empty() && !function.display_name.contains('.') => path.to_owned(),
+                "" => function.display_name.clone(),
+                _ => format!("{path}.{}", function.display_name),
+            };
+            visit(&path, &inner);
+            inner.visit_inner(&path, visit);
+        });
+    }
+
+    fn of(shared: Gc<SharedFunction>) -> Option<Target> {
+        Some(Target { ast: shared.ast()?.clone(), shared: Some(shared) })
+    }
+}
+
+impl Engine {
+    pub(crate) fn keep_script(&mut self, script: Gc<SharedFunction>) {
+        let Some(target) = Target::of(script).filter(|_| self.options().keep_history) else { return };
+        let mut current_paths = BTreeSet::new();
+        target.visit_inner("", &mut |path, _| {
+            current_paths.extend((!path.is_empty()).then(|| path.to_owned()))
+        });
+        let state = self.state();
+        let mut scripts = state.scripts.borrow_mut();
+        scripts.iter_mut().for_each(|kept| kept.current_paths.retain(|path| !current_paths.contains(path)));
+        scripts.push(KeptScript { script, current_paths });
+        scripts.retain(|kept| !kept.current_paths.is_empty());
+    }
+
+    /// Every named function in the source, by path, leaving out those that have been defined again.
+    fn definitions(&self) -> BTreeMap<String, Vec<Target>> {
+        let mut definitions: BTreeMap<String, Vec<Target>> = BTreeMap::new();
+        for kept in self.state().scripts.borrow().iter() {
+            let Some(script) = Target::of(kept.script) else { continue };
+            script.visit_inner("", &mut |path, target| {
+                if kept.current_paths.contains(path) && path.ends_with(&target.ast.display_name) {
+                    definitions.entry(path.into()).or_default().push(target.clone());
+                }
+            });
+        }
+        definitions
+    }
+
+    /// The named functions whose definitions still stand. Unlike the living ones, they do not depend on the collector.
+    pub(crate) fn current_functions(&self) -> Vec<Gc<SharedFunction>> {
+        self.definitions().into_values().flatten().filter_map(|target| target.shared).collect()
+    }
+
+    /// The value at a dotted path. An accessor stands for its getter, and a class for its prototype too.
+    pub(crate) fn resolve_path(&mut self, path: &str) -> Option<Value> {
+        let mut parts = path.split('.').map(str::trim);
+        let PropertyKey::Name(first) = self.rt.key(parts.next()?) else { return None };
+        let start = self.rt.peek_global(first).filter(|value| !value.is_hole())?;
+        parts.try_fold(start, |value, part| {
+            let key = self.rt.key(part);
+            let prototype = value.as_function().and_then(|function| function.peek_prototype()?.as_object());
+            let own = value.as_object().or_else(|| self.rt.primitive_prototype(value.instance_type()));
+            let (_, property) =
+                own.into_iter().chain(prototype).find_map(|holder| self.rt.find_property(holder, key))?;
+            Some(property.accessors().map_or(property.value, |(getter, setter)| {
+                if getter.is_undefined() { setter } else { getter }
+            }))
+        })
+    }
+
+    pub(crate) fn find_function(&mut self, name: &str) -> Result<Target, Problem> {
+        let value = self.resolve_path(name);
+        if let Some(shared) = value.and_then(Value::as_function).map(|function| function.shared()) {
+            return Target::of(shared).ok_or_else(|| Problem::Native { function: name.into() });
+        }
+        let definitions = self.definitions();
+        let (wanted, place) = name.split_once('@').map_or((name, None), |(path, place)| (path, Some(place)));
+        let wanted = wanted.replace(".prototype.", ".");
+        let is_exact = definitions.contains_key(&wanted);
+        let mut candidates = Vec::new();
+        for (path, targets) in &definitions {
+            let matches = if is_exact { *path == wanted } else { path.ends_with(&format!(".{wanted}")) };
+            for target in targets
+                .iter()
+                .filter(|target| matches || (!is_exact && target.ast.name.to_string() == wanted))
+            {
+                let (line, column) = target.ast.source.line_and_column(target.ast.span.start);
+                let own_place = format!("{line}:{column}");
+                if place.is_none_or(|place| place == own_place) {
+                    candidates.push((
+                        if targets.len() > 1 { format!("{path}@{own_place}") } else { path.clone() },
+                        target,
+                    ));
+                }
+            }
+        }
+        match (&candidates[..], value) {
+            ([(path, _)], Some(value)) if path == name => {
+                Err(Problem::NotAFunction { name: name.into(), value: describe_value(value) })
+            }
+            ([(_, only)], _) => Ok((*only).clone()),
+            ([], Some(value)) => {
+                Err(Problem::NotAFunction { name: name.into(), value: describe_value(value) })
+            }
+            ([], None) => {
+                let tails = definitions
+                    .keys()
+                    .flat_map(|path| [path.as_str(), path.rsplit('.').next().unwrap_or(path)]);
+                Err(Problem::UnknownFunction { name: name.into(), suggestions: nearest(name, tails) })
+            }
+            _ => Err(Problem::Ambiguous {
+                name: name.into(),
+                candidates: candidates.into_iter().map(|(path, _)| path).collect(),
+            }),
+        }
+    }
+
+    /// A function that has run since it was defined or reset.
+    pub(crate) fn find_called_function(&mut self, name: &str) -> Result<Gc<SharedFunction>, Problem> {
+        let shared = self.find_function(name)?.shared.filter(|shared| shared.tiering.get().has_run);
+        shared.ok_or_else(|| Problem::NeverRan { function: name.into() })
+    }
+
+    /// The shared function that a name stands for, for tests that look at the mechanisms themselves.
+    pub fn shared_function(&mut self, name: &str) -> Option<Gc<SharedFunction>> {
+        self.find_function(name).ok()?.shared
+    }
+}

@@ -1,0 +1,283 @@
+//! One optimization, stage by stage: type, build, run the passes, emit, and install under its dependencies.
+
+use std::cell::{Cell, OnceCell};
+use std::rc::Rc;
+
+use hir::{FrameSummary, Graph, PassRun, Pipeline, RunOptions};
+use report::{Event, MomentKind, Problem, Which};
+use runtime::{Code, CompilationTable, Gc, JsFunction, OptimizedInfo, Rooted, SharedFunction};
+use syntax::ast::{AstId, BailoutId, Moment};
+
+use crate::tiering::{MAX_INVALIDATIONS, MAX_OPTIMIZATIONS, MAX_SOFT_DEOPTS};
+use crate::{Engine, Tiering};
+
+const _: () = assert!(1 << runtime::INLINING_ID_BITS == hir::Position::INLINING_LIMIT);
+
+/// What to compile.
+#[derive(Clone, Copy)]
+struct Job {
+    shared: Gc<SharedFunction>,
+    /// The closure that is running, where there is one.
+    closure: Option<JsFunction>,
+    osr_loop: Option<AstId>,
+    /// Code without feedback is compiled generically, not left as a soft deopt.
+    is_generic: bool,
+    keeps_details: bool,
+}
+
+/// What the graph builder gives.
+struct Built {
+    graph: Graph,
+    table: CompilationTable,
+    /// Signs finished code up with all that it relies on.
+    commit: Box<dyn FnOnce(Gc<Code>)>,
+}
+
+/// Optimized code, with what views need to explain it.
+pub(crate) struct Compilation {
+    code: Rooted<Gc<Code>>,
+    /// After the last pass.
+    pub graph: Graph,
+    /// What the back end says of the code, if history is kept.
+    pub listing: Option<backend::Listing>,
+    /// As it was built, and the passes that it went through. From these the rest can be worked out again.
+    origin: Option<(Graph, Pipeline)>,
+    runs: OnceCell<Vec<PassRun>>,
+    /// Sentences on the what-ifs that went into it.
+    pub assumptions: Vec<String>,
+    /// The index of the exit that discarded it.
+    pub failed_exit: Cell<Option<u32>>,
+}
+
+impl Compilation {
+    pub fn code(&self) -> Gc<Code> {
+        *self.code
+    }
+
+    pub fn function(&self) -> Gc<SharedFunction> {
+        self.code.function
+    }
+
+    pub fn info(&self) -> &OptimizedInfo {
+        self.code.optimized().expect("a compilation's code is optimized")
+    }
+
+    /// `None` for a trial compile.
+    pub fn id(&self) -> Option<u32> {
+        self.info().id.get()
+    }
+
+    /// The graph as built, and after each pass.
+    pub fn runs(&self) -> &[PassRun] {
+        self.runs.get_or_init(|| {
+            let Some((built, pipeline)) = &self.origin else { return Vec::new() };
+            let mut options = RunOptions { snapshots: true, check_frame: None };
+            pipeline.run(&mut built.clone(), &mut options).expect("built-in passes do the same every time")
+        })
+    }
+}
+
+/// The two compilers walk the AST separately. This is where a disagreement about a frame comes to light.
+fn check_frame(table: &CompilationTable, frame: &FrameSummary) -> Result<(), String> {
+    let shared = table.functions[frame.function.index()];
+    let moment = match frame.bailout.moment {
+        hir::Moment::Before => Moment::Before,
+        hir::Moment::Return => Moment::Return,
+        hir::Moment::Continue => Moment::Continue,
+        hir::Moment::After => Moment::After,
+    };
+    let id = BailoutId { node: AstId(frame.bailout.node), moment };
+    let point = shared.baseline.get().and_then(|code| code.baseline()?.resume_point(id));
+    let (Some(point), Some(ast)) = (point, shared.ast()) else {
+        return Err(format!(
+            "the baseline code of `{}` cannot resume at {}",
+            shared.display_name(),
+            frame.bailout
+        ));
+    };
+    let expected =
+        (ast.locals.len() as u32, point.height + u32::from(point.has_value_in_rax && !frame.is_caller));
+    if (frame.locals, frame.operands) != expected || frame.arguments < shared.parameter_count {
+        return Err(format!(
+            "at {} the baseline frame of `{}` has {} parameters, {} locals and {} operands, but the state lists {}, {} and {}",
+            frame.bailout,
+            shared.display_name(),
+            shared.parameter_count,
+            expected.0,
+            expected.1,
+            frame.arguments,
+            frame.locals,
+            frame.operands
+        ));
+    }
+    Ok(())
+}
+
+impl Engine {
+    fn build_graph(&mut self, job: Job) -> Result<Built, String> {
+        let _ = (job.closure, job.osr_loop, job.is_generic);
+        Err("there is no graph builder".into())
+    }
+
+    fn job(&self, shared: Gc<SharedFunction>, closure: Option<JsFunction>, osr_loop: Option<AstId>) -> Job {
+        let options = self.options();
+        let is_generic =
+            options.tiering == Tiering::Always || shared.tiering.get().soft_deopts >= MAX_SOFT_DEOPTS;
+        Job { shared, closure, osr_loop, is_generic, keeps_details: options.keep_history }
+    }
+
+    /// Changes nothing that a script or a view could notice, unless the code is to be installed.
+    fn compile(&mut self, job: Job, is_for_real: bool) -> Result<Compilation, String> {
+        self.undisturbed(|engine| {
+            let Built { mut graph, table, commit } = engine.build_graph(job)?;
+            graph.is_cautious = job.shared.tiering.get().is_cautious;
+            let pipeline = engine.state().pipeline.borrow().clone();
+            // A student's pass may do something else next time, so what it did must be kept.
+            let snapshots =
+                job.keeps_details && pipeline.steps().iter().any(|step| step.built_in().is_none());
+            let built = (job.keeps_details && !snapshots).then(|| graph.clone());
+            let mut options =
+                RunOptions { snapshots, check_frame: Some(&|frame| check_frame(&table, frame)) };
+            let runs = pipeline.run(&mut graph, &mut options).map_err(|error| error.to_string())?;
+            let options = backend::Options {
+                osr_loop: job.osr_loop,
+                wants_listing: job.keeps_details,
+                checks_allocation: cfg!(debug_assertions) || engine.options().tiering != Tiering::Auto,
+            };
+            let backend::Compiled { code, listing } =
+                backend::compile(&mut engine.rt, &graph, &table, &options).map_err(|_| {
+                    engine.rt.take_termination();
+                    "there is no room for more code"
+                })?;
+            if is_for_real {
+                commit(code);
+            }
+            Ok(Compilation {
+                assumptions: engine.assumptions_behind(code, is_for_real),
+                code: Rooted::new(code),
+                graph,
+                listing,
+                origin: built.map(|built| (built, pipeline)),
+                runs: if snapshots { runs.into() } else { OnceCell::new() },
+                failed_exit: Cell::new(None),
+            })
+        })
+    }
+
+    fn compile_and_install(&mut self, job: Job, why: &str) -> Result<Rc<Compilation>, String> {
+        let function = job.shared.display_name().to_owned();
+        let compilation =
+            Rc::new(self.compile(job, true).inspect_err(|reason| self.record_bailout(job.shared, reason))?);
+        let state = self.state();
+        let opt_id = state.journal.borrow().next_optimization_id;
+        state.journal.borrow_mut().next_optimization_id += 1;
+        compilation.info().id.set(Some(opt_id));
+        self.rt.install_code(compilation.code());
+        if job.keeps_details {
+            let inlined = compilation.info().inlined[1..]
+                .iter()
+                .map(|inlined| inlined.function.display_name().into())
+                .collect();
+            let osr = job.osr_loop.is_some();
+            self.record(Event::Optimize { function, opt_id, osr, inlined });
+            self.record_moment(
+                job.shared,
+                if osr { MomentKind::Osr } else { MomentKind::Optimize },
+                Some(opt_id),
+                why.into(),
+            );
+            state.journal.borrow_mut().keep(compilation.clone());
+        }
+        Ok(compilation)
+    }
+
+    fn record_bailout(&mut self, shared: Gc<SharedFunction>, reason: &str) {
+        self.record(Event::Bailout { function: shared.display_name().into(), reason: reason.into() });
+        self.record_moment(shared, MomentKind::Bailout, None, reason.into());
+    }
+
+    /// What tiering calls. A function that cannot be optimized is not tried again.
+    pub(crate) fn optimize_when_hot(
+        &mut self,
+        closure: JsFunction,
+        osr_loop: Option<AstId>,
+        why: &str,
+    ) -> Option<Gc<Code>> {
+        let shared = closure.shared();
+        let tiering = shared.tiering.get();
+        let code = if tiering.optimizations >= MAX_OPTIMIZATIONS || tiering.invalidations >= MAX_INVALIDATIONS
+        {
+            self.record_bailout(shared, "Optimized too many times");
+            None
+        } else {
+            self.compile_and_install(self.job(shared, Some(closure), osr_loop), why)
+                .ok()
+                .map(|compilation| compilation.code())
+        };
+        shared.tiering.update(|tiering| runtime::TieringState { is_disabled: code.is_none(), ..tiering });
+        code
+    }
+
+    fn job_by_name(&mut self, name: &str) -> Result<Job, Problem> {
+        let shared = self.find_called_function(name)?;
+        let closure = self
+            .resolve_path(name)
+            .and_then(|value| value.as_function())
+            .filter(|closure| closure.shared() == shared);
+        Ok(Job { keeps_details: true, ..self.job(shared, closure, None) })
+    }
+
+    /// Compiles a function now, from the feedback that it has, and installs the code.
+    pub fn optimize(&mut self, name: &str) -> Result<String, Problem> {
+        let job = self.job_by_name(name)?;
+        if self.options().tiering == Tiering::Off {
+            return Err(Problem::other(
+                "The optimizer is off. `%set tiering manual` or `%set tiering auto` turns it on.",
+            ));
+        }
+        let compilation = self
+            .compile_and_install(job, "on request")
+            .map_err(|reason| Problem::BailedOut { function: name.into(), reason })?;
+        let (id, size) = (compilation.id().unwrap_or_default(), compilation.code().size);
+        let mut sentences =
+            vec![format!("Optimized `{name}`: optimization {id}, {size} bytes of machine code.")];
+        sentences.extend(compilation.assumptions.iter().cloned().chain(compilation.missing_feedback()));
+        Ok(sentences.join("\n"))
+    }
+
+    /// The optimization that a view is to show.
+    pub(crate) fn compilation(&mut self, name: &str, which: Which) -> Result<Rc<Compilation>, Problem> {
+        let job = self.job_by_name(name)?;
+        let state = self.state();
+        let own: Vec<_> = state
+            .journal
+            .borrow()
+            .compilations
+            .iter()
+            .filter(|kept| kept.function() == job.shared)
+            .cloned()
+            .collect();
+        let installed = job.shared.optimized().or_else(|| job.shared.osr_code().pop());
+        let found = match which {
+            Which::Current => own.iter().find(|kept| Some(kept.code()) == installed),
+            Which::Last => own.last(),
+            Which::Id(id) => own.iter().find(|kept| kept.id() == Some(id)),
+        };
+        match found {
+            Some(kept) => Ok(kept.clone()),
+            None if which == Which::Current => self.trial_compilation(name),
+            None => Err(Problem::NoSuchOptimization {
+                function: name.into(),
+                known: own.iter().filter_map(|kept| kept.id()).collect(),
+            }),
+        }
+    }
+
+    /// Compiles from the current feedback only to show the result: it takes no id and no dependencies.
+    pub(crate) fn trial_compilation(&mut self, name: &str) -> Result<Rc<Compilation>, Problem> {
+        let job = self.job_by_name(name)?;
+        self.compile(job, false)
+            .map(Rc::new)
+            .map_err(|reason| Problem::BailedOut { function: name.into(), reason })
+    }
+}

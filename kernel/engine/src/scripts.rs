@@ -1,0 +1,152 @@
+//! Running a file or a cell, and turning what goes wrong into a report.
+
+use report::{Event, Excerpt, Problem, ScriptError, StackFrame};
+use runtime::{StackEntry, StackTrace, Termination, Thrown, Value};
+use syntax::SyntaxError;
+use syntax::ast::{Declaration, DeclarationKind, FunctionKind, Node, Script, Source};
+
+use crate::Engine;
+
+fn syntax_error(source: &Source, error: SyntaxError) -> ScriptError {
+    let excerpt =
+        Excerpt::new(&source.name, &source.text, error.span.start as usize, error.span.end as usize);
+    ScriptError {
+        name: "SyntaxError".into(),
+        message: error.message,
+        excerpt: Some(Box::new(excerpt)),
+        ..ScriptError::default()
+    }
+}
+
+fn parse(name: &str, text: &str) -> Result<Script, ScriptError> {
+    let source = Source::new(name, text);
+    syntax::parse(source.clone()).map_err(|error| syntax_error(&source, error))
+}
+
+/// The line of a position, marked from there to the end of the smallest expression that it stands for.
+fn excerpt(entry: &StackEntry) -> Box<Excerpt> {
+    let mut end = None;
+    entry.function.walk(|node| match node {
+        Node::Expr(expression)
+            if expression.position == entry.position && expression.span.end > entry.position =>
+        {
+            end = Some(end.unwrap_or(u32::MAX).min(expression.span.end));
+        }
+        _ => {}
+    });
+    let (source, end) = (&entry.function.source, end.unwrap_or(entry.position + 1));
+    Box::new(Excerpt::new(&source.name, &source.text, entry.position as usize, end as usize))
+}
+
+fn stack_frames(trace: &[StackEntry]) -> Vec<StackFrame> {
+    let frame = |StackEntry { function, position }: &StackEntry| {
+        let (line, column) = function.source.line_and_column(*position);
+        let name = if function.kind == FunctionKind::Script { "" } else { &function.display_name };
+        StackFrame { function: name.into(), script: function.source.name.clone(), line, column }
+    };
+    trace.iter().map(frame).collect()
+}
+
+impl Engine {
+    /// Runs a file. Declaring a `let`, `const` or `class` a second time is the language's syntax error.
+    pub fn run_script(&mut self, name: &str, text: &str) -> Result<(), ScriptError> {
+        let script = parse(name, text)?;
+        self.refuse_declarations(&script, |engine, declaration| {
+            engine.rt.conflicts_with_global(declaration)
+        })?;
+        self.execute(&script).map(drop)
+    }
+
+    /// Runs a notebook cell, which may declare any name again. Gives its last value, unless that is `undefined`.
+    pub fn run_cell(&mut self, name: &str, text: &str) -> Result<Option<String>, ScriptError> {
+        // As in Node's REPL, `{x: 1}` alone is an object and not a block.
+        let is_braced = text.trim_start().starts_with('{') && text.trim_end().ends_with('}');
+        let as_object = is_braced.then(|| parse(name, &format!("({text})")).ok()).flatten();
+        let script = as_object.map_or_else(|| parse(name, text), Ok)?;
+        self.refuse_declarations(&script, |engine, declaration| {
+            let name = engine.rt.name_of_text(&declaration.name);
+            declaration.kind != DeclarationKind::Var && engine.rt.is_fixed_global(name)
+        })?;
+        for declaration in &script.declarations {
+            let name = self.rt.name_of_text(&declaration.name);
+            if self.rt.peek_global(name).is_some_and(Value::is_callable) {
+                self.record(Event::Redefine { name: name.to_string() });
+            }
+        }
+        let value = self.execute(&script)?;
+        Ok((!value.is_undefined()).then(|| builtins::inspect(&mut self.rt, value)))
+    }
+
+    pub fn check_syntax(&self, name: &str, text: &str) -> Result<(), ScriptError> {
+        parse(name, text).map(drop)
+    }
+
+    /// The value of an expression that was given to a command.
+    pub(crate) fn evaluate(&mut self, expression: &str) -> Result<Value, Problem> {
+        let script = parse("the expression", &format!("({expression}\n)"))
+            .or_else(|_| parse("the expression", expression))?;
+        if let Some(declaration) = script.declarations.first() {
+            return Err(Problem::other(format!(
+                "This declares `{}`, but an expression is needed here.",
+                declaration.name
+            )));
+        }
+        Ok(self.execute(&script)?)
+    }
+
+    fn refuse_declarations(
+        &mut self,
+        script: &Script,
+        conflicts: impl Fn(&mut Engine, &Declaration) -> bool,
+    ) -> Result<(), ScriptError> {
+        let Some(declaration) = script.declarations.iter().find(|declaration| conflicts(self, declaration))
+        else {
+            return Ok(());
+        };
+        let message = format!("Identifier '{}' has already been declared", declaration.name);
+        Err(syntax_error(&script.function.source, SyntaxError { message, span: declaration.span }))
+    }
+
+    fn execute(&mut self, script: &Script) -> Result<Value, ScriptError> {
+        script.declarations.iter().for_each(|declaration| self.rt.declare_global(declaration));
+        let shared = self.rt.new_shared_function(script.function.clone());
+        self.keep_script(shared);
+        let function = self.rt.new_closure(shared, Value::undefined());
+        self.rt.call(function, self.rt.global_object().value(), &[]).map_err(|thrown| self.uncaught(thrown))
+    }
+
+    pub(crate) fn uncaught(&mut self, thrown: Thrown) -> ScriptError {
+        let Ok(exception) = self.rt.catch(thrown) else {
+            let (why, StackTrace(stack)) =
+                self.rt.take_termination().expect("only a termination cannot be caught");
+            let (name, message) = match why {
+                Termination::Interrupted => ("Interrupted", "the program was stopped".into()),
+                Termination::Fault => ("InternalError", self.rt.fault().unwrap_or_default().into()),
+                Termination::HeapExhausted => (
+                    "RangeError",
+                    format!(
+                        "out of memory: the heap has reached its limit of {} MiB",
+                        self.options().max_heap_mib
+                    ),
+                ),
+            };
+            return ScriptError {
+                name: name.into(),
+                message,
+                excerpt: stack.first().map(excerpt),
+                stack: stack_frames(&stack),
+                interrupted: why == Termination::Interrupted,
+                out_of_memory: why == Termination::HeapExhausted,
+            };
+        };
+        let thrown_at = self.rt.throw_site(exception).cloned();
+        let error = exception.as_object().and_then(|object| Some((object, object.error_stack()?)));
+        let (name, message) = match error {
+            Some((object, _)) => self.rt.error_name_and_message(object),
+            None => (String::new(), builtins::inspect(&mut self.rt, exception)),
+        };
+        let stack = error.map_or_else(|| thrown_at.iter().cloned().collect(), |(_, trace)| trace.0.clone());
+        let excerpt = thrown_at.as_ref().or(stack.first()).map(excerpt);
+        ScriptError { name, message, excerpt, stack: stack_frames(&stack), ..ScriptError::default() }
+    }
+}

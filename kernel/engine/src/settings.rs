@@ -1,0 +1,97 @@
+//! What can be set: when the engine is made, and with `%set`.
+
+use report::Problem;
+
+use crate::Engine;
+use crate::lookup::unknown;
+
+/// When functions are optimized.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tiering {
+    /// When their counters say that they are hot.
+    Auto,
+    /// Only when asked.
+    Manual,
+    Off,
+    /// After the second call, and loops after a few iterations.
+    Stress,
+    /// Before the first call, generically where feedback is missing.
+    Always,
+}
+
+const TIERINGS: [Tiering; 5] =
+    [Tiering::Auto, Tiering::Manual, Tiering::Off, Tiering::Stress, Tiering::Always];
+const TIERING_WORDS: &[&str] = &["auto", "manual", "off", "stress", "always"];
+const SWITCH_WORDS: &[&str] = &["on", "off"];
+
+#[derive(Clone, Debug)]
+pub struct Options {
+    pub tiering: Tiering,
+    pub inlining: bool,
+    /// Every so many guards fail.
+    pub stress_deopt: Option<u32>,
+    /// Every so many allocations collect.
+    pub stress_gc: Option<u32>,
+    pub max_heap_mib: usize,
+    pub simulate: bool,
+    /// Whether to keep events, graphs and deopts for views. A plain run saves the time and the memory.
+    pub keep_history: bool,
+}
+
+impl Default for Options {
+    fn default() -> Options {
+        Options {
+            tiering: Tiering::Auto,
+            inlining: true,
+            stress_deopt: None,
+            stress_gc: None,
+            max_heap_mib: 2048,
+            simulate: false,
+            keep_history: true,
+        }
+    }
+}
+
+/// Each setting's name, its values and one sentence of help.
+pub const SETTINGS: &[(&str, &[&str], &str)] = &[
+    (
+        "tiering",
+        TIERING_WORDS,
+        "When functions are optimized: when hot, only by `%optimize`, never, after two calls, or before the first.",
+    ),
+    ("inlining", SWITCH_WORDS, "Whether the optimizer replaces calls with the bodies of their targets."),
+];
+
+impl Engine {
+    pub fn setting(&self, name: &str) -> String {
+        let options = self.options();
+        match name {
+            "tiering" => TIERING_WORDS[options.tiering as usize],
+            "inlining" => SWITCH_WORDS[usize::from(!options.inlining)],
+            _ => "",
+        }
+        .into()
+    }
+
+    pub fn set(&mut self, name: &str, value: &str) -> Result<String, Problem> {
+        let Some((_, words, _)) = SETTINGS.iter().find(|setting| setting.0 == name) else {
+            return Err(unknown("setting", name, SETTINGS.iter().map(|setting| setting.0)));
+        };
+        let Some(choice) = words.iter().position(|&word| word == value) else {
+            return Err(Problem::other(format!(
+                "`{name}` cannot be `{value}`. It takes: {}.",
+                words.join(", ")
+            )));
+        };
+        let (state, is_new) = (self.state(), self.setting(name) != value);
+        match name {
+            "tiering" => state.options.borrow_mut().tiering = TIERINGS[choice],
+            _ => state.options.borrow_mut().inlining = choice == 0,
+        }
+        let outdates_code = is_new && (name == "inlining" || value == "off");
+        let discarded =
+            if outdates_code { self.discard_all_code(&format!("`{name}` was set to `{value}`")) } else { "" };
+        self.refill_all_budgets();
+        Ok(format!("`{name}` is now `{value}`.{discarded}"))
+    }
+}

@@ -1,0 +1,192 @@
+//! When to optimize, and what to make of a deopt. It is all driven by counters, so every run decides alike.
+//!
+//! Calls and loop iterations in baseline code use up a function's budget. Each time that it runs out is a
+//! *tick*, and a change of feedback sets the ticks back to zero. So ticks measure how long a function has
+//! been both hot and stable.
+
+use report::{Event, MomentKind};
+use runtime::{
+    Code, Compilers, Deopt, DeoptKind, Gc, Invalidation, JsFunction, JsResult, Runtime, SharedFunction,
+    TieringState,
+};
+use syntax::ast::{AstId, FunctionKind};
+
+use crate::{Engine, State, Tiering};
+
+const BUDGET: i32 = 6144;
+/// Baseline code below this size is optimized a tick sooner.
+const SMALL_FUNCTION_BYTES: usize = 825;
+const TICKS_WHEN_STABLE: u32 = 3;
+const TICKS_WHEN_UNSTABLE: u32 = 100;
+/// A function whose optimized code has failed this often stays in baseline code.
+pub(crate) const MAX_OPTIMIZATIONS: u32 = 10;
+/// So does one whose code has been invalidated this often.
+pub(crate) const MAX_INVALIDATIONS: u32 = 100;
+/// Soft deopts are free, but after this many, code without feedback is compiled generically.
+pub(crate) const MAX_SOFT_DEOPTS: u32 = 12;
+
+fn update(shared: Gc<SharedFunction>, change: impl FnOnce(&mut TieringState)) -> TieringState {
+    let mut tiering = shared.tiering.get();
+    change(&mut tiering);
+    shared.tiering.set(tiering);
+    tiering
+}
+
+impl State {
+    fn tiering(&self) -> Tiering {
+        self.options.borrow().tiering
+    }
+
+    /// The call that ran the budget out is charged again, so a refill always covers at least one.
+    fn refill(&self, shared: Gc<SharedFunction>) {
+        shared.budget.set(match self.tiering() {
+            Tiering::Stress | Tiering::Always if !shared.tiering.get().is_disabled => {
+                2 * SharedFunction::CALL_COST
+            }
+            _ => BUDGET,
+        });
+    }
+
+    /// Counts a tick. Says why the function should now be optimized, if it should.
+    fn tick(&self, shared: Gc<SharedFunction>) -> Option<&'static str> {
+        self.refill(shared);
+        let tiering = update(shared, |tiering| {
+            tiering.ticks = tiering.ticks.saturating_add(1);
+            tiering.total_ticks = tiering.total_ticks.saturating_add(1);
+        });
+        let is_small = shared.baseline.get().is_some_and(|code| code.size < SMALL_FUNCTION_BYTES);
+        match self.tiering() {
+            _ if tiering.is_disabled => None,
+            Tiering::Off | Tiering::Manual => None,
+            Tiering::Stress | Tiering::Always => Some("stress"),
+            Tiering::Auto if is_small && tiering.ticks >= TICKS_WHEN_STABLE - 1 => Some("small function"),
+            Tiering::Auto if tiering.ticks >= TICKS_WHEN_STABLE => Some("hot and stable"),
+            Tiering::Auto => {
+                (tiering.total_ticks >= TICKS_WHEN_UNSTABLE).then_some("not much type info but very hot")
+            }
+        }
+    }
+}
+
+impl Compilers for State {
+    fn compile_baseline(&self, rt: &mut Runtime, shared: Gc<SharedFunction>) -> JsResult<Gc<Code>> {
+        baseline::compile(rt, shared)
+    }
+
+    fn on_first_call(&self, rt: &mut Runtime, function: JsFunction) {
+        let (engine, shared) = (Engine::around(rt), function.shared());
+        let before = shared.tiering.get();
+        update(shared, |tiering| (tiering.has_run, tiering.is_marked) = (true, false));
+        self.refill(shared);
+        let is_script = shared.ast().is_some_and(|ast| ast.kind == FunctionKind::Script);
+        if !before.has_run && !is_script && !shared.is_builtin() {
+            engine.record_moment(shared, MomentKind::Baseline, None, "first call".into());
+        }
+        match self.tiering() {
+            Tiering::Always if !before.is_disabled => engine.optimize_when_hot(function, None, "always"),
+            Tiering::Auto | Tiering::Stress if before.is_marked => {
+                engine.optimize_when_hot(function, None, "hot loop")
+            }
+            _ => None,
+        };
+    }
+
+    fn on_hot_function(&self, rt: &mut Runtime, function: JsFunction) {
+        if let Some(why) = self.tick(function.shared()) {
+            Engine::around(rt).optimize_when_hot(function, None, why);
+        }
+    }
+
+    fn on_hot_loop(&self, rt: &mut Runtime, function: JsFunction, header: AstId) -> Option<Gc<Code>> {
+        let shared = function.shared();
+        let why = self.tick(shared);
+        let is_for_this_loop =
+            |code: &Gc<Code>| code.optimized().is_some_and(|info| info.osr_loop == Some(header));
+        if let Some(code) = shared.osr_code().into_iter().find(is_for_this_loop) {
+            return Some(code);
+        }
+        let why = why?;
+        // If the function returns soon, optimizing it for its next call is enough.
+        let runs_once = shared.ast().is_some_and(|ast| ast.kind == FunctionKind::Script);
+        if !runs_once && shared.optimized().is_none() && !shared.tiering.get().is_marked {
+            update(shared, |tiering| tiering.is_marked = true);
+            rt.intercept_next_call(shared);
+            return None;
+        }
+        (header >= AstId::FIRST_NODE)
+            .then(|| Engine::around(rt).optimize_when_hot(function, Some(header), why))?
+    }
+
+    fn on_deopt(&self, rt: &mut Runtime, deopt: &Deopt) {
+        let shared = deopt.code.function;
+        let info = deopt.code.optimized().expect("only optimized code deoptimizes");
+        // Each piece of code is charged once, however many of its frames fail.
+        let is_charged = !info.is_discarded.get()
+            && !deopt.is_stress
+            && !info.forced_guards().contains(&deopt.exit.value_id);
+        if is_charged {
+            update(shared, |tiering| match deopt.exit.kind {
+                DeoptKind::Soft => tiering.soft_deopts += 1,
+                _ => {
+                    tiering.optimizations += 1;
+                    tiering.is_cautious |= deopt.exit.is_speculative;
+                }
+            });
+        }
+        update(shared, |tiering| (tiering.ticks, tiering.total_ticks) = (0, 0));
+        self.refill(shared);
+        Engine::around(rt).record_deopt(deopt);
+    }
+
+    fn on_invalidation(&self, rt: &mut Runtime, code: Gc<Code>, why: &Invalidation) {
+        // What broke is now recorded as unreliable, so this seldom repeats, and has a looser limit.
+        update(code.function, |tiering| {
+            (tiering.ticks, tiering.total_ticks) = (0, 0);
+            tiering.invalidations += 1;
+        });
+        Engine::around(rt).record_discard(code, &why.change);
+    }
+}
+
+impl Engine {
+    pub(crate) fn record_discard(&mut self, code: Gc<Code>, reason: &str) {
+        let Some(opt_id) = code.optimized().and_then(|info| info.id.get()) else { return };
+        self.record(Event::Discard {
+            function: code.function.display_name().into(),
+            opt_id,
+            reason: reason.into(),
+        });
+        self.record_moment(code.function, MomentKind::Discard, Some(opt_id), reason.into());
+    }
+
+    /// Discards the optimized code that `is_outdated` picks. Gives a sentence to say so, if there was any.
+    pub(crate) fn discard_code_if(
+        &mut self,
+        reason: &str,
+        is_outdated: impl Fn(Gc<Code>) -> bool,
+    ) -> &'static str {
+        self.undisturbed(|engine| {
+            let functions = engine.rt.shared_functions().into_iter();
+            let all = functions.flat_map(|shared| shared.optimized().into_iter().chain(shared.osr_code()));
+            let outdated: Vec<_> = all.filter(|&code| is_outdated(code)).collect();
+            for &code in &outdated {
+                engine.record_discard(code, reason);
+                engine.rt.discard_code(code);
+            }
+            if outdated.is_empty() {
+                ""
+            } else {
+                " The optimized code that this outdates has been discarded."
+            }
+        })
+    }
+
+    pub(crate) fn discard_all_code(&mut self, reason: &str) -> &'static str {
+        self.discard_code_if(reason, |_| true)
+    }
+
+    pub(crate) fn refill_all_budgets(&mut self) {
+        let state = self.state();
+        self.rt.shared_functions().into_iter().for_each(|shared| state.refill(shared));
+    }
+}
