@@ -20,6 +20,7 @@ pub fn run(limits: Limits) -> Result<(), Error> {
     report("Jupyter", jupyter());
     report("Kernelspec", kernelspec());
     report("Back end", back_end(limits));
+    report("Rust cells", rust_cells());
     Ok(())
 }
 
@@ -57,6 +58,16 @@ fn kernelspec() -> Finding {
         same if same == this_program().ok().and_then(|ours| real(&ours)) => Ok(folder.to_owned()),
         Some(other) => Err(fault(format!("{folder} starts another copy, {}", other.display()))),
         None => Err(fault(format!("{folder} starts {program}, which does not exist"))),
+    }
+}
+
+fn rust_cells() -> Finding {
+    match session::rust::status() {
+        Ok((compiler, true)) => Ok(format!("ready, with {compiler}")),
+        Ok((compiler, false)) => {
+            Ok(format!("{compiler}; the first cell builds their host, or `cutaway install --rust` does"))
+        }
+        Err(failure) => Err(Fault { what: failure.message, remedy: "Then run `cutaway install --rust`." }),
     }
 }
 

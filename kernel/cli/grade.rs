@@ -183,7 +183,10 @@ impl Grader {
             interrupt.raise_after(self.timeout);
             session.describe(name).is_ok_and(|description| description.rust)
         };
-        let with_rust = expected.iter().any(&mut needs_rust);
+        let rust_exercises: Vec<&str> = expected.iter().copied().filter(&mut needs_rust).collect();
+        interrupt.clear();
+        let rust = if rust_exercises.is_empty() { None } else { Some(session.start_rust()) };
+        let with_rust = matches!(rust, Some(Ok(())));
 
         let too_slow = format!("did not finish within the time limit of {} s", self.timeout.as_secs_f64());
         let (mut troubles, mut timeouts, mut replay_time) = (Vec::new(), 0, Duration::ZERO);
@@ -210,6 +213,9 @@ impl Grader {
         troubles.truncate(MAX_TIMEOUTS + 1);
 
         let mut check = |name: &str| {
+            if let (Some(Err(failure)), true) = (&rust, rust_exercises.contains(&name)) {
+                return Err(format!("{}: {}", failure.name, failure.message));
+            }
             // A check runs the cells again first, and that is not the answer's fault.
             interrupt.raise_after(self.timeout.saturating_add(2 * replay_time));
             let verdict = match session.check(name) {

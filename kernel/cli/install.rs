@@ -18,13 +18,16 @@ pub struct Install {
     /// In DIR/share/jupyter; /usr/local serves every user
     #[arg(long, group = "place", value_name = "DIR")]
     prefix: Option<PathBuf>,
+    /// Also build what Rust cells need, so that the first one does not wait for it
+    #[arg(long)]
+    rust: bool,
 }
 
 impl Install {
     pub fn run(self) -> Result<(), Error> {
         let folder = self.register()?;
         crate::print(&format!("Registered the kernel `cutaway` in {}\n", folder.display()));
-        Ok(())
+        if self.rust { prepare_rust() } else { Ok(()) }
     }
 
     pub fn register(&self) -> Result<PathBuf, String> {
@@ -42,6 +45,12 @@ impl Install {
         }
         Ok(folder)
     }
+}
+
+pub fn prepare_rust() -> Result<(), Error> {
+    session::rust::prepare(&mut |news| eprintln!("{news}")).map_err(|failure| failure.message)?;
+    crate::print("Rust cells are ready.\n");
+    Ok(())
 }
 
 /// The wheel's kernelspec finds the binary relative to itself. An installed one names it in full.

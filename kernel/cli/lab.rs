@@ -31,6 +31,7 @@ impl Lab {
             None => python::install_jupyterlab()?,
         };
         Install::default().register()?;
+        prepare_rust_in_background();
 
         let mut command = Command::new(&jupyterlab);
         command.current_dir(&self.folder).args(&self.jupyter_args);
@@ -42,6 +43,15 @@ impl Lab {
             command.arg(format!("--LabApp.default_url=/lab/tree/{lesson}"));
         }
         hand_over(command).map_err(|error| format!("cannot start {}: {error}", jupyterlab.display()).into())
+    }
+}
+
+/// If this fails, the first Rust cell tries again and says why.
+fn prepare_rust_in_background() {
+    if let (Ok((_, false)), Ok(program)) = (session::rust::status(), crate::this_program()) {
+        eprintln!("Preparing Rust cells in the background. JavaScript cells need not wait for that.");
+        let quiet = std::process::Stdio::null;
+        Command::new(program).arg("prepare-rust").stdin(quiet()).stdout(quiet()).stderr(quiet()).spawn().ok();
     }
 }
 

@@ -31,6 +31,9 @@ enum Command {
     Doctor(kernel::Limits),
     /// Be a Jupyter kernel; Jupyter runs this
     Kernel(kernel::Kernel),
+    /// Build what Rust cells need; `lab` runs this in the background
+    #[command(hide = true)]
+    PrepareRust,
 }
 
 pub enum Error {
@@ -53,6 +56,7 @@ fn main() -> ExitCode {
         Command::Grade(grade) => grade.run(),
         Command::Doctor(limits) => doctor::run(limits),
         Command::Kernel(kernel) => kernel.run(),
+        Command::PrepareRust => install::prepare_rust(),
     };
     match outcome {
         Ok(()) => ExitCode::SUCCESS,

@@ -159,6 +159,22 @@ impl Pipeline {
     /// Where a custom pass goes unless told otherwise: representations are settled, and checks are complete.
     pub const DEFAULT_PLACE: &str = "gvn";
 
+    /// A pipeline of these passes, each enabled or not. `custom` supplies those that are not built in.
+    pub fn arranged(
+        steps: impl IntoIterator<Item = (String, bool)>,
+        mut custom: impl FnMut(&str) -> CustomPass,
+    ) -> Result<Pipeline, String> {
+        let step = |(name, is_enabled): (String, bool)| {
+            let body = match PASSES.iter().find(|pass| pass.name == name) {
+                Some(pass) => Body::BuiltIn(pass),
+                None => Body::Custom(Rc::new(RefCell::new(custom(&name)))),
+            };
+            Step { name, is_enabled, body }
+        };
+        let pipeline = Pipeline { steps: steps.into_iter().map(step).collect() };
+        pipeline.check_order().map(|()| pipeline)
+    }
+
     /// The rows, in order.
     pub fn steps(&self) -> &[Step] {
         &self.steps
@@ -234,12 +250,15 @@ impl Pipeline {
         let mut moved = self.clone();
         let step = moved.steps.remove(from);
         moved.steps.insert(place - usize::from(from < place), step);
+        moved.check_order().map(|()| *self = moved)
+    }
+
+    fn check_order(&self) -> Result<(), String> {
         for (earlier, later, why) in ORDER {
-            if moved.index_of(earlier)? > moved.index_of(later)? {
+            if self.index_of(earlier)? > self.index_of(later)? {
                 return Err(format!("`{earlier}` must run before `{later}`: {why}"));
             }
         }
-        *self = moved;
         Ok(())
     }
 

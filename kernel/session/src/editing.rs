@@ -61,7 +61,12 @@ impl Session {
         let before = &cell[..cursor];
         let line = current_line(before);
         let (typed, mut matches) = match cell::split(before).pop() {
-            Some(Part::Rust { .. }) if line != "%%rust" => ("", Vec::new()),
+            Some(Part::Rust { code, .. }) if line != "%%rust" => {
+                match self.complete_rust(cell, cursor - code.len(), cursor) {
+                    Some(completions) => return completions,
+                    None => ("", Vec::new()),
+                }
+            }
             Some(Part::JavaScript { code, .. }) if !Scanner::over(code).in_code() => ("", Vec::new()),
             _ if line == "%" || line == "%%" => (line, command::names().collect()),
             Some(Part::Command(_) | Part::Rust { .. }) if line.starts_with('%') => {

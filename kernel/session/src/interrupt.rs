@@ -7,12 +7,18 @@ use std::time::{Duration, Instant};
 struct State {
     raised_at: Option<Instant>,
     for_good: bool,
+    leader: Option<Interrupt>,
 }
 
 #[derive(Clone, Default)]
 pub struct Interrupt(Arc<Mutex<State>>);
 
 impl Interrupt {
+    /// One with a time limit of its own, which is also raised whenever `leader` is.
+    pub fn following(leader: &Interrupt) -> Interrupt {
+        Interrupt(Arc::new(Mutex::new(State { leader: Some(leader.clone()), ..State::default() })))
+    }
+
     pub fn raise(&self) {
         self.raise_after(Duration::ZERO);
     }
@@ -33,7 +39,9 @@ impl Interrupt {
 
     pub fn is_raised(&self) -> bool {
         let state = self.state();
-        state.for_good || state.raised_at.is_some_and(|moment| moment <= Instant::now())
+        state.for_good
+            || state.leader.as_ref().is_some_and(Interrupt::is_raised)
+            || state.raised_at.is_some_and(|moment| moment <= Instant::now())
     }
 
     pub fn is_raised_for_good(&self) -> bool {

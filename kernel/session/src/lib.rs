@@ -16,6 +16,7 @@ mod failure;
 pub mod files;
 mod interrupt;
 mod journal;
+pub mod rust;
 mod scanner;
 mod session;
 mod suggest;

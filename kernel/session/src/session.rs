@@ -11,6 +11,7 @@ use crate::exercise::Exercises;
 use crate::failure::Failure;
 use crate::files;
 use crate::interrupt::Interrupt;
+use crate::rust::RustCells;
 use crate::suggest::unknown;
 use crate::supervisor::Supervisor;
 use crate::worker::protocol::{Answer, Request};
@@ -20,6 +21,7 @@ pub struct Session {
     pub(crate) supervisor: Supervisor,
     pub(crate) exercises: Exercises,
     pub(crate) interrupt: Interrupt,
+    pub(crate) rust: RustCells,
     /// What paths in commands are relative to.
     pub(crate) folder: PathBuf,
 }
@@ -31,7 +33,8 @@ impl Session {
         folder: PathBuf,
         interrupt: Interrupt,
     ) -> Session {
-        Session { supervisor: Supervisor::new(worker), exercises, interrupt, folder }
+        let rust = RustCells::new(worker.clone(), interrupt.clone());
+        Session { supervisor: Supervisor::new(worker), exercises, interrupt, rust, folder }
     }
 
     /// Runs the cell that the user knows as `name`. Returns its last value, printed.
@@ -46,7 +49,7 @@ impl Session {
             let outcome = cell::split(cell).into_iter().try_fold(None, |_, part| match part {
                 _ if context.interrupt.is_raised() => Err(Failure::interrupted()),
                 Part::JavaScript { code, line } => session.evaluate(name, code, line, context),
-                Part::Rust { code, line } => session.evaluate_rust(code, line, context),
+                Part::Rust { code, line } => session.evaluate_rust(name, code, line, context),
                 Part::Command(line) => {
                     let command = command::parse(line).map_err(Failure::usage)?;
                     checks_passed &= session.obey(line, command, context)?;
@@ -70,7 +73,9 @@ impl Session {
                 let result = match part {
                     _ if context.interrupt.is_raised() => return Err(Failure::interrupted()),
                     Part::JavaScript { code, line } => session.evaluate(name, code, line, context),
-                    Part::Rust { code, line } if with_rust => session.evaluate_rust(code, line, context),
+                    Part::Rust { code, line } if with_rust => {
+                        session.evaluate_rust(name, code, line, context)
+                    }
                     Part::Rust { .. } => continue,
                     Part::Command(line) => match command::parse(line) {
                         Ok(Command::Run(path)) => session.run_file(&path, context),
@@ -92,7 +97,9 @@ impl Session {
         work: impl FnOnce(&mut Session, &mut Context) -> T,
     ) -> T {
         let (mut console, interrupt) = (Console::new(sink), self.interrupt.clone());
-        let result = work(self, &mut Context::new(&mut console, &interrupt));
+        let mut passes = self.rust.clone();
+        let result =
+            work(self, &mut Context { passes: Some(&mut passes), ..Context::new(&mut console, &interrupt) });
         console.finish();
         result
     }
@@ -107,15 +114,6 @@ impl Session {
         // Blank lines stand in for what is above this part, so that positions are the cell's.
         let request = Request::Evaluate { name: name.into(), code: "\n".repeat(line) + code };
         Ok(self.supervisor.call(name, request, context)?.into_text())
-    }
-
-    fn evaluate_rust(
-        &mut self,
-        _code: &str,
-        _line: usize,
-        _context: &mut Context,
-    ) -> Result<Option<String>, Failure> {
-        Err(Failure::usage("This build has no Rust cells."))
     }
 
     fn run_file(&mut self, path: &str, context: &mut Context) -> Result<Option<String>, Failure> {
@@ -150,8 +148,9 @@ impl Session {
                 let help = self.settings(line, option.as_deref(), context)?;
                 show(&Report::Help(help), context);
             }
-            Command::AddPass { .. } | Command::TestPass { .. } => {
-                return Err(Failure::usage("This build has no Rust cells."));
+            Command::AddPass { name, after } => self.add_pass(line, name, after, context)?,
+            Command::TestPass { name, after } => {
+                return self.test_pass(line, &name, after.as_deref(), context);
             }
             Command::Export { function, folder } => {
                 let report = self.view(line, report::Request::Export { function }, context)?;
@@ -171,7 +170,7 @@ impl Session {
         Ok(true)
     }
 
-    fn view(
+    pub(crate) fn view(
         &mut self,
         line: &str,
         request: report::Request,
@@ -227,6 +226,6 @@ impl Session {
     }
 }
 
-fn show(report: &Report, context: &mut Context) {
+pub(crate) fn show(report: &Report, context: &mut Context) {
     context.console.display(Some(views::text(report)), Some(views::html(report)));
 }

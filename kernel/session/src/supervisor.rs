@@ -4,6 +4,7 @@ use std::time::{Duration, Instant};
 
 use report::Problem;
 
+use crate::command::{Change, PipelineEdit};
 use crate::console::Stream;
 use crate::failure::Failure;
 use crate::journal::Journal;
@@ -20,12 +21,19 @@ pub struct Supervisor {
     /// `None` between a death and the end of the replay.
     worker: Option<Worker>,
     journal: Journal,
+    /// The students' passes in the worker's pipeline. One may be what kills it, so a replay leaves them out.
+    passes: Vec<String>,
 }
 
 impl Supervisor {
     pub fn new(options: WorkerOptions) -> Supervisor {
         // Started now, so that it is ready by the first cell; which reports the failure, if this is one.
-        Supervisor { worker: Worker::spawn(&options).ok(), options, journal: Journal::default() }
+        Supervisor {
+            worker: Worker::spawn(&options).ok(),
+            options,
+            journal: Journal::default(),
+            passes: Vec::new(),
+        }
     }
 
     pub fn journal(&mut self) -> &mut Journal {
@@ -60,6 +68,13 @@ impl Supervisor {
                 Err(Failure::from(error).followed_by(&restored))
             }
             Ok(answer) => {
+                match &request {
+                    Request::AddPass { name, .. } if answer.is_ok() && !self.passes.contains(name) => {
+                        self.passes.push(name.clone())
+                    }
+                    Request::Change(Change::Pipeline(PipelineEdit::Reset)) => self.passes.clear(),
+                    _ => {}
+                }
                 // Code that threw has still made the definitions above the throw.
                 if evaluates || (matches!(request, Request::Change(_)) && answer.is_ok()) {
                     self.journal.record(label, request, start.elapsed());
@@ -114,6 +129,9 @@ impl Supervisor {
     /// Replaces the worker, and returns sentences that say how that went.
     fn restart(&mut self, context: &mut Context) -> Result<String, Failure> {
         self.worker = None;
+        for pass in self.passes.drain(..) {
+            self.journal.omit(&format!("%pipeline add {pass}"), "your own pass, which may be the cause");
+        }
         self.worker(context)?;
         let restored =
             "A new engine has run the earlier cells again, so their definitions and settings are back.";

@@ -8,11 +8,11 @@ use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use report::{Event, Problem};
-use serde_json::Value;
 
-use super::protocol::{Answer, Notice, Request, send};
+use super::protocol::{Answer, Notice, Request, Steps, send};
 use crate::console::{Console, end_of};
 use crate::interrupt::Interrupt;
+use crate::rust::PassTest;
 
 /// How often a wait looks up, to see an interrupt or to send gathered output.
 const TICK: Duration = Duration::from_millis(20);
@@ -30,7 +30,9 @@ pub struct WorkerOptions {
 
 /// Whoever can run a student's pass on a graph.
 pub trait Passes {
-    fn run_pass(&mut self, name: &str, graph: Value, console: &mut Console) -> Result<Value, String>;
+    /// Both graphs are JSON, which the kernel has no need to read.
+    fn run_pass(&mut self, name: &str, graph: &str, console: &mut Console) -> Result<String, String>;
+    fn test_pass(&mut self, name: &str, steps: &Steps) -> Result<PassTest, String>;
 }
 
 /// Where the side effects of a request go.
@@ -127,9 +129,18 @@ impl Worker {
                 Ok(Notice::Output(..) | Notice::Events(_)) if context.quiet => {}
                 Ok(Notice::Output(stream, text)) => context.console.write(stream, &text),
                 Ok(Notice::Events(events)) => context.events.extend(events),
+                Ok(Notice::TestPass { name, steps }) => {
+                    let result = context.passes.as_mut().map(|passes| passes.test_pass(&name, &steps));
+                    let test = result.unwrap_or_else(|| Err(format!("no Rust cell has defined `{name}`")));
+                    send(
+                        &mut self.requests,
+                        &Request::PassResult(test.map(|test| serde_json::json!(test).to_string())),
+                    )
+                    .ok();
+                }
                 Ok(Notice::RunPass { name, graph }) => {
                     let result = match &mut context.passes {
-                        Some(passes) => passes.run_pass(&name, graph, context.console),
+                        Some(passes) => passes.run_pass(&name, &graph, context.console),
                         None => Err(format!("no Rust cell has defined `{name}`")),
                     };
                     send(&mut self.requests, &Request::PassResult(result)).ok();

@@ -2,11 +2,11 @@
 //!
 //! The kernel sends one [`Request`] at a time. The worker answers with [`Notice`]s, the last of which is `Done`.
 
+use std::collections::HashMap;
 use std::io::{self, Write};
 
 use report::{Event, Problem, Report};
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 
 use crate::command::Change;
 use crate::console::Stream;
@@ -31,10 +31,64 @@ pub enum Request {
     Parse(String),
     Describe(Exercise),
     Check(Exercise),
+    /// Puts a student's pass in the pipeline. Answered by `Text`.
+    AddPass {
+        name: String,
+        after: Option<String>,
+    },
+    /// The students' passes may have changed. `Text` says so, if the pipeline has any.
+    RefreshPasses,
+    /// Answered by the function's `Graph` after the built-in passes up to `after`.
+    FetchGraph {
+        function: String,
+        after: String,
+    },
+    /// Answered by a `Report`. `functions` says how the user names the function of each graph.
+    DrawGraph {
+        json: String,
+        functions: HashMap<String, String>,
+    },
+    Trial(Trial),
     /// Sent during another request, and not answered itself.
     Interrupt,
-    /// The answer to [`Notice::RunPass`].
-    PassResult(Result<Value, String>),
+    /// The answer to [`Notice::RunPass`] or [`Notice::TestPass`], as JSON.
+    PassResult(Result<String, String>),
+}
+
+/// A pipeline's passes in order, and whether each is enabled.
+pub type Steps = Vec<(String, bool)>;
+
+/// The session's built-in passes, with one student's pass where it is or where it would be added.
+pub fn steps_with(pipeline: &report::Pipeline, name: &str, after: Option<&str>) -> Result<Steps, String> {
+    let steps = pipeline.passes.iter().map(|pass| (pass.name.clone(), pass.enabled));
+    let unused = |_: &str| -> hir::CustomPass { Box::new(|_| Ok(())) };
+    let mut pipeline = hir::Pipeline::arranged(steps, unused)?;
+    pipeline.add(name, after, unused(name))?;
+    let wanted = pipeline.steps().iter().filter(|step| step.built_in().is_some() || step.name == name);
+    Ok(wanted.map(|step| (step.name.clone(), step.is_enabled)).collect())
+}
+
+/// One run of a program in a new engine that optimizes early.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Trial {
+    pub source: String,
+    pub steps: Steps,
+    /// Every so many guards fail.
+    pub forced_deopts: Option<u32>,
+    /// Whether to run on the simulator, and count instructions.
+    pub counts: bool,
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct TrialResult {
+    /// What it printed, and the error that it ended with.
+    pub output: String,
+    /// A sentence, if it hung or a student's pass failed.
+    pub fault: Option<String>,
+    pub instructions: u64,
+    /// How many graphs students' passes were given, and how many they changed.
+    pub graphs: u64,
+    pub changed: u64,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -46,7 +100,12 @@ pub enum Notice {
     /// The compiler has reached a student's pass, which lives in the Rust host.
     RunPass {
         name: String,
-        graph: Value,
+        graph: String,
+    },
+    /// An exercise's check wants `%pipeline test`.
+    TestPass {
+        name: String,
+        steps: Steps,
     },
     Done(Result<Answer, Problem>),
 }
@@ -60,6 +119,8 @@ pub enum Answer {
     Settings(Vec<Setting>),
     Description(Description),
     Verdict(Verdict),
+    Graph { name: String, json: String },
+    Trial(TrialResult),
 }
 
 /// An option of `%set`.

@@ -1,0 +1,168 @@
+//! Rust cells, and the passes that they define.
+//!
+//! The cells' code runs under the [`host`], which is started by the first Rust cell. The compiler runs in the
+//! worker. When it reaches a student's pass it sends the graph to the kernel, which hands it to the host and
+//! returns the result. Any of the three may die without taking the others along.
+
+mod cache;
+mod commands;
+mod host;
+#[path = "../../../rust-host/src/protocol.rs"]
+mod protocol;
+mod testing;
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use rust_cell::Message;
+
+use self::cache::Cache;
+use self::host::{Event, Host, Stop, Wait};
+use self::protocol::Outcome;
+pub use self::testing::PassTest;
+use crate::console::Console;
+use crate::failure::Failure;
+use crate::interrupt::Interrupt;
+use crate::worker::protocol::Steps;
+use crate::worker::{Passes, WorkerOptions};
+
+/// Thousands of times what a pass should need.
+const PASS_TIME_LIMIT: Duration = Duration::from_secs(5);
+const VARIABLES_LOST: &str = "Rust functions and types are still defined, but Rust variables are gone.";
+const HOST_GONE: &str = "the host of Rust cells has ended, and their definitions with it; run them again";
+
+/// Builds what Rust cells need, unless it is there already. Each call of `progress` is a line for the user.
+pub fn prepare(progress: &mut dyn FnMut(&str)) -> Result<(), Failure> {
+    if !Cache::open()?.is_ready() {
+        Host::start(&mut |news| {
+            news.into_iter().for_each(&mut *progress);
+            Ok(())
+        })?;
+    }
+    Ok(())
+}
+
+/// The compiler that cells would use, and whether [`prepare`] has been done.
+pub fn status() -> Result<(String, bool), Failure> {
+    Cache::open().map(|cache| (cache.compiler().into(), cache.is_ready()))
+}
+
+/// A session's Rust. It is a shared handle, because a request to the worker may need it at any time.
+#[derive(Clone)]
+pub(crate) struct RustCells {
+    state: Arc<Mutex<State>>,
+    worker: WorkerOptions,
+    interrupt: Interrupt,
+}
+
+#[derive(Default)]
+struct State {
+    host: Option<Host>,
+    /// The names of the functions, types and constants that cells have defined.
+    defined: Vec<String>,
+    /// The passes that the host is waiting to run.
+    serving: Vec<String>,
+    /// Passes that hung or crashed, and how. They are not tried again until a Rust cell has run.
+    broken: HashMap<String, String>,
+    /// The name by which each graph was fetched, by the name that it has itself.
+    fetched: HashMap<String, String>,
+}
+
+impl RustCells {
+    pub fn new(worker: WorkerOptions, interrupt: Interrupt) -> RustCells {
+        RustCells { state: Arc::default(), worker, interrupt }
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Makes sure that `name` is a pass, and that the host is ready to run it.
+    pub fn serve(&self, name: &str, console: &mut Console) -> Result<(), String> {
+        self.state().serve(name, &mut Wait { console, interrupt: &self.interrupt }).map(drop)
+    }
+}
+
+impl Passes for RustCells {
+    fn run_pass(&mut self, name: &str, graph: &str, console: &mut Console) -> Result<String, String> {
+        let mut state = self.state.try_lock().map_err(|_| "it cannot run during a Rust cell")?;
+        state.run_pass(name, graph, &mut Wait { console, interrupt: &self.interrupt })
+    }
+
+    fn test_pass(&mut self, name: &str, steps: &Steps) -> Result<PassTest, String> {
+        self.test(name, steps, &mut Console::new(&mut drop)).map_err(|failure| failure.message)
+    }
+}
+
+impl State {
+    /// Gives the index by which the host knows the pass.
+    fn serve(&mut self, name: &str, wait: &mut Wait) -> Result<usize, String> {
+        if let Some(how) = self.broken.get(name) {
+            return Err(how.clone());
+        }
+        if let Some(index) = self.serving.iter().position(|served| served == name) {
+            return Ok(index);
+        }
+        let Some(host) = self.host.as_mut().filter(|_| self.defined.iter().any(|defined| defined == name))
+        else {
+            return Err(format!("no Rust cell has defined `fn {name}(graph: &mut Graph)`"));
+        };
+        let mut names = std::mem::take(&mut self.serving);
+        names.push(name.into());
+        let started = host.settle(wait).and_then(|()| {
+            host.evaluate("the pipeline", &format!("cutaway::serve(&[{}]);", names.join(", ")));
+            host.next(wait, None)
+        });
+        match started.map_err(|stop| self.explain(stop))? {
+            Event::Said(_) => self.serving = names,
+            Event::Done(Outcome::Rejected { summary, .. }) => {
+                return Err(format!(
+                    "`{name}` must be declared as `fn {name}(graph: &mut Graph)`; rustc says: {summary}"
+                ));
+            }
+            Event::Done(_) => return Err(format!("`{name}` could not be started; try again")),
+        }
+        Ok(self.serving.len() - 1)
+    }
+
+    fn run_pass(&mut self, name: &str, graph: &str, wait: &mut Wait) -> Result<String, String> {
+        let index = self.serve(name, wait)?;
+        let host = self.host.as_mut().ok_or(HOST_GONE)?;
+        host.input(format!("{index} {graph}"));
+        let (deadline, mut panic) = (Instant::now() + PASS_TIME_LIMIT, String::new());
+        let how = loop {
+            match host.next(wait, Some(deadline)) {
+                Ok(Event::Said(Message::Passed(graph))) => return Ok(graph),
+                Ok(Event::Said(Message::Panicked(message))) => panic = message,
+                Ok(Event::Said(Message::Serving)) => return Err(format!("it panicked: {panic}")),
+                Ok(Event::Said(Message::Show(graph))) => commands::show_as_text(&graph, wait.console),
+                Ok(Event::Said(_)) => host.input("\"a pass cannot fetch another graph\"".into()),
+                Ok(Event::Done(_)) => break "it crashed, as endless recursion does".to_owned(),
+                Err(Stop::TooSlow) => {
+                    host.kill();
+                    break format!(
+                        "it was stopped after {} s, as if in an endless loop",
+                        PASS_TIME_LIMIT.as_secs()
+                    );
+                }
+                Err(stop) => {
+                    host.kill();
+                    return Err(self.explain(stop));
+                }
+            }
+        };
+        self.serving.clear();
+        let how = format!("{how}. {VARIABLES_LOST}");
+        self.broken.insert(name.into(), how.clone());
+        Err(how)
+    }
+
+    fn explain(&mut self, stop: Stop) -> String {
+        self.serving.clear();
+        if stop == Stop::Gone {
+            *self = State::default();
+        }
+        if stop == Stop::Gone { HOST_GONE } else { "it was interrupted" }.into()
+    }
+}

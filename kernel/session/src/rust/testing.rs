@@ -1,0 +1,225 @@
+//! `%pipeline test`: runs programs with a pass and without it, and compares what they print.
+//!
+//! The corpus comes first, because its programs are small and each aims at one classic mistake. Then come generated
+//! programs. Each also runs with guards failing on purpose, which is the only way to find a wrong frame state.
+
+use std::time::{Duration, Instant};
+
+use serde::{Deserialize, Serialize};
+
+use super::RustCells;
+use crate::console::Console;
+use crate::failure::Failure;
+use crate::interrupt::Interrupt;
+use crate::worker::protocol::{Answer, Request, Steps, Trial, TrialResult};
+use crate::worker::{Context, Worker};
+
+/// Programs with a blank line between them. The first line of each is its title.
+const CORPUS: &str = include_str!("corpus.js");
+const GENERATED_PROGRAMS: u64 = 20;
+/// Every so many guards fail, in turn. With 1, no later guard would ever be reached.
+const FORCED_DEOPTS: [Option<u32>; 3] = [None, Some(3), Some(7)];
+const SHRINKING_TIME: Duration = Duration::from_secs(20);
+/// A program that runs for this long, and for many times as long as it does without the pass, has hung.
+const PATIENCE: Duration = Duration::from_secs(3);
+
+/// What a test found. Exercises read this as JSON.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct PassTest {
+    pub passed: bool,
+    /// The smallest program found on which the pass is wrong.
+    pub counterexample: Option<String>,
+    /// How many graphs the pass was given, and how many of them it changed.
+    pub graphs: u64,
+    pub changed: u64,
+    /// The instructions that the corpus executes.
+    pub instructions_without: u64,
+    pub instructions_with: u64,
+    /// All of this, for the user.
+    pub text: String,
+}
+
+struct Tester<'a> {
+    rust: RustCells,
+    name: &'a str,
+    steps: &'a Steps,
+    worker: Option<Worker>,
+    found: PassTest,
+}
+
+/// A run with the pass, and one without, that disagree.
+struct Mismatch {
+    forced_deopts: Option<u32>,
+    without: TrialResult,
+    with: TrialResult,
+}
+
+impl RustCells {
+    pub(super) fn test(&self, name: &str, steps: &Steps, console: &mut Console) -> Result<PassTest, Failure> {
+        self.serve(name, console).map_err(Failure::usage)?;
+        let mut tester = Tester { rust: self.clone(), name, steps, worker: None, found: PassTest::default() };
+        let mut differences = Vec::new();
+        for program in CORPUS.split("\n\n").skip(1).map(str::trim_end) {
+            if let Some(mismatch) = tester.mismatch(program)? {
+                let mut lines: Vec<&str> = program.lines().collect();
+                let mismatch = tester.shrink(mismatch, |fails| drop_surprises(&mut lines, fails))?;
+                return Ok(tester.refute(lines.join("\n"), &mismatch));
+            }
+            let without = tester.run(program, false, None, true, None)?.instructions;
+            let with = tester.run(program, true, None, true, None)?.instructions;
+            tester.found.instructions_without += without;
+            tester.found.instructions_with += with;
+            let title = program.lines().next().unwrap_or_default().trim_start_matches("// ");
+            differences.extend((with != without).then_some((title, without, with)));
+        }
+        for mut program in (0..GENERATED_PROGRAMS).map(generator::Program::generate) {
+            if let Some(mismatch) = tester.mismatch(&program.to_string())? {
+                let mismatch = tester.shrink(mismatch, |fails| program = program.shrink(fails))?;
+                return Ok(tester.refute(program.to_string(), &mismatch));
+            }
+        }
+        Ok(tester.approve(differences))
+    }
+}
+
+/// Leaves only the `console.log` lines that it takes to fail.
+fn drop_surprises(lines: &mut Vec<&str>, fails: &mut dyn FnMut(&str) -> bool) {
+    for index in (0..lines.len()).rev() {
+        if lines[index].starts_with("console.log") {
+            let line = lines.remove(index);
+            if !fails(&lines.join("\n")) {
+                lines.insert(index, line);
+            }
+        }
+    }
+}
+
+impl Tester<'_> {
+    fn mismatch(&mut self, source: &str) -> Result<Option<Mismatch>, Failure> {
+        for forced_deopts in FORCED_DEOPTS {
+            let changed = self.found.changed;
+            let mismatch = self.compare(source, forced_deopts)?;
+            // If the pass did nothing, failing guards would only test the rest of the compiler.
+            if mismatch.is_some() || self.found.changed == changed {
+                return Ok(mismatch);
+            }
+        }
+        Ok(None)
+    }
+
+    fn compare(&mut self, source: &str, forced_deopts: Option<u32>) -> Result<Option<Mismatch>, Failure> {
+        let start = Instant::now();
+        let without = self.run(source, false, forced_deopts, false, Some(10 * PATIENCE))?;
+        if without.fault.is_some() {
+            return Ok(None);
+        }
+        let with = self.run(source, true, forced_deopts, false, Some(PATIENCE + 20 * start.elapsed()))?;
+        self.found.graphs += with.graphs;
+        self.found.changed += with.changed;
+        Ok((with.fault.is_some() || with.output != without.output).then_some(Mismatch {
+            forced_deopts,
+            without,
+            with,
+        }))
+    }
+
+    /// Gives `search` a test of whether a program still fails, and returns how the last one that did so failed.
+    fn shrink(
+        &mut self,
+        mut mismatch: Mismatch,
+        search: impl FnOnce(&mut dyn FnMut(&str) -> bool),
+    ) -> Result<Mismatch, Failure> {
+        let deadline = Instant::now() + SHRINKING_TIME;
+        search(&mut |source| {
+            let smaller = (Instant::now() < deadline).then(|| self.compare(source, mismatch.forced_deopts));
+            smaller.and_then(Result::ok).flatten().map(|smaller| mismatch = smaller).is_some()
+        });
+        if self.rust.interrupt.is_raised() { Err(Failure::interrupted()) } else { Ok(mismatch) }
+    }
+
+    fn run(
+        &mut self,
+        source: &str,
+        has_pass: bool,
+        forced_deopts: Option<u32>,
+        counts: bool,
+        time_limit: Option<Duration>,
+    ) -> Result<TrialResult, Failure> {
+        let steps = self.steps.iter().filter(|(name, _)| has_pass || name != self.name).cloned().collect();
+        let request = Request::Trial(Trial { source: source.into(), steps, forced_deopts, counts });
+        let mut worker = match self.worker.take() {
+            Some(worker) => worker,
+            None => Worker::spawn(&self.rust.worker).map_err(super::cache::cannot_start)?,
+        };
+        let limit = Interrupt::following(&self.rust.interrupt);
+        time_limit.into_iter().for_each(|time| limit.raise_after(time));
+        // What the pass prints would be repeated hundreds of times.
+        let (mut sink, mut passes) = (drop, self.rust.clone());
+        let mut console = Console::new(&mut sink);
+        let answer = worker
+            .call(&request, &mut Context { passes: Some(&mut passes), ..Context::new(&mut console, &limit) });
+        if self.rust.interrupt.is_raised() {
+            return Err(Failure::interrupted());
+        }
+        match answer {
+            Ok(Ok(Answer::Trial(result))) => {
+                // Wrong code may have written anywhere, so a worker is reused only after a run that ended well.
+                self.worker = result.fault.is_none().then_some(worker);
+                Ok(result)
+            }
+            Ok(Ok(other)) => Err(Failure::unexpected(&other)),
+            Ok(Err(problem)) => Err(problem.into()),
+            Err(lost) => Ok(TrialResult {
+                fault: Some(format!("The engine {}.", lost.cause)),
+                ..TrialResult::default()
+            }),
+        }
+    }
+
+    fn refute(self, source: String, mismatch: &Mismatch) -> PassTest {
+        let Mismatch { forced_deopts, without, with } = mismatch;
+        let listing: String = source.lines().map(|line| format!("    {line}\n")).collect();
+        let what = with.fault.clone().unwrap_or_else(|| {
+            let lines = |output: &str| {
+                output.lines().map(String::from).chain(["(nothing more)".into()]).collect::<Vec<_>>()
+            };
+            let pairs = lines(&without.output).into_iter().zip(lines(&with.output));
+            let (expected, actual) = pairs.into_iter().find(|(one, other)| one != other).unwrap_or_default();
+            format!("Without the pass it prints   {expected}\nWith the pass it prints      {actual}")
+        });
+        let hint = match forced_deopts {
+            Some(nth) => format!(
+                "This shows only when one guard in {nth} is made to fail, so look at what the frame states hold."
+            ),
+            None => "To watch it happen, run the program after `%set tiering stress`.".into(),
+        };
+        let text = format!("✗ {}: wrong on this program.\n\n{listing}\n{what}\n{hint}", self.name);
+        PassTest { counterexample: Some(source), text, ..self.found }
+    }
+
+    fn approve(self, mut differences: Vec<(&str, u64, u64)>) -> PassTest {
+        const LISTED: usize = 8;
+        let PassTest { graphs, changed, instructions_without, instructions_with, .. } = self.found;
+        let change = |without: u64, with: u64| {
+            format!("{without:>9} -> {with:<9} {:+.1}%", 100.0 * (with as f64 / without as f64 - 1.0))
+        };
+        let mut lines = vec![
+            format!(
+                "✓ {}: no counterexample in {} small and {GENERATED_PROGRAMS} generated programs, with and without forced deopts.",
+                self.name,
+                CORPUS.split("\n\n").count() - 1
+            ),
+            format!("It changed {changed} of the {graphs} graphs that it was given."),
+            "Instructions executed, without it and with it:".into(),
+        ];
+        differences.sort_by_key(|&(_, without, with)| std::cmp::Reverse(without.abs_diff(with)));
+        lines.extend(
+            differences
+                .iter()
+                .take(LISTED)
+                .map(|&(title, without, with)| format!("{:<32}{title}", change(without, with))),
+        );
+        lines.push(format!("{:<32}All the small programs", change(instructions_without, instructions_with)));
+        PassTest { passed: true, text: lines.join("\n"), ..self.found }
+    }
+}
