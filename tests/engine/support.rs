@@ -1,0 +1,56 @@
+//! An engine to experiment on.
+
+use engine::{Engine, Options, Tiering};
+use report::{Event, Feedback, Report, Request};
+
+pub struct Lab(pub Engine);
+
+pub fn with_tiering(tiering: Tiering, test: impl FnOnce(&mut Lab) + Send + 'static) {
+    engine::on_engine_thread(move || test(&mut Lab(Engine::new(Options { tiering, ..Options::default() }))));
+}
+
+/// Runs a test on an engine that optimizes only when asked.
+pub fn manually(test: impl FnOnce(&mut Lab) + Send + 'static) {
+    with_tiering(Tiering::Manual, test);
+}
+
+impl Lab {
+    /// The cell's value, as it would be printed.
+    pub fn run(&mut self, cell: &str) -> String {
+        self.0.run_cell("cell", cell).unwrap_or_else(|error| panic!("{error}")).unwrap_or_default()
+    }
+
+    pub fn optimize(&mut self, function: &str) -> String {
+        self.0.optimize(function).unwrap_or_else(|problem| panic!("{problem}"))
+    }
+
+    pub fn feedback(&mut self, function: &str) -> Feedback {
+        match self.0.view(&Request::Feedback { function: function.into(), raw: false, typed: false }) {
+            Ok(Report::Feedback(feedback)) => feedback,
+            other => panic!("{other:?}"),
+        }
+    }
+
+    /// The state of the first site with this source.
+    pub fn state(&mut self, function: &str, source: &str) -> String {
+        self.feedback(function).sites.into_iter().find(|site| site.source == source).expect(source).state
+    }
+
+    /// The events since last time, a line each.
+    pub fn events(&mut self) -> Vec<String> {
+        let line = |event| match event {
+            Event::Optimize { function, osr, .. } => format!("{} {function}", if osr { "osr" } else { "optimize" }),
+            Event::Deopt { kind, reason, frames, .. } => format!("{kind} {reason} in {}", frames.join(" > ")),
+            Event::Bailout { function, reason } => format!("bailout {function}: {reason}"),
+            Event::Discard { function, reason, .. } => format!("discard {function}: {reason}"),
+            Event::Redefine { name } => format!("redefine {name}"),
+            Event::Exit { .. } => "exit".into(),
+        };
+        self.0.take_events().into_iter().map(line).collect()
+    }
+
+    pub fn deopts(&mut self) -> Vec<String> {
+        let kinds = ["eager", "soft", "lazy"];
+        self.events().into_iter().filter(|line| kinds.iter().any(|kind| line.starts_with(kind))).collect()
+    }
+}
