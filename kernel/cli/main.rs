@@ -11,6 +11,7 @@ mod install;
 mod kernel;
 mod lab;
 mod python;
+mod run;
 mod submission;
 
 use std::process::ExitCode;
@@ -25,6 +26,12 @@ enum Command {
     Lab(lab::Lab),
     /// Register the kernel with Jupyter
     Install(install::Install),
+    /// Run scripts in one global scope
+    Run(run::Run),
+    /// Run a script, then print one view of a function
+    Show(run::Show),
+    /// Run a script, then write a function's stages for IRHydra and as one HTML page
+    Export(run::Export),
     /// Check the exercises in submitted notebooks, and print CSV
     Grade(grade::Grade),
     /// Check the installation, and say how to mend it
@@ -34,6 +41,8 @@ enum Command {
     /// Build what Rust cells need; `lab` runs this in the background
     #[command(hide = true)]
     PrepareRust,
+    #[command(hide = true)]
+    Worker(kernel::Limits),
 }
 
 pub enum Error {
@@ -53,10 +62,14 @@ fn main() -> ExitCode {
     let outcome = match Command::parse() {
         Command::Lab(lab) => lab.run(),
         Command::Install(install) => install.run(),
+        Command::Run(run) => run.run(),
+        Command::Show(show) => show.run(),
+        Command::Export(export) => export.run(),
         Command::Grade(grade) => grade.run(),
         Command::Doctor(limits) => doctor::run(limits),
         Command::Kernel(kernel) => kernel.run(),
         Command::PrepareRust => install::prepare_rust(),
+        Command::Worker(limits) => session::worker::serve(limits.max_heap, limits.simulate),
     };
     match outcome {
         Ok(()) => ExitCode::SUCCESS,

@@ -96,7 +96,8 @@ impl Show {
             Ok(_) => return Err(format!("`{}` is not a view", line.trim()).into()),
             Err(message) => return Err(message.replace("Usage: %", "In a notebook: %").into()),
         };
-        let report = self.engine.run(&[self.file], Stream::Stderr, true, move |engine| engine.view(&request))?;
+        let report =
+            self.engine.run(&[self.file], Stream::Stderr, true, move |engine| engine.view(&request))?;
         let lacks = |what: &str| {
             format!("the view `{}` has no {what} form; text, json and html always work", self.view)
         };

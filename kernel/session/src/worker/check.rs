@@ -114,7 +114,8 @@ fn answer(engine: &mut Engine, question: Question, state: &RefCell<State>) -> Re
             json!(state.borrow().events)
         }
         Question::Counters => {
-            json!(engine.counters().ok_or("Write `cutaway.count` or `cutaway.cost` in full.")?)
+            let counters = engine.counters().ok_or("Write `cutaway.count` or `cutaway.cost` in full.")?;
+            json!([counters.instructions, counters.runtime_calls, counters.allocations])
         }
         Question::Assemble { text } => json!(machine_code::assemble(&text)?),
         Question::EncodeReloc { records } => json!(machine_code::encode(&records)?),

@@ -85,13 +85,8 @@
     const before = host('{"ask":"counters"}');
     const result = work();
     const after = host('{"ask":"counters"}');
-    const spent = (counter) => JSON.parse(after)[counter] - JSON.parse(before)[counter];
-    return {
-      result,
-      instructions: spent("instructions"),
-      runtimeCalls: spent("runtime_calls"),
-      allocations: spent("allocations"),
-    };
+    const [instructions, runtimeCalls, allocations] = JSON.parse(after).map((n, i) => n - JSON.parse(before)[i]);
+    return { result, instructions, runtimeCalls, allocations };
   }
 
   const cutaway = {

@@ -2,7 +2,11 @@
 //!
 //! [`serve`] is the worker's side of the [`protocol`], and [`Worker`] the kernel's.
 
+mod check;
+mod machine_code;
 mod process;
 pub mod protocol;
+mod serve;
 
 pub use self::process::{Context, Lost, Passes, Worker, WorkerOptions};
+pub use self::serve::{engine_options, serve};

@@ -109,6 +109,7 @@ fn answer(engine: &mut Engine, request: Request, link: &Rc<Link>) -> Result<Answ
         Request::Describe(exercise) => Answer::Description(check::describe(engine, exercise, link)?),
         Request::Check(exercise) => Answer::Verdict(check::run(engine, exercise, link)?),
         Request::Interrupt | Request::PassResult(_) => Answer::Nothing,
+        other => return Err(Problem::other(format!("This worker cannot answer {other:?}."))),
     })
 }
 
