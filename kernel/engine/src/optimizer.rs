@@ -39,7 +39,7 @@ pub(crate) struct Compilation {
     /// After the last pass.
     pub graph: Graph,
     /// What the back end says of the code, if history is kept.
-    pub listing: Option<backend::Listing>,
+    pub listing: backend::Listing,
     /// As it was built, and the passes that it went through. From these the rest can be worked out again.
     origin: Option<(Graph, Pipeline)>,
     runs: OnceCell<Vec<PassRun>>,
@@ -156,7 +156,7 @@ impl Engine {
                 assumptions: engine.assumptions_behind(code, is_for_real),
                 code: Rooted::new(code),
                 graph,
-                listing,
+                listing: listing.unwrap_or_default(),
                 origin: built.map(|built| (built, pipeline)),
                 runs: if snapshots { runs.into() } else { OnceCell::new() },
                 failed_exit: Cell::new(None),

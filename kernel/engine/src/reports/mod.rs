@@ -1,10 +1,19 @@
-//! The engine's state as [`report`] records.
+//! The engine's state as [`report`] records. Making one runs no JavaScript and alters no feedback, unless the
+//! request holds an expression.
 
+pub(crate) mod code;
 mod deopts;
+mod feedback;
+mod help;
+mod machine;
+mod optimized;
+mod shapes;
 pub(crate) mod source;
+mod ssa;
 mod timeline;
 
-use report::{Problem, Report, Request};
+use report::{Export, Graph, Problem, Reloc, Report, Request, Tier, Which};
+use runtime::{Code, Gc};
 
 use crate::Engine;
 
@@ -14,9 +23,96 @@ impl Engine {
             Request::Parse { function } => {
                 Report::Parse(source::parse(&self.find_function(function)?.ast, |_| None))
             }
+            Request::Feedback { function, raw, typed } => {
+                Report::Feedback(self.feedback(function, *raw, *typed)?)
+            }
+            Request::Graph { function, opt, after, form, states } => {
+                let compilation = self.compilation(function, *opt)?;
+                let blocks = compilation.blocks_after(after.as_deref())?;
+                let (code, glossary) = (compilation.describe(), ssa::glossary(&blocks));
+                Report::Graph(Graph {
+                    code,
+                    after: after.clone(),
+                    form: *form,
+                    states: *states,
+                    blocks,
+                    glossary,
+                })
+            }
+            Request::Passes { function, opt } => Report::Passes(self.compilation(function, *opt)?.passes()),
+            Request::Inlining { function, opt } => {
+                Report::Inlining(self.compilation(function, *opt)?.inlining())
+            }
+            Request::Regalloc { function, opt } => {
+                Report::Regalloc(self.compilation(function, *opt)?.regalloc())
+            }
+            Request::Reloc { function, opt, tier, bytes, mask, move_by } => {
+                let reloc = if *tier == Some(Tier::Baseline) {
+                    let code = self.baseline_code(function, *opt)?;
+                    let instructions = code::instructions(&self.rt, &code, None);
+                    code::machine_code(&code).reloc(
+                        code::describe_baseline(&code),
+                        &instructions,
+                        mask,
+                        *move_by,
+                    )?
+                } else {
+                    self.compilation(function, *opt)?.reloc(&self.rt, mask, *move_by)?
+                };
+                Report::Reloc(Reloc { bytes_only: *bytes, ..reloc })
+            }
+            Request::Emit { function, opt, tier: Some(Tier::Baseline) } => {
+                let code = self.baseline_code(function, *opt)?;
+                Report::Emit(code::emit(
+                    code::describe_baseline(&code),
+                    &code,
+                    code::instructions(&self.rt, &code, None),
+                ))
+            }
+            Request::Emit { function, opt, .. } => {
+                Report::Emit(self.compilation(function, *opt)?.emit(&self.rt))
+            }
             Request::Deopts { function } => Report::Deopts(self.deopts(function.as_deref())?),
+            Request::Shapes { expression: Some(expression) } => {
+                Report::Shapes(shapes::of_value(self.evaluate(expression)?))
+            }
+            Request::Shapes { expression: None } => Report::Shapes(self.shapes_in_use()),
             Request::Timeline { function } => Report::Timeline(self.timeline(function.as_deref())?),
-            _ => return Err(Problem::other("This view is not available.")),
+            Request::Diff { function, opt_ids } => Report::Diff(Box::new(self.diff(function, *opt_ids)?)),
+            Request::Pipeline => Report::Pipeline(help::pipeline(&self.state().pipeline.borrow())),
+            Request::Export { function } => Report::Export(Box::new(self.export(function)?)),
+            Request::Help { topic } => Report::Help(help::page(topic.as_deref())?),
+            Request::Bench { .. } | Request::Step { .. } => {
+                return Err(Problem::other("This view is not available."));
+            }
+        })
+    }
+
+    fn baseline_code(&mut self, name: &str, opt: Which) -> Result<Gc<Code>, Problem> {
+        if opt != Which::Current {
+            return Err(Problem::other(
+                "`--opt` picks an optimization, so it cannot go with `--tier baseline`.",
+            ));
+        }
+        self.find_called_function(name)?
+            .baseline
+            .get()
+            .ok_or_else(|| Problem::NeverRan { function: name.into() })
+    }
+
+    fn export(&mut self, name: &str) -> Result<Export, Problem> {
+        let mut compilations = self.optimizations(name)?;
+        if compilations.is_empty() {
+            compilations.push(self.trial_compilation(name)?);
+        }
+        Ok(Export {
+            parse: source::parse(&self.find_function(name)?.ast, |_| None),
+            feedback: self.feedback(name, false, false)?,
+            compilations: compilations
+                .iter()
+                .map(|compilation| compilation.export(&self.rt))
+                .collect::<Result<_, _>>()?,
+            deopts: self.deopts(Some(name))?,
         })
     }
 }

@@ -1,0 +1,111 @@
+//! Puts names to the addresses and frame slots in a function's code, and lists it.
+
+use std::collections::HashMap;
+
+use backend::Listing;
+use report::{Emit, Exit, Instruction};
+use runtime::layout::{WORD, frame};
+use runtime::{Code, ROOTS, Roots, Runtime, Value, describe_value};
+use x64::disassembly::Names;
+use x64::{RBP, Reg};
+
+use super::machine::{MachineCode, hex};
+use super::source::{position, source};
+use super::{deopts, help};
+
+pub fn describe_baseline(code: &Code) -> report::Code {
+    let sources = code.function.ast().map(|function| source(function, None)).into_iter().collect();
+    report::Code { function: code.function.display_name().into(), sources, ..report::Code::default() }
+}
+
+/// What the word at `offset` from rbp holds in a frame of `code`.
+pub fn slot_name(code: &Code, offset: i32) -> Option<String> {
+    let function = code.function.ast()?;
+    Some(match offset {
+        frame::RECEIVER => "this".into(),
+        frame::RETURN_ADDRESS => "return address".into(),
+        frame::SAVED_RBP => "saved rbp".into(),
+        frame::FUNCTION => "function".into(),
+        frame::ARGUMENT_COUNT => "argument count".into(),
+        _ if offset > frame::RECEIVER => {
+            function.parameters.get(((offset - frame::argument(0)) / WORD) as usize)?.to_string()
+        }
+        _ => {
+            let slot = usize::try_from((frame::slot(0) + WORD - 1 - offset).div_euclid(WORD)).ok()?;
+            match function.locals.get(slot) {
+                _ if code.optimized().is_some() => format!("stack:{slot}"),
+                Some(local) => local.to_string(),
+                None => format!("operand {}", slot - function.locals.len()),
+            }
+        }
+    })
+}
+
+struct Namer<'a> {
+    rt: &'a Runtime,
+    code: &'a Code,
+    listing: Option<&'a Listing>,
+    /// The words that the relocation stream says are objects. Any other may only look like one.
+    objects: HashMap<u64, Value>,
+}
+
+impl Names for Namer<'_> {
+    fn address(&self, _: usize, address: u64) -> Option<String> {
+        if let Some(&object) = self.objects.get(&address) {
+            return Some(format!("<{}>", describe_value(object)));
+        }
+        let function = || Some(format!("code of {}", self.rt.code_at(address)?.function.display_name()));
+        self.rt.stub_at(address).map(|code| code.stub.to_string()).or_else(function)
+    }
+
+    fn slot(&self, pc: usize, base: Reg, displacement: i32) -> Option<String> {
+        match base {
+            ROOTS => Roots::name_at(displacement),
+            RBP => (self
+                .listing
+                .and_then(|listing| listing.slot_name(pc as u32, displacement))
+                .map(str::to_owned))
+            .or_else(|| slot_name(self.code, displacement)),
+            _ => None,
+        }
+    }
+}
+
+pub(super) fn machine_code(code: &Code) -> MachineCode<'_> {
+    let script_offset =
+        code.function.ast().filter(|_| code.optimized().is_none()).map(|function| function.span.start);
+    MachineCode { bytes: code.bytes(), start: code.start, stream: &code.reloc, script_offset }
+}
+
+/// The instructions of `code`. The back end's `listing` knows what optimized code keeps in its frame.
+pub fn instructions(rt: &Runtime, code: &Code, listing: Option<&Listing>) -> Vec<Instruction> {
+    let objects = code.records(reloc::Mask::OBJECTS).map(|record| code.embedded_object(record.pc));
+    let objects = objects.map(|object| (object.bits(), object)).collect();
+    let mut instructions = machine_code(code).instructions(&Namer { rt, code, listing, objects });
+    // These only reset the stack's height; they do not read the slot there.
+    let resets = instructions.iter_mut().filter(|instruction| instruction.text.starts_with("lea rsp"));
+    resets.for_each(|instruction| instruction.comment.clear());
+    instructions
+}
+
+/// Stage 5.
+pub fn emit(described: report::Code, code: &Code, instructions: Vec<Instruction>) -> Emit {
+    let exit = |(id, exit): (u32, &runtime::DeoptExit)| {
+        let records = code.deopt_records(exit);
+        let reason =
+            hir::DeoptReason::ALL.get(usize::from(records.reason)).map_or("", |reason| reason.text());
+        Exit {
+            id,
+            pc: exit.pc,
+            kind: deopts::kind(exit.kind),
+            reason: reason.into(),
+            value: Some(exit.value_id),
+            position: position(hir::Position(records.position)),
+        }
+    };
+    let exits: Vec<Exit> =
+        (0..).zip(code.optimized().iter().flat_map(|info| &info.exits)).map(exit).collect();
+    let terms = exits.iter().flat_map(|exit| [exit.reason.as_str(), exit.kind.word()]);
+    let glossary = help::listing_glossary(&instructions, terms);
+    Emit { code: described, code_hex: hex(code.bytes()), instructions, exits, glossary }
+}

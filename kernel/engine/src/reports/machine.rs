@@ -1,0 +1,196 @@
+//! Stages 4 and 5, read back from finished code: its bytes and its relocation stream.
+
+use reloc::{ExplainedRecord, Mask, Mode};
+use report::{
+    Bits, BitsKind, BytesKind, Instruction, Moved, Patch, Position, Problem, Reloc, RelocByte, RelocRecord,
+    TokenKind,
+};
+use x64::disassembly::{self, Names, Part, Token};
+
+use super::{help, source};
+use crate::lookup::unknown;
+
+/// Finished code of either tier.
+pub struct MachineCode<'a> {
+    /// Its instructions, without any tables after them.
+    pub bytes: &'a [u8],
+    /// The address at which they execute.
+    pub start: u64,
+    pub stream: &'a [u8],
+    /// Where the function starts in its script, if its positions count from the script's start, as baseline
+    /// code's do. Optimized code packs an inlining id into each.
+    pub script_offset: Option<u32>,
+}
+
+pub fn hex(bytes: &[u8]) -> String {
+    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
+/// The index of the instruction that holds `pc`.
+fn holding(instructions: &[Instruction], pc: usize) -> Option<usize> {
+    instructions.partition_point(|instruction| instruction.pc as usize <= pc).checked_sub(1)
+}
+
+impl MachineCode<'_> {
+    fn position(&self, data: i64) -> Option<Position> {
+        match self.script_offset {
+            Some(start) => Some(Position { inlining_id: 0, offset: (data as u32).checked_sub(start)? }),
+            None => source::position(hir::Position(data as u32)),
+        }
+    }
+
+    fn records(&self) -> Vec<ExplainedRecord> {
+        reloc::explain(self.stream).expect("the assembler writes whole records")
+    }
+
+    /// The instructions, each with the records that point into it and the latest position before it.
+    pub fn instructions(&self, names: &dyn Names) -> Vec<Instruction> {
+        let mut records = self.records().into_iter().map(|explained| explained.record).peekable();
+        let mut position = None;
+        let convert = |decoded: disassembly::Instruction| {
+            let mut relocations = Vec::new();
+            while let Some(record) = records.next_if(|record| record.pc < decoded.pc + decoded.length) {
+                if Mask::POSITIONS.contains(record.mode) {
+                    position = self.position(record.data);
+                }
+                relocations.push(record.mode.name().to_owned());
+            }
+            Instruction {
+                pc: decoded.pc as u32,
+                text: decoded.text,
+                tokens: decoded.tokens.into_iter().map(|(kind, length)| (token(kind), length)).collect(),
+                parts: decoded.parts.into_iter().map(|(kind, length)| (part(kind), length)).collect(),
+                address_bytes: decoded.address_bytes,
+                target: decoded.target.map(|pc| pc as u32),
+                comment: decoded.remark.unwrap_or_default(),
+                position,
+                relocations,
+                ..Instruction::default()
+            }
+        };
+        disassembly::disassemble(self.bytes, self.start, names).into_iter().map(convert).collect()
+    }
+
+    /// The stream's records in the `mask`'s modes, beside `instructions`.
+    pub fn reloc(
+        &self,
+        code: report::Code,
+        instructions: &[Instruction],
+        mask: &[String],
+        move_by: Option<i64>,
+    ) -> Result<Reloc, Problem> {
+        let known = || Mode::ALL.iter().map(|mode| mode.name());
+        let mode = |name: &String| {
+            Mode::from_name(name).ok_or_else(|| unknown("mode", &name.to_uppercase(), known()))
+        };
+        let modes = mask.iter().map(mode).collect::<Result<Vec<Mode>, Problem>>()?;
+        let all = self.records();
+        let selected =
+            all.iter().filter(|explained| modes.is_empty() || modes.contains(&explained.record.mode));
+        let records: Vec<RelocRecord> =
+            selected.map(|explained| self.record(explained, &code, instructions)).collect();
+        Ok(Reloc {
+            code_size: self.bytes.len() as u32,
+            bytes_hex: hex(self.stream),
+            total_records: all.len() as u32,
+            mask: modes.iter().map(|mode| mode.name().to_owned()).collect(),
+            bytes_only: false,
+            moved: move_by.map(|delta| self.moved(delta, instructions)).transpose()?,
+            glossary: help::glossary(
+                records.iter().flat_map(|record| [record.mode.as_str(), &record.meaning]),
+            ),
+            records,
+            code,
+        })
+    }
+
+    fn record(
+        &self,
+        explained: &ExplainedRecord,
+        code: &report::Code,
+        instructions: &[Instruction],
+    ) -> RelocRecord {
+        let reloc::Record { pc, mode, data } = explained.record;
+        let instruction = holding(instructions, pc).map(|index| &instructions[index]);
+        let is_position = Mask::POSITIONS.contains(mode);
+        let meaning = match mode {
+            Mode::DeoptReason => {
+                hir::DeoptReason::ALL.get(data as usize).map(|reason| reason.text().to_owned())
+            }
+            Mode::DeoptId => code.sources.get(data as usize).map(|source| format!("in {}", source.name)),
+            Mode::CodeTargetWithId => Some(format!("AST id {data}")),
+            _ => None,
+        };
+        let byte = |byte: &reloc::ExplainedByte| RelocByte {
+            value: byte.value,
+            fields: byte.fields.iter().map(bits).collect(),
+        };
+        RelocRecord {
+            pc: pc as u32,
+            mode: mode.name().into(),
+            data: mode.has_data().then_some(data),
+            meaning: meaning.unwrap_or_default(),
+            stream_offset: explained.offset as u32,
+            bytes: explained.bytes.iter().map(byte).collect(),
+            instruction: instruction.map_or(String::new(), |instruction| instruction.text.clone()),
+            position: if is_position {
+                self.position(data)
+            } else {
+                instruction.and_then(|found| found.position)
+            },
+        }
+    }
+
+    /// Relocates a copy with the routine that installs real code, and compares the two.
+    fn moved(&self, delta: i64, instructions: &[Instruction]) -> Result<Moved, Problem> {
+        let mut copy = self.bytes.to_vec();
+        x64::relocate(&mut copy, self.stream, delta)
+            .map_err(|error| Problem::other(format!("The code cannot move by {delta} bytes: {error}.")))?;
+        let patch = |explained: ExplainedRecord| {
+            let reloc::Record { pc, mode, .. } = explained.record;
+            let field = pc..pc + if mode == Mode::InternalReference { 8 } else { 4 };
+            let (before, after) = (self.bytes.get(field.clone())?, copy.get(field)?);
+            (Mask::APPLY.contains(mode) && before != after).then(|| Patch {
+                pc: pc as u32,
+                mode: mode.name().into(),
+                instruction: holding(instructions, pc)
+                    .map_or(String::new(), |index| instructions[index].text.clone()),
+                before_hex: hex(before),
+                after_hex: hex(after),
+            })
+        };
+        Ok(Moved { delta, patches: self.records().into_iter().filter_map(patch).collect() })
+    }
+}
+
+fn bits(field: &reloc::Field) -> Bits {
+    let kind = match field.name {
+        "mode" | "type" => BitsKind::Mode,
+        "pc delta" | "pc jump" => BitsKind::Pc,
+        "data" | "data delta" => BitsKind::Data,
+        _ => BitsKind::Tag,
+    };
+    Bits { width: field.width as u8, kind, meaning: field.meaning.clone() }
+}
+
+fn token(token: Token) -> TokenKind {
+    match token {
+        Token::Text => TokenKind::Text,
+        Token::Mnemonic => TokenKind::Mnemonic,
+        Token::Register => TokenKind::Register,
+        Token::Number => TokenKind::Number,
+        Token::Name => TokenKind::Name,
+    }
+}
+
+fn part(part: Part) -> BytesKind {
+    match part {
+        Part::Prefix => BytesKind::Prefix,
+        Part::Rex => BytesKind::Rex,
+        Part::Opcode => BytesKind::Opcode,
+        Part::ModRm => BytesKind::ModRm,
+        Part::Sib => BytesKind::Sib,
+        Part::Displacement => BytesKind::Displacement,
+        Part::Immediate => BytesKind::Immediate,
+    }
+}

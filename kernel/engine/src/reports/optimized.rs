@@ -1,0 +1,172 @@
+//! The reports on one optimization: stages 3 to 5, and what lies between them.
+
+use std::collections::HashSet;
+use std::rc::Rc;
+
+use hir::PassRun;
+use report::{
+    Block, Code, CodeStatus, Diff, DiffSide, Emit, ExportedCompilation, Inlining, Instruction, Interval,
+    LowInstruction, Passes, Piece, Problem, Regalloc, Reloc, Tier, Use, Which,
+};
+use runtime::Runtime;
+
+use super::source::position;
+use super::{code, deopts, ssa};
+use crate::Engine;
+use crate::lookup::unknown;
+use crate::optimizer::Compilation;
+
+impl Compilation {
+    /// Which code this is, with the source of everything in it.
+    pub(crate) fn describe(&self) -> Code {
+        let info = self.info();
+        let failed = self.failed_exit.get().and_then(|exit| info.exits.get(exit as usize));
+        Code {
+            function: self.function().display_name().into(),
+            tier: Tier::Optimized,
+            status: match self.id() {
+                None => CodeStatus::Trial,
+                Some(_) if info.is_discarded.get() => CodeStatus::Discarded,
+                Some(_) => CodeStatus::Installed,
+            },
+            opt_id: self.id(),
+            osr: info.osr_loop.is_some(),
+            sources: deopts::sources(info),
+            failed_exit: self.failed_exit.get(),
+            failed_value: failed.map(|exit| exit.value_id),
+            notes: self.assumptions.iter().cloned().chain(self.missing_feedback()).collect(),
+        }
+    }
+
+    /// The graph as built, or after the pass with this name, or after `all`.
+    pub(super) fn blocks_after(&self, pass: Option<&str>) -> Result<Vec<Block>, Problem> {
+        if pass == Some("all") {
+            return Ok(ssa::blocks(&self.graph));
+        }
+        let (runs, wanted) = (self.runs(), pass.unwrap_or(PassRun::BUILT));
+        let Some(index) = runs.iter().position(|run| run.name == wanted) else {
+            if hir::PASSES.iter().any(|pass| pass.name == wanted) {
+                return Err(Problem::other(format!("`{wanted}` was disabled when this code was compiled.")));
+            }
+            return Err(unknown(
+                "pass",
+                wanted,
+                runs.iter().skip(1).map(|run| run.name.as_str()).chain(["all"]),
+            ));
+        };
+        Ok(runs[..=index]
+            .iter()
+            .rev()
+            .find_map(|run| run.graph.as_ref())
+            .map(ssa::blocks)
+            .unwrap_or_default())
+    }
+
+    pub(super) fn passes(&self) -> Passes {
+        ssa::passes(self.describe(), self.runs())
+    }
+
+    pub(super) fn inlining(&self) -> Inlining {
+        ssa::inlining(self.describe(), &self.graph)
+    }
+
+    pub(super) fn regalloc(&self) -> Regalloc {
+        let place = |value: Option<hir::ValueId>| position(self.graph.position(value?));
+        let instruction = |listed: &backend::ListedInstruction| LowInstruction {
+            at: listed.at,
+            block: listed.block.0,
+            text: listed.text.clone(),
+            value: listed.value.map(|value| value.0),
+            position: place(listed.value),
+            call: listed.is_call,
+        };
+        let piece = |listed: &backend::ListedPiece| Piece {
+            location: listed.location.clone(),
+            spilled: listed.location.starts_with("stack:"),
+            ranges: listed.ranges.clone(),
+        };
+        let interval = |listed: &backend::ListedInterval| Interval {
+            value: listed.value.map(|value| value.0),
+            label: listed.label.clone(),
+            representation: listed
+                .value
+                .map(|value| ssa::representation(self.graph.representation(value)))
+                .unwrap_or_default(),
+            position: place(listed.value),
+            pieces: listed.pieces.iter().map(piece).collect(),
+            uses: listed.uses.iter().map(|&(at, deopt_only)| Use { at, deopt_only }).collect(),
+        };
+        Regalloc {
+            code: self.describe(),
+            instructions: self.listing.instructions.iter().map(instruction).collect(),
+            intervals: self.listing.intervals.iter().map(interval).collect(),
+            spill_slots: self.listing.spill_slots,
+        }
+    }
+
+    /// The instructions, each with the block and the value that it was emitted for.
+    pub(crate) fn instructions(&self, rt: &Runtime) -> Vec<Instruction> {
+        let mut instructions = code::instructions(rt, &self.code(), Some(&self.listing));
+        let exits: HashSet<u32> = self.info().exits.iter().map(|exit| exit.pc).collect();
+        for instruction in &mut instructions {
+            let Some(stretch) = self.listing.stretch_at(instruction.pc) else { continue };
+            instruction.label = stretch.heading.clone().filter(|_| stretch.pcs.start == instruction.pc);
+            instruction.value = stretch.value.map(|value| value.0);
+            // The stream has positions only for calls and exits, which is all that the runtime needs.
+            if !exits.contains(&instruction.pc) {
+                instruction.position = stretch.value.and_then(|value| position(self.graph.position(value)));
+            }
+        }
+        instructions
+    }
+
+    pub(super) fn emit(&self, rt: &Runtime) -> Emit {
+        code::emit(self.describe(), &self.code(), self.instructions(rt))
+    }
+
+    pub(super) fn reloc(
+        &self,
+        rt: &Runtime,
+        mask: &[String],
+        move_by: Option<i64>,
+    ) -> Result<Reloc, Problem> {
+        let instructions = self.instructions(rt);
+        code::machine_code(&self.code()).reloc(self.describe(), &instructions, mask, move_by)
+    }
+
+    pub(super) fn export(&self, rt: &Runtime) -> Result<ExportedCompilation, Problem> {
+        Ok(ExportedCompilation {
+            passes: self.passes(),
+            inlining: self.inlining(),
+            regalloc: self.regalloc(),
+            reloc: self.reloc(rt, &[], None)?,
+            emit: self.emit(rt),
+        })
+    }
+}
+
+impl Engine {
+    /// The optimizations of a function that are still kept, oldest first.
+    pub(super) fn optimizations(&mut self, name: &str) -> Result<Vec<Rc<Compilation>>, Problem> {
+        let shared = self.find_called_function(name)?;
+        let mut all = self.state().journal.borrow().compilations.clone();
+        all.retain(|compilation| compilation.function() == shared);
+        Ok(all)
+    }
+
+    pub(super) fn diff(&mut self, name: &str, opt_ids: Option<(u32, u32)>) -> Result<Diff, Problem> {
+        let sides = match (opt_ids, &self.optimizations(name)?[..]) {
+            (Some((first, second)), _) => {
+                [self.compilation(name, Which::Id(first))?, self.compilation(name, Which::Id(second))?]
+            }
+            (None, [.., earlier, later]) => [earlier.clone(), later.clone()],
+            (None, _) => [self.compilation(name, Which::Last)?, self.trial_compilation(name)?],
+        };
+        let [before, after] = sides.map(|compilation| DiffSide {
+            code: compilation.describe(),
+            blocks: ssa::blocks(&compilation.graph),
+            code_size: compilation.code().size as u32,
+        });
+        Ok(Diff { glossary: ssa::glossary(before.blocks.iter().chain(&after.blocks)), before, after })
+    }
+}

@@ -1,0 +1,108 @@
+//! The optimizer's graph as records: its blocks, what each pass did to it, and what was inlined.
+
+use hir::{Graph, PassRun, ValueId};
+use report::{
+    Block, Code, Glossary, Inlined, Inlining, Passes, Reason, Refusal, Representation, Role, Value,
+};
+
+use super::help;
+use super::source::position;
+
+pub fn representation(representation: hir::Representation) -> Representation {
+    match representation {
+        hir::Representation::None => Representation::None,
+        hir::Representation::Int32 => Representation::Int32,
+        hir::Representation::Uint32 => Representation::Uint32,
+        hir::Representation::Double => Representation::Double,
+        hir::Representation::Tagged => Representation::Tagged,
+        hir::Representation::External => Representation::External,
+    }
+}
+
+pub fn blocks(graph: &Graph) -> Vec<Block> {
+    let states = graph.frame_states();
+    let block = |block: hir::BlockId| Block {
+        id: block.0,
+        predecessors: graph.predecessors(block).iter().map(|block| block.0).collect(),
+        successors: graph.successors(block).iter().map(|block| block.0).collect(),
+        values: graph
+            .walk(block)
+            .map(|id| Value { resumes: states[id].map(|state| state.0), ..value(graph, id) })
+            .collect(),
+    };
+    graph.blocks().into_iter().map(block).collect()
+}
+
+fn value(graph: &Graph, id: ValueId) -> Value {
+    let slots = graph.frame(id).map(|frame| graph.named_slots(&frame));
+    Value {
+        id: id.0,
+        opcode: graph.op(id).name().into(),
+        operands: graph.operands(id).iter().filter(|_| slots.is_none()).map(|operand| operand.0).collect(),
+        detail: graph.detail(id),
+        checks: graph.checks(id).to_string(),
+        representation: representation(graph.representation(id)),
+        role: match graph.role(id) {
+            hir::Role::Input => Role::Constant,
+            hir::Role::Phi => Role::Phi,
+            hir::Role::State => Role::State,
+            hir::Role::Control => Role::Control,
+            _ => Role::Plain,
+        },
+        guard: graph.can_deoptimize(id),
+        effects: graph.has_side_effects(id),
+        position: position(graph.position(id)),
+        resumes: None,
+        slots: slots.into_iter().flatten().map(|(name, value)| (name, value.0)).collect(),
+    }
+}
+
+/// The help for the opcodes and checks in these blocks.
+pub fn glossary<'a>(blocks: impl IntoIterator<Item = &'a Block>) -> Glossary {
+    let values = blocks.into_iter().flat_map(|block| &block.values);
+    help::glossary(values.flat_map(|value| value.checks.split(' ').chain([value.opcode.as_str()])))
+}
+
+/// `runs` starts with the graph as built.
+pub fn passes(code: Code, runs: &[PassRun]) -> Passes {
+    let run = |run: &PassRun| report::PassRun {
+        name: run.name.clone(),
+        blocks: run.graph.as_ref().map(blocks),
+        reasons: (run.notes.iter())
+            .map(|note| Reason {
+                value: note.value.0,
+                replacement: note.replacement.map(|value| value.0),
+                why: note.why.to_string(),
+            })
+            .collect(),
+    };
+    let mut all = runs.iter().map(run);
+    let built = all.next().and_then(|first| first.blocks).unwrap_or_default();
+    let passes: Vec<report::PassRun> = all.collect();
+    let mut glossary =
+        glossary(built.iter().chain(passes.iter().flat_map(|pass| pass.blocks.iter().flatten())));
+    glossary.extend(help::glossary(passes.iter().map(|pass| pass.name.as_str())));
+    Passes { code, built, passes, glossary }
+}
+
+pub fn inlining(code: Code, graph: &Graph) -> Inlining {
+    let inlined = |(inlining_id, inlining): (u32, &hir::Inlining)| Inlined {
+        inlining_id,
+        parent: inlining.parent,
+        name: graph.table[inlining.function].name.clone(),
+        nodes: inlining.nodes,
+    };
+    let refusal = |refusal: &hir::Refusal| Refusal {
+        name: refusal.name.clone(),
+        call: position(refusal.call).unwrap_or_default(),
+        reason: refusal.reason.clone(),
+    };
+    Inlining {
+        code,
+        functions: (0..).zip(&graph.inlinings).map(inlined).collect(),
+        refused: graph.refusals.iter().map(refusal).collect(),
+        budget_used: graph.inlinings.iter().skip(1).map(|inlining| inlining.nodes).sum(),
+        budget: 400,
+        glossary: help::glossary(graph.refusals.iter().map(|refusal| refusal.reason.as_str())),
+    }
+}
