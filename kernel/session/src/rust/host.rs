@@ -71,9 +71,9 @@ impl Host {
         host.evaluate("the prelude", &format!("{}\n{PRELUDE}", host.library));
         host.finish_starting(watcher)?.map_err(cannot_start)?;
         if lock.is_some() {
-// evcxr cannot name this variable's type, and asks `cargo check` why, which has its own libraries to compile.
-host.evaluate("the prelude", "let _unnamed = || ();");
-host.finish_starting(watcher)?.ok();
+            // evcxr cannot name this variable's type, and asks `cargo check` why, which has its own libraries to compile.
+            host.evaluate("the prelude", "let _unnamed = || ();");
+            host.finish_starting(watcher)?.ok();
             cache.keep_compiled(host.folder.path()).map_err(cannot_start)?;
         }
         Ok(host)
@@ -121,7 +121,9 @@ host.finish_starting(watcher)?.ok();
             match self.lines.recv_timeout(TICK) {
                 Ok(Line::Message(News::Done(outcome))) => break outcome,
                 Ok(_) | Err(RecvTimeoutError::Timeout) => {}
-                Err(RecvTimeoutError::Disconnected) => break Outcome::Ended("their host ended at once".into()),
+                Err(RecvTimeoutError::Disconnected) => {
+                    break Outcome::Ended("their host ended at once".into());
+                }
             }
         };
         self.is_busy = false;
