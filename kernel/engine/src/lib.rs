@@ -4,6 +4,7 @@
 //! It must not know cells, commands, files or how anything is drawn.
 #![deny(unsafe_code)]
 
+mod custom_passes;
 mod host;
 mod journal;
 mod lookup;
@@ -88,7 +89,7 @@ impl Engine {
         compilers.downcast().expect("the engine made this runtime")
     }
 
-    fn options(&self) -> Options {
+    pub fn options(&self) -> Options {
         self.state().options.borrow().clone()
     }
 

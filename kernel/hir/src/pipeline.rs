@@ -165,7 +165,9 @@ impl Pipeline {
         mut custom: impl FnMut(&str) -> CustomPass,
     ) -> Result<Pipeline, String> {
         let step = |(name, is_enabled): (String, bool)| {
-            let body = match PASSES.iter().find(|pass| pass.name == name) {
+            let is_number = |character: char| character == '-' || character.is_ascii_digit();
+            let repeated = name.split_once('-').map(|_| name.trim_end_matches(is_number));
+            let body = match PASSES.iter().find(|pass| pass.name == repeated.unwrap_or(&name)) {
                 Some(pass) => Body::BuiltIn(pass),
                 None => Body::Custom(Rc::new(RefCell::new(custom(&name)))),
             };

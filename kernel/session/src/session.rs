@@ -56,6 +56,11 @@ impl Session {
                     Ok(None)
                 }
             });
+            if outcome.is_ok() {
+                // The program ran on in baseline code, so nothing else would tell the pass's author.
+                let failures = context.events.iter().filter_map(crate::worker::passes::failure_of_a_pass);
+                failures.take(3).for_each(|failure| context.console.say(Stream::Stderr, &failure));
+            }
             if let Some(summary) = views::summary_html(&context.events) {
                 context.console.display(None, Some(summary));
             }

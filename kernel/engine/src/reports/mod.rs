@@ -9,7 +9,7 @@ mod machine;
 mod optimized;
 mod shapes;
 pub(crate) mod source;
-mod ssa;
+pub(crate) mod ssa;
 mod timeline;
 
 use report::{Export, Graph, Problem, Reloc, Report, Request, Tier, Which};

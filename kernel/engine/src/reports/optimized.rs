@@ -39,9 +39,9 @@ impl Compilation {
     }
 
     /// The graph as built, or after the pass with this name, or after `all`.
-    pub(super) fn blocks_after(&self, pass: Option<&str>) -> Result<Vec<Block>, Problem> {
+    pub(crate) fn graph_after(&self, pass: Option<&str>) -> Result<&hir::Graph, Problem> {
         if pass == Some("all") {
-            return Ok(ssa::blocks(&self.graph));
+            return Ok(&self.graph);
         }
         let (runs, wanted) = (self.runs(), pass.unwrap_or(PassRun::BUILT));
         let Some(index) = runs.iter().position(|run| run.name == wanted) else {
@@ -54,12 +54,11 @@ impl Compilation {
                 runs.iter().skip(1).map(|run| run.name.as_str()).chain(["all"]),
             ));
         };
-        Ok(runs[..=index]
-            .iter()
-            .rev()
-            .find_map(|run| run.graph.as_ref())
-            .map(ssa::blocks)
-            .unwrap_or_default())
+        Ok(runs[..=index].iter().rev().find_map(|run| run.graph.as_ref()).unwrap_or(&self.graph))
+    }
+
+    pub(super) fn blocks_after(&self, pass: Option<&str>) -> Result<Vec<Block>, Problem> {
+        self.graph_after(pass).map(ssa::blocks)
     }
 
     pub(super) fn passes(&self) -> Passes {

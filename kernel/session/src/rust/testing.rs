@@ -169,6 +169,10 @@ impl Tester<'_> {
             }
             Ok(Ok(other)) => Err(Failure::unexpected(&other)),
             Ok(Err(problem)) => Err(problem.into()),
+            Err(lost) if lost.interrupted => Ok(TrialResult {
+                fault: Some("With the pass, it never finishes.".into()),
+                ..TrialResult::default()
+            }),
             Err(lost) => Ok(TrialResult {
                 fault: Some(format!("The engine {}.", lost.cause)),
                 ..TrialResult::default()

@@ -10,8 +10,8 @@ use report::{Event, Problem, ScriptError};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::machine_code;
 use super::serve::{Link, apply};
+use super::{machine_code, passes};
 use crate::command::{self, Change, Command};
 use crate::exercise::{Description, Exercise, Script, Verdict};
 
@@ -60,15 +60,15 @@ pub fn run(engine: &mut Engine, exercise: Exercise, link: &Rc<Link>) -> Result<V
     }
 }
 
-fn load(engine: &mut Engine, exercise: &Exercise, _link: &Rc<Link>) -> Result<Rc<RefCell<State>>, Problem> {
+fn load(engine: &mut Engine, exercise: &Exercise, link: &Rc<Link>) -> Result<Rc<RefCell<State>>, Problem> {
     let state = Rc::new(RefCell::new(State::default()));
-    let shared = state.clone();
+    let (shared, link) = (state.clone(), link.clone());
     engine.define_host_function(
         "__cutawayHost",
         Box::new(move |engine, question| {
             let question =
                 serde_json::from_str(question).map_err(|error| format!("bad argument: {error}"))?;
-            Ok(answer(engine, question, &shared)?.to_string())
+            Ok(answer(engine, question, &shared, &link)?.to_string())
         }),
     );
     engine.run_cell(HARNESS_NAME, HARNESS)?;
@@ -93,7 +93,12 @@ fn result<T: serde::de::DeserializeOwned>(state: &RefCell<State>) -> Result<T, P
         .map_err(|error| Problem::other(format!("The exercise is malformed: {error}.")))
 }
 
-fn answer(engine: &mut Engine, question: Question, state: &RefCell<State>) -> Result<Value, String> {
+fn answer(
+    engine: &mut Engine,
+    question: Question,
+    state: &RefCell<State>,
+    link: &Rc<Link>,
+) -> Result<Value, String> {
     Ok(match question {
         Question::Command { line } => match command::parse(&line)? {
             Command::View(request) => {
@@ -107,6 +112,11 @@ fn answer(engine: &mut Engine, question: Question, state: &RefCell<State>) -> Re
                 }
                 json!(said)
             }
+            Command::AddPass { name, after } => {
+                let added = engine.add_pass(&name, after.as_deref(), passes::remote(&name, link));
+                json!(added.map_err(|problem| problem.to_string())?)
+            }
+            Command::TestPass { name, after } => passes::test(engine, name, after.as_deref(), link)?,
             _ => return Err(format!("A check cannot use `{line}`.")),
         },
         Question::Events => {

@@ -89,6 +89,17 @@
     return { result, instructions, runtimeCalls, allocations };
   }
 
+  const placed = (name, { after } = {}) => (after === undefined ? name : `${name} --after ${after}`);
+
+  function withPass(name, options, work) {
+    command("pipeline", `add ${placed(name, options)}`);
+    try {
+      return work();
+    } finally {
+      command("pipeline", `disable ${name}`);
+    }
+  }
+
   const cutaway = {
     view: (view, subject, options = "") => command(view, subject, options),
     events: () => ask({ ask: "events" }),
@@ -100,6 +111,8 @@
     assume: (f, site, type) => command("assume", f, site, type),
     fail: (f, guard) => command("fail", f, guard),
     pipeline: (words) => command("pipeline", words),
+    withPass,
+    testPass: (name, options) => command("pipeline", `test ${placed(name, options)}`),
     evaluate: (source) => new Function(`return (${source}\n)`)(),
     assemble: (text) => ask({ ask: "assemble", text }),
     encodeReloc: (records) => ask({ ask: "encode_reloc", records }),

@@ -4,6 +4,7 @@
 
 mod check;
 mod machine_code;
+pub(crate) mod passes;
 mod process;
 pub mod protocol;
 mod serve;

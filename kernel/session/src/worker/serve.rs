@@ -7,8 +7,8 @@ use std::sync::mpsc::{self, Receiver, Sender};
 use engine::{Engine, Interrupter, Options};
 use report::Problem;
 
-use super::check;
 use super::protocol::{Answer, Notice, Request, Setting, send};
+use super::{check, passes};
 use crate::command::{Change, PipelineEdit};
 use crate::console::{MAX_TEXT_BYTES, Stream, shorten};
 
@@ -109,7 +109,13 @@ fn answer(engine: &mut Engine, request: Request, link: &Rc<Link>) -> Result<Answ
         Request::Describe(exercise) => Answer::Description(check::describe(engine, exercise, link)?),
         Request::Check(exercise) => Answer::Verdict(check::run(engine, exercise, link)?),
         Request::Interrupt | Request::PassResult(_) => Answer::Nothing,
-        other => return Err(Problem::other(format!("This worker cannot answer {other:?}."))),
+        Request::AddPass { name, after } => {
+            Answer::Text(engine.add_pass(&name, after.as_deref(), passes::remote(&name, link))?)
+        }
+        Request::RefreshPasses => engine.refresh_passes()?.into(),
+        Request::FetchGraph { function, after } => passes::fetch(engine, &function, &after)?,
+        Request::DrawGraph { json, functions } => passes::draw(engine, &json, &functions)?,
+        Request::Trial(trial) => Answer::Trial(passes::run_trial(trial, engine.options(), link)?),
     })
 }
 

@@ -1,0 +1,108 @@
+//! The worker's side of students' passes: calling one through the kernel, and running a trial of one.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use engine::{Engine, Options, Tiering};
+use hir::{CustomPass, Graph, Pipeline};
+use report::{Event, Problem, Report};
+use serde_json::{Value, json};
+
+use super::protocol::{Answer, Notice, Request, Trial, TrialResult, steps_with};
+use super::serve::Link;
+use crate::console::MAX_TEXT_BYTES;
+
+/// A pass that has the kernel run the Rust function `name`.
+pub fn remote(name: &str, link: &Rc<Link>) -> CustomPass {
+    let (name, link) = (name.to_owned(), link.clone());
+    Box::new(move |graph| {
+        let json = ask(&link, &Notice::RunPass { name: name.clone(), graph: as_json(graph) })?;
+        *graph = from_json(&json)?;
+        Ok(())
+    })
+}
+
+fn ask(link: &Link, notice: &Notice) -> Result<String, String> {
+    link.notify(notice);
+    match link.receive() {
+        Request::PassResult(result) => result,
+        other => Err(format!("the kernel sent {other:?} in place of its answer")),
+    }
+}
+
+fn as_json(graph: &Graph) -> String {
+    serde_json::to_string(graph).expect("a graph is plain data")
+}
+
+fn from_json(json: &str) -> Result<Graph, String> {
+    serde_json::from_str(json).map_err(|error| format!("the graph is unreadable: {error}"))
+}
+
+pub fn fetch(engine: &mut Engine, function: &str, after: &str) -> Result<Answer, Problem> {
+    let graph = engine.fetch_graph(function, after)?;
+    Ok(Answer::Graph { name: graph.name().into(), json: as_json(&graph) })
+}
+
+pub fn draw(engine: &mut Engine, json: &str, functions: &HashMap<String, String>) -> Result<Answer, Problem> {
+    let graph = from_json(json).map_err(Problem::other)?;
+    let view = engine.draw_graph(functions.get(graph.name()).map(String::as_str), &graph)?;
+    Ok(Answer::Report(Box::new(Report::Graph(view))))
+}
+
+/// `%pipeline test` for an exercise's check, with the passes as that check has set them.
+pub fn test(engine: &mut Engine, name: String, after: Option<&str>, link: &Link) -> Result<Value, String> {
+    let Ok(Report::Pipeline(pipeline)) = engine.view(&report::Request::Pipeline) else {
+        return Err("The engine did not list its passes.".into());
+    };
+    let steps = steps_with(&pipeline, &name, after)?;
+    Ok(serde_json::from_str(&ask(link, &Notice::TestPass { name, steps })?).unwrap_or(json!(null)))
+}
+
+/// A trial that hangs ignores the interrupt, which is for the worker's own engine, and the kernel ends the worker.
+pub fn run_trial(trial: Trial, usual: Options, link: &Rc<Link>) -> Result<TrialResult, Problem> {
+    let simulate = usual.simulate || trial.counts;
+    let mut engine = Engine::new(Options {
+        tiering: Tiering::Stress,
+        stress_deopt: trial.forced_deopts,
+        simulate,
+        ..usual
+    });
+    let result = Rc::new(RefCell::new(TrialResult::default()));
+    let watched = |name: &str| -> CustomPass {
+        let (mut pass, result) = (remote(name, link), result.clone());
+        Box::new(move |graph| {
+            let before = graph.to_string();
+            pass(graph)?;
+            result.borrow_mut().graphs += 1;
+            result.borrow_mut().changed +=
+                u64::from(hir::verify(graph).is_err() || graph.to_string() != before);
+            Ok(())
+        })
+    };
+    engine.set_pipeline(Pipeline::arranged(trial.steps, watched).map_err(Problem::other)?)?;
+    let printed = result.clone();
+    engine.set_output(Box::new(move |_, text| {
+        let output = &mut printed.borrow_mut().output;
+        output.extend(Some(text).filter(|_| output.len() < MAX_TEXT_BYTES));
+    }));
+
+    let before = engine.executed_instructions();
+    let ending = engine.run_script("the test program", &trial.source);
+    let mut result = result.take();
+    result.instructions =
+        engine.executed_instructions().zip(before).map_or(0, |(after, before)| after - before);
+    result.output.extend(ending.err().map(|error| format!("Uncaught {}: {}\n", error.name, error.message)));
+    result.fault = engine.take_events().iter().find_map(failure_of_a_pass);
+    Ok(result)
+}
+
+/// A sentence, if this event is a pass failing.
+pub fn failure_of_a_pass(event: &Event) -> Option<String> {
+    match event {
+        Event::Bailout { function, reason } if reason.starts_with("pass `") => {
+            Some(format!("`{function}` was not optimized, because {}.", reason.trim_end_matches('.')))
+        }
+        _ => None,
+    }
+}
