@@ -37,6 +37,8 @@ records! {
         start: u32,
         /// Just past its end.
         end: u32,
+        /// The offset of its operator, property name or parenthesis.
+        offset: u32,
         /// What it does: `load`, `keyed store`, `call`, `global`, `binary`, `compare`, `truth`...
         kind: String,
         /// Where its feedback is stored.

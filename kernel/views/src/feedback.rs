@@ -48,8 +48,9 @@ impl View for Feedback {
         let mut links = Links::new(std::slice::from_ref(&self.source));
         let shown = self.sites.len().min(room.for_items(MAX_SITES));
         for site in &self.sites[..shown] {
-            let badge = el("sup").class(colour(&site.state)).with(site.id.to_string());
-            links.mark_range(0, (site.start, site.end), "site", badge);
+            let key = links.key_of_range(0, site.start, site.end);
+            let badge = el("span.pill").class(colour(&site.state)).keys(&key).with(site.id.to_string());
+            links.mark_range(0, (site.offset, site.offset), "sites", badge);
         }
         let mut main = el("div.feedback");
         if let Some(raw) = &self.raw {
@@ -59,7 +60,7 @@ impl View for Feedback {
         }
         let body = if let Some(nodes) = &self.typed {
             let (markup, picture) = parse::drawn(nodes, &mut links, room);
-            Body::new(beside(links.pane(), main.with(markup))).picture(picture)
+            Body::new(beside(links.pane().class("with-sites"), main.with(markup))).picture(picture)
         } else {
             if self.sites.is_empty() {
                 main = main.with(el("p").with(NO_SITES));
@@ -67,7 +68,8 @@ impl View for Feedback {
                 let rows = self.sites[..shown].iter().map(|site| site_row(site, &mut links));
                 main = main.with(el("div.viewport").with(table(&HEADINGS, rows)));
             }
-            Body::new(above(links.pane(), main.with(omission(shown, self.sites.len(), "site"))))
+            let main = main.with(omission(shown, self.sites.len(), "site"));
+            Body::new(above(links.pane().class("with-sites"), main).class("wider"))
         };
         body.style(asset!("feedback.css"))
     }
@@ -96,7 +98,7 @@ fn words_table(title: &str, words: &[Word], sites: &[Site], links: &mut Links, r
 pub fn word_row(word: &Word) -> Element {
     el("tr")
         .with(el("td.soft").with(&word.place))
-        .with(el("td.word").with(clip(&word.value, 60)))
+        .with(el("td.word.wrap").with(clip(&word.value, 300)))
         .with(el("td.plain").with(clip(&word.meaning, 100)))
 }
 

@@ -62,6 +62,9 @@ fn read(rt: &Runtime, shared: Gc<SharedFunction>, function: &Function, with_raw:
         let quote = text[..text.floor_char_boundary(MAX_QUOTE)].to_owned();
         let mut site =
             Site { id: node.id().0, source: quote, start, end, kind: kind.into(), ..Site::default() };
+        if let Node::Expr(expr) = node {
+            site.offset = expr.position.saturating_sub(function.span.start).clamp(start, end);
+        }
         match (node.slot().zip(shared.vector()), calls.get(&node.id())) {
             (Some((slot, vector)), _) => {
                 (site.via, site.slot) = (Via::Vector, Some(slot.0));
@@ -183,13 +186,9 @@ fn seen_in_slot(vector: FeedbackVector, slot: Slot) -> Vec<String> {
 
 /// A word of the vector; a polymorphic site's array is spelled out.
 fn content(value: Value) -> String {
-    match value.as_fixed_array() {
-        Some(array) => format!(
-            "[{}]",
-            array.items().iter().map(|&item| describe_value(item)).collect::<Vec<_>>().join(", ")
-        ),
-        None => describe_value(value),
-    }
+    let Some(array) = value.as_fixed_array() else { return describe_value(value) };
+    let pair = |pair: &[Value]| pair.iter().map(|&item| describe_value(item)).collect::<Vec<_>>().join(": ");
+    format!("[{}]", array.items().chunks(2).map(pair).collect::<Vec<_>>().join("; "))
 }
 
 fn raw(vector: FeedbackVector, sites: &[Site]) -> RawFeedback {

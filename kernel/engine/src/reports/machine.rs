@@ -47,7 +47,14 @@ impl MachineCode<'_> {
     pub fn instructions(&self, names: &dyn Names) -> Vec<Instruction> {
         let mut records = self.records().into_iter().map(|explained| explained.record).peekable();
         let mut position = None;
-        let convert = |decoded: disassembly::Instruction| {
+        let convert = |mut decoded: disassembly::Instruction| {
+            // Listings count offsets in decimal, so a jump's target must too.
+            if let (Some(target), Some((Token::Number, length))) = (decoded.target, decoded.tokens.last_mut())
+            {
+                let digits = target.to_string();
+                decoded.text.replace_range(decoded.text.len() - *length as usize.., &digits);
+                *length = digits.len() as u32;
+            }
             let mut relocations = Vec::new();
             while let Some(record) = records.next_if(|record| record.pc < decoded.pc + decoded.length) {
                 if Mask::POSITIONS.contains(record.mode) {

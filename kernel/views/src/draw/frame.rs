@@ -222,7 +222,8 @@ pub fn root(live: impl Content, still: impl Content, styles: &[&str], scripts: &
         let keys = "Arrow keys move the selection, Enter pins it, Escape clears it";
         shown = shown.attr("tabindex", 0).attr("role", "group").attr("aria-label", keys);
     }
-    el("div.cw.tex2jax_ignore.mathjax_ignore").flag("data-trusted", true)
+    el("div.cw.tex2jax_ignore.mathjax_ignore")
+        .flag("data-trusted", true)
         .with(el("style").with(Markup::trusted(css)))
         .with(shown.with(live))
         .with(el("div.still").with(still))

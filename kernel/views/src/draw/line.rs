@@ -31,7 +31,9 @@ impl Line {
     /// Adds text after a space, unless it is empty.
     pub fn word(self, class: &'static str, text: impl Into<String>) -> Line {
         match text.into() {
-            text if text.is_empty() || self.runs.is_empty() => self.run(class, text),
+            text if text.is_empty() || self.runs.iter().all(|run| run.text.is_empty()) => {
+                self.run(class, text)
+            }
             text => self.run("", " ").run(class, text),
         }
     }

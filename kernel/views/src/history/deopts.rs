@@ -53,8 +53,11 @@ fn title(deopt: &Deopt) -> String {
 
 /// What happened, for a student.
 fn sentence(deopt: &Deopt, links: &mut Links) -> String {
-    let code =
-        |text: &str| if text.contains('`') { text.to_owned() } else { format!("`{}`", clip(text, 60)) };
+    // The engine describes a value either by name, as `Point{x,y}`, or in words, as "a Smi".
+    let is_words = |text: &str| {
+        text.contains('`') || ["a ", "an ", "the "].iter().any(|article| text.starts_with(article))
+    };
+    let code = |text: &str| if is_words(text) { clip(text, 120) } else { format!("`{}`", clip(text, 60)) };
     let place = match links.quote(deopt.position).as_str() {
         "" => "The code".to_owned(),
         quote => format!("`{}`", quote.replace('`', "'")),
@@ -73,6 +76,7 @@ fn sentence(deopt: &Deopt, links: &mut Links) -> String {
             format!("{place} expected {}, got {}.", code(expected), code(actual))
         }
         (_, Some(expected), None) => format!("{place} expected {}.", code(expected)),
+        (_, None, Some(actual)) if is_words(actual) => format!("{place} failed its guard: {actual}."),
         (_, None, Some(actual)) => format!("{place} got {}.", code(actual)),
         (_, None, None) => format!("{place} failed its guard."),
     }

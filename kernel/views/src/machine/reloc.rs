@@ -115,7 +115,12 @@ fn record_keys(record: &RelocRecord, links: &mut Links) -> String {
 }
 
 fn record_row(record: &RelocRecord, links: &mut Links) -> Element {
-    let byte = |byte: &RelocByte| {
+    let byte = |(index, byte): (usize, &RelocByte)| {
+        // A long record's payload is told by its first byte; the bits of the others would only fill the row.
+        let is_data = |byte: &RelocByte| matches!(&byte.fields[..], [only] if only.kind == BitsKind::Data);
+        if index > 0 && is_data(byte) && is_data(&record.bytes[index - 1]) {
+            return el("b.bits.data").with(format!("{:02x}", byte.value));
+        }
         let field = |(digits, kind, meaning): (String, BitsKind, &str)| {
             el("span.bits").class(kind.word()).with(digits).with(el("small").with(meaning))
         };
@@ -129,13 +134,13 @@ fn record_row(record: &RelocRecord, links: &mut Links) -> Element {
         el("div")
             .with(el("span.green").with(data(record)))
             .with(record.data.map(|_| " "))
-            .with(el("span.soft").term(&record.meaning).with(clip(&meaning, 26))),
+            .with(el("span.soft").term(&record.meaning).with(clip(&meaning, 18))),
     );
     el("tr")
         .keys(&record_keys(record, links))
         .with(el("td.number.blue.bold").with(record.pc.to_string()))
         .with(what)
-        .with(el("td").with(el("div.record").each(record.bytes.iter().map(byte))))
+        .with(el("td").with(el("div.record").each(record.bytes.iter().enumerate().map(byte))))
         .with(el("td.wrap").with(clip(&record.instruction, 44)))
 }
 
