@@ -6,6 +6,7 @@
 
 mod doctor;
 mod embedded;
+mod fuzz;
 mod grade;
 mod install;
 mod kernel;
@@ -36,6 +37,8 @@ enum Command {
     Grade(grade::Grade),
     /// Check the installation, and say how to mend it
     Doctor(kernel::Limits),
+    /// Run random programs in every mode of the engine, and report any that differ
+    Fuzz(fuzz::Fuzz),
     /// Be a Jupyter kernel; Jupyter runs this
     Kernel(kernel::Kernel),
     /// Build what Rust cells need; `lab` runs this in the background
@@ -43,6 +46,8 @@ enum Command {
     PrepareRust,
     #[command(hide = true)]
     Worker(kernel::Limits),
+    #[command(hide = true)]
+    FuzzWorker,
 }
 
 pub enum Error {
@@ -67,6 +72,8 @@ fn main() -> ExitCode {
         Command::Export(export) => export.run(),
         Command::Grade(grade) => grade.run(),
         Command::Doctor(limits) => doctor::run(limits),
+        Command::Fuzz(fuzz) => fuzz.run(),
+        Command::FuzzWorker => fuzz::serve(),
         Command::Kernel(kernel) => kernel.run(),
         Command::PrepareRust => install::prepare_rust(),
         Command::Worker(limits) => session::worker::serve(limits.max_heap, limits.simulate),

@@ -16,7 +16,8 @@ mod tiering;
 mod what_if;
 
 pub use host::HostFunction;
-pub use runtime::{Interrupter, Stream};
+pub use optimizer::INTERNAL_ERROR;
+pub use runtime::{Interrupter, Stream, native_obstacle};
 pub use settings::{Options, SETTINGS, Tiering};
 
 use std::any::Any;

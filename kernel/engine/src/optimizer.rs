@@ -13,6 +13,9 @@ use crate::{Engine, Tiering};
 
 const _: () = assert!(1 << runtime::INLINING_ID_BITS == hir::Position::INLINING_LIMIT);
 
+/// How a bailout's reason starts when the verifier has rejected the work of the engine's own passes.
+pub const INTERNAL_ERROR: &str = "internal error";
+
 /// What to compile.
 #[derive(Clone, Copy)]
 struct Job {
@@ -138,7 +141,10 @@ impl Engine {
             let built = (job.keeps_details && !snapshots).then(|| graph.clone());
             let mut options =
                 RunOptions { snapshots, check_frame: Some(&|frame| check_frame(&table, frame)) };
-            let runs = pipeline.run(&mut graph, &mut options).map_err(|error| error.to_string())?;
+            let runs = pipeline.run(&mut graph, &mut options).map_err(|error| {
+                let is_ours = pipeline.steps().iter().all(|step| step.built_in().is_some());
+                if is_ours { format!("{INTERNAL_ERROR}: {error}") } else { error.to_string() }
+            })?;
             let options = backend::Options {
                 osr_loop: job.osr_loop,
                 wants_listing: job.keeps_details,
@@ -216,6 +222,13 @@ impl Engine {
         };
         shared.tiering.update(|tiering| runtime::TieringState { is_disabled: code.is_none(), ..tiering });
         code
+    }
+
+    /// Optimizes a function that has no code yet, whatever its counters say.
+    pub(crate) fn optimize_now(&mut self, shared: Gc<SharedFunction>, why: &str) -> Result<Gc<Code>, String> {
+        let closure = self.resolve_path(shared.display_name()).and_then(|value| value.as_function());
+        let job = self.job(shared, closure.filter(|closure| closure.shared() == shared), None);
+        self.compile_and_install(job, why).map(|compilation| compilation.code())
     }
 
     fn job_by_name(&mut self, name: &str) -> Result<Job, Problem> {

@@ -1,7 +1,7 @@
 //! Running a file or a cell, and turning what goes wrong into a report.
 
 use report::{Event, Excerpt, Problem, ScriptError, StackFrame};
-use runtime::{StackEntry, StackTrace, Termination, Thrown, Value};
+use runtime::{JsFunction, StackEntry, StackTrace, Termination, Thrown, Value};
 use syntax::SyntaxError;
 use syntax::ast::{Declaration, DeclarationKind, FunctionKind, Node, Script, Source};
 
@@ -83,6 +83,12 @@ impl Engine {
 
     /// The value of an expression that was given to a command.
     pub(crate) fn evaluate(&mut self, expression: &str) -> Result<Value, Problem> {
+        let function = self.prepare_expression(expression)?;
+        Ok(self.call_script(function)?)
+    }
+
+    /// A function that evaluates the expression each time that it is given to `call_script`.
+    pub(crate) fn prepare_expression(&mut self, expression: &str) -> Result<JsFunction, Problem> {
         let script = parse("the expression", &format!("({expression}\n)"))
             .or_else(|_| parse("the expression", expression))?;
         if let Some(declaration) = script.declarations.first() {
@@ -91,7 +97,7 @@ impl Engine {
                 declaration.name
             )));
         }
-        Ok(self.execute(&script)?)
+        Ok(self.instantiate(&script))
     }
 
     fn refuse_declarations(
@@ -108,10 +114,18 @@ impl Engine {
     }
 
     fn execute(&mut self, script: &Script) -> Result<Value, ScriptError> {
+        let function = self.instantiate(script);
+        self.call_script(function)
+    }
+
+    fn instantiate(&mut self, script: &Script) -> JsFunction {
         script.declarations.iter().for_each(|declaration| self.rt.declare_global(declaration));
         let shared = self.rt.new_shared_function(script.function.clone());
         self.keep_script(shared);
-        let function = self.rt.new_closure(shared, Value::undefined());
+        self.rt.new_closure(shared, Value::undefined())
+    }
+
+    pub(crate) fn call_script(&mut self, function: JsFunction) -> Result<Value, ScriptError> {
         self.rt.call(function, self.rt.global_object().value(), &[]).map_err(|thrown| self.uncaught(thrown))
     }
 

@@ -22,6 +22,7 @@ pub enum Tiering {
 const TIERINGS: [Tiering; 5] =
     [Tiering::Auto, Tiering::Manual, Tiering::Off, Tiering::Stress, Tiering::Always];
 const TIERING_WORDS: &[&str] = &["auto", "manual", "off", "stress", "always"];
+const BACKEND_WORDS: &[&str] = &["native", "simulator"];
 const SWITCH_WORDS: &[&str] = &["on", "off"];
 
 #[derive(Clone, Debug)]
@@ -60,14 +61,28 @@ pub const SETTINGS: &[(&str, &[&str], &str)] = &[
         "When functions are optimized: when hot, only by `%optimize`, never, after two calls, or before the first.",
     ),
     ("inlining", SWITCH_WORDS, "Whether the optimizer replaces calls with the bodies of their targets."),
+    ("backend", BACKEND_WORDS, "What runs the machine code: the processor, or a simulator that counts it."),
 ];
 
 impl Engine {
+    fn set_simulating(&mut self, is_on: bool) -> Result<(), Problem> {
+        self.rt.set_simulating(is_on).map_err(|why| Problem::other(format!("Cannot switch: {why}.")))
+    }
+
+    /// Runs `work` on the simulator, whichever backend is set.
+    pub(crate) fn simulated<T>(&mut self, work: impl FnOnce(&mut Engine) -> T) -> Result<T, Problem> {
+        let was_on = self.rt.is_simulating();
+        self.set_simulating(true)?;
+        let result = work(self);
+        self.set_simulating(was_on).map(|()| result)
+    }
+
     pub fn setting(&self, name: &str) -> String {
         let options = self.options();
         match name {
             "tiering" => TIERING_WORDS[options.tiering as usize],
             "inlining" => SWITCH_WORDS[usize::from(!options.inlining)],
+            "backend" => BACKEND_WORDS[usize::from(self.rt.is_simulating())],
             _ => "",
         }
         .into()
@@ -86,6 +101,7 @@ impl Engine {
         let (state, is_new) = (self.state(), self.setting(name) != value);
         match name {
             "tiering" => state.options.borrow_mut().tiering = TIERINGS[choice],
+            "backend" => self.set_simulating(choice == 1)?,
             _ => state.options.borrow_mut().inlining = choice == 0,
         }
         let outdates_code = is_new && (name == "inlining" || value == "off");

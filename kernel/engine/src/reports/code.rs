@@ -18,6 +18,23 @@ pub fn describe_baseline(code: &Code) -> report::Code {
     report::Code { function: code.function.display_name().into(), sources, ..report::Code::default() }
 }
 
+/// Code of either tier, from what it keeps itself. A [`Compilation`](crate::optimizer::Compilation) knows more.
+pub fn describe(code: &Code) -> report::Code {
+    let Some(info) = code.optimized() else { return describe_baseline(code) };
+    let source_of = |inlined: &runtime::InlinedFunction| {
+        let call = inlined.call_site.map(|(inlining_id, offset)| report::Position { inlining_id, offset });
+        inlined.function.ast().map(|function| source(function, call)).unwrap_or_default()
+    };
+    report::Code {
+        function: code.function.display_name().into(),
+        tier: report::Tier::Optimized,
+        opt_id: info.id.get(),
+        osr: info.osr_loop.is_some(),
+        sources: info.inlined.iter().map(source_of).collect(),
+        ..report::Code::default()
+    }
+}
+
 /// What the word at `offset` from rbp holds in a frame of `code`.
 pub fn slot_name(code: &Code, offset: i32) -> Option<String> {
     let function = code.function.ast()?;
@@ -43,7 +60,7 @@ pub fn slot_name(code: &Code, offset: i32) -> Option<String> {
 
 struct Namer<'a> {
     rt: &'a Runtime,
-    code: &'a Code,
+    code: Option<&'a Code>,
     listing: Option<&'a Listing>,
     /// The words that the relocation stream says are objects. Any other may only look like one.
     objects: HashMap<u64, Value>,
@@ -65,7 +82,7 @@ impl Names for Namer<'_> {
                 .listing
                 .and_then(|listing| listing.slot_name(pc as u32, displacement))
                 .map(str::to_owned))
-            .or_else(|| slot_name(self.code, displacement)),
+            .or_else(|| slot_name(self.code?, displacement)),
             _ => None,
         }
     }
@@ -81,11 +98,22 @@ pub(super) fn machine_code(code: &Code) -> MachineCode<'_> {
 pub fn instructions(rt: &Runtime, code: &Code, listing: Option<&Listing>) -> Vec<Instruction> {
     let objects = code.records(reloc::Mask::OBJECTS).map(|record| code.embedded_object(record.pc));
     let objects = objects.map(|object| (object.bits(), object)).collect();
-    let mut instructions = machine_code(code).instructions(&Namer { rt, code, listing, objects });
+    let mut instructions = machine_code(code).instructions(&Namer { rt, code: Some(code), listing, objects });
     // These only reset the stack's height; they do not read the slot there.
     let resets = instructions.iter_mut().filter(|instruction| instruction.text.starts_with("lea rsp"));
     resets.for_each(|instruction| instruction.comment.clear());
+    let heat: HashMap<usize, u64> = rt.heat(code.start, code.size).into_iter().collect();
+    for instruction in instructions.iter_mut().filter(|_| !heat.is_empty()) {
+        instruction.executed = Some(heat.get(&(instruction.pc as usize)).copied().unwrap_or(0));
+    }
     instructions
+}
+
+/// The instructions of a stub, which keeps no relocation stream and has no frame to name.
+pub fn stub_instructions(rt: &Runtime, stub: runtime::StubCode) -> Vec<Instruction> {
+    let code =
+        MachineCode { bytes: rt.stub_bytes(stub), start: stub.start, stream: &[], script_offset: None };
+    code.instructions(&Namer { rt, code: None, listing: None, objects: HashMap::new() })
 }
 
 /// Stage 5.

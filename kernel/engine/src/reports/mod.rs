@@ -1,6 +1,7 @@
 //! The engine's state as [`report`] records. Making one runs no JavaScript and alters no feedback, unless the
 //! request holds an expression.
 
+mod bench;
 pub(crate) mod code;
 mod deopts;
 mod feedback;
@@ -10,7 +11,9 @@ mod optimized;
 mod shapes;
 pub(crate) mod source;
 pub(crate) mod ssa;
+mod step;
 mod timeline;
+mod words;
 
 use report::{Export, Graph, Problem, Reloc, Report, Request, Tier, Which};
 use runtime::{Code, Gc};
@@ -82,9 +85,8 @@ impl Engine {
             Request::Pipeline => Report::Pipeline(help::pipeline(&self.state().pipeline.borrow())),
             Request::Export { function } => Report::Export(Box::new(self.export(function)?)),
             Request::Help { topic } => Report::Help(help::page(topic.as_deref())?),
-            Request::Bench { .. } | Request::Step { .. } => {
-                return Err(Problem::other("This view is not available."));
-            }
+            Request::Bench { expression } => Report::Bench(self.bench(expression)?),
+            Request::Step { expression, limit } => Report::Step(self.step(expression, *limit)?),
         })
     }
 

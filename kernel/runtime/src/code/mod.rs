@@ -118,6 +118,12 @@ impl Runtime {
         self.code.containing(address)
     }
 
+    /// Replaces instructions, for experiments and for tests that break code on purpose.
+    pub fn overwrite_code(&mut self, code: Gc<Code>, pc: usize, bytes: &[u8]) {
+        assert!(pc + bytes.len() <= code.size);
+        self.code.patch(code.start + pc as u64, bytes.len(), |old| old.copy_from_slice(bytes));
+    }
+
     pub(crate) fn retarget_call(&mut self, code: Gc<Code>, pc: usize, target: u64) {
         let field = code.start + pc as u64;
         self.code.patch(field, 4, |bytes| patch::set_call_target(bytes, field, 0, target));

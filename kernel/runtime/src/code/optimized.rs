@@ -190,6 +190,24 @@ impl Runtime {
         shared.entry.set(code.start);
     }
 
+    /// Takes all optimized code out of use, without discarding it, while `work` runs.
+    pub fn in_baseline_code<T>(&mut self, work: impl FnOnce(&mut Runtime) -> T) -> T {
+        let mut set_aside = crate::Rooted::new(Vec::new());
+        self.without_collection(|rt| {
+            for shared in rt.shared_functions() {
+                if let Some((code, baseline)) = shared.optimized.take().zip(shared.baseline.get()) {
+                    shared.entry.set(baseline.start);
+                    set_aside.push(code);
+                }
+                set_aside.extend(shared.osr_code.take());
+            }
+        });
+        let result = work(self);
+        let is_valid = |code: &&Gc<Code>| code.optimized().is_some_and(|info| !info.is_discarded.get());
+        set_aside.iter().filter(is_valid).for_each(|&code| self.install_code(code));
+        result
+    }
+
     /// Nothing enters this code again. Frames that are running it may go on.
     pub fn discard_code(&mut self, code: Gc<Code>) {
         let shared = code.function;

@@ -209,12 +209,11 @@ impl Runtime {
         self.code.simulation.as_ref().map_or(Vec::new(), |it| it.simulator.heat(start..start + size as u64))
     }
 
-    pub fn clear_heat(&mut self) {
-        let region = self.code.region();
-        self.code
-            .simulation
-            .iter_mut()
-            .for_each(|simulation| simulation.simulator.clear_heat(region.clone()));
+    /// Forgets the heat of the code at these addresses.
+    pub fn clear_heat(&mut self, addresses: std::ops::Range<u64>) {
+        if let Some(simulation) = &mut self.code.simulation {
+            simulation.simulator.clear_heat(addresses);
+        }
     }
 
     /// Has the simulator go step by step, or no longer. It must be on.

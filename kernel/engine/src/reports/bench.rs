@@ -1,0 +1,161 @@
+//! `%bench`: what an expression costs in baseline code, and then in optimized code.
+//!
+//! The simulator gives the counts and the session's own backend the times. How often the expression is evaluated
+//! follows from its count and never from a clock, so the feedback that it leaves behind is the same every time.
+
+use std::collections::HashMap;
+use std::time::Instant;
+
+use report::{Bench, BenchRun, Problem};
+use runtime::{Code, Counters, Gc, JsFunction, Rooted, SharedFunction};
+use syntax::ast::FunctionKind;
+
+use crate::{Engine, Tiering};
+
+/// The first evaluations compile functions and fill their inline caches.
+const WARM_UPS: usize = 2;
+/// A sample repeats the expression until about this many instructions have run.
+const SAMPLE_INSTRUCTIONS: u64 = 3_000_000;
+const MAX_REPEATS: u64 = 2000;
+/// Code that deoptimizes is compiled again from its new feedback, but not for ever.
+const MAX_ROUNDS: usize = 5;
+
+/// One evaluation: its cost, and its value as the console prints it.
+struct Counted {
+    cost: Counters,
+    result: String,
+}
+
+impl Engine {
+    pub(super) fn bench(&mut self, expression: &str) -> Result<Bench, Problem> {
+        let function = self.prepare_expression(expression)?;
+        // Tiering must not change the code in the middle of a measurement.
+        let state = self.state();
+        let tiering = std::mem::replace(&mut state.options.borrow_mut().tiering, Tiering::Manual);
+        let bench = self.bench_both_tiers(function, tiering != Tiering::Off);
+        state.options.borrow_mut().tiering = tiering;
+        self.refill_all_budgets();
+        Ok(Bench { expression: expression.into(), ..bench? })
+    }
+
+    fn bench_both_tiers(&mut self, function: JsFunction, may_optimize: bool) -> Result<Bench, Problem> {
+        let (baseline, result) = self.rt.in_baseline_code(|rt| {
+            let engine = Engine::around(rt);
+            (0..WARM_UPS).try_for_each(|_| engine.call_script(function).map(drop))?;
+            engine.measure("baseline", function, |_| true)
+        })?;
+        let mut bench = Bench { result, runs: vec![baseline], ..Bench::default() };
+        if !may_optimize {
+            bench.notes.push("The optimizer is off, so only baseline code was measured.".into());
+            return Ok(bench);
+        }
+        self.optimize_what_runs(function, &mut bench.notes)?;
+        let (optimized, result) = self.measure("optimized", function, |code| code.optimized().is_some())?;
+        if result != bench.result {
+            bench.notes.push(format!(
+                "The last evaluation gave `{result}` instead, so the two tiers may not have done the same work."
+            ));
+        }
+        if self.rt.is_simulating() {
+            bench.notes.push("The times are the simulator's; the counts are the same on any backend.".into());
+        }
+        bench.runs.push(optimized);
+        Ok(bench)
+    }
+
+    /// Counts and times the expression. The code that `is_measured` is left with the heat of one evaluation.
+    fn measure(
+        &mut self,
+        name: &str,
+        function: JsFunction,
+        is_measured: impl Fn(Gc<Code>) -> bool,
+    ) -> Result<(BenchRun, String), Problem> {
+        let mut counted = self.count(function, &is_measured)?;
+        let repeats = (SAMPLE_INSTRUCTIONS / counted.cost.instructions.max(1)).clamp(1, MAX_REPEATS);
+        let samples = if counted.cost.instructions > 30 * SAMPLE_INSTRUCTIONS { 3 } else { 7 };
+        let mut nanoseconds = Vec::new();
+        for _ in 0..samples {
+            let start = Instant::now();
+            (0..repeats).try_for_each(|_| self.call_script(function).map(drop))?;
+            nanoseconds.push(start.elapsed().as_nanos() as f64 / repeats as f64);
+        }
+        if self.rt.is_simulating() {
+            // The samples have added to the heat.
+            counted.result = self.count(function, &is_measured)?.result;
+        }
+        let Counters { instructions, runtime_calls, allocations } = counted.cost;
+        Ok((
+            BenchRun { name: name.into(), nanoseconds, instructions, runtime_calls, allocations },
+            counted.result,
+        ))
+    }
+
+    fn count(&mut self, function: JsFunction, cools: impl Fn(Gc<Code>) -> bool) -> Result<Counted, Problem> {
+        for shared in self.rt.shared_functions() {
+            let all = shared.baseline.get().into_iter().chain(shared.optimized()).chain(shared.osr_code());
+            all.filter(|&code| cools(code))
+                .for_each(|code| self.rt.clear_heat(code.start..code.start + code.size as u64));
+        }
+        self.simulated(|engine| {
+            let before = engine.rt.counters();
+            let value = engine.call_script(function)?;
+            Ok(Counted {
+                cost: engine.rt.counters() - before,
+                result: builtins::inspect(&mut engine.rt, value),
+            })
+        })?
+    }
+
+    /// For each function by id: how often its baseline code was entered, and its hottest instruction's count.
+    fn baseline_heat(&self) -> HashMap<u32, (u64, u64)> {
+        let heat_of = |shared: Gc<SharedFunction>| {
+            let heat = shared.baseline.get().map(|code| self.rt.heat(code.start, code.size))?;
+            Some((shared.id, (heat.first()?.1, heat.iter().map(|&(_, count)| count).max()?)))
+        };
+        self.rt.shared_functions().into_iter().filter_map(heat_of).collect()
+    }
+
+    /// Optimizes whatever the expression runs in baseline code, until it runs none that can be.
+    /// Code that is already installed stays, with any what-ifs that went into it.
+    fn optimize_what_runs(&mut self, expression: JsFunction, notes: &mut Vec<String>) -> Result<(), Problem> {
+        let (mut before, mut refused) = (HashMap::new(), Vec::new());
+        for _ in 0..MAX_ROUNDS {
+            let now = self.baseline_heat();
+            // An expression without a loop only makes the calls. Optimized, it would fold their arguments away.
+            let is_wanted = |shared: &Gc<SharedFunction>| {
+                let is_script = shared.ast().is_some_and(|ast| ast.kind == FunctionKind::Script);
+                now.get(&shared.id).is_some_and(|heat| {
+                    before.get(&shared.id) != Some(heat) && (!is_script || heat.1 > heat.0)
+                }) && !refused.contains(&shared.id)
+            };
+            let mut wanted =
+                Rooted::new(self.rt.shared_functions().into_iter().filter(is_wanted).collect::<Vec<_>>());
+            if wanted.is_empty() {
+                return Ok(());
+            }
+            // Callers are entered less often than their callees. Those that they inline need no code of their own.
+            wanted.sort_by_key(|shared| (now[&shared.id].0, std::cmp::Reverse(shared.id)));
+            let mut inlined = Vec::new();
+            for &shared in wanted.iter() {
+                if inlined.contains(&shared.id) {
+                    continue;
+                }
+                match shared.optimized().map_or_else(|| self.optimize_now(shared, "for %bench"), Ok) {
+                    Ok(code) => inlined.extend(
+                        code.optimized().iter().flat_map(|info| &info.inlined).map(|it| it.function.id),
+                    ),
+                    Err(reason) => {
+                        notes.push(format!("`{}` stays in baseline code: {reason}.", shared.display_name()));
+                        refused.push(shared.id);
+                    }
+                }
+            }
+            before = now;
+            self.count(expression, |_| false)?;
+        }
+        notes.push(
+            "Its optimized code keeps deoptimizing, and that is part of the cost; see `%deopts`.".into(),
+        );
+        Ok(())
+    }
+}
