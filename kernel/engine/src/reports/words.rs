@@ -5,7 +5,7 @@
 
 use runtime::layout::{WORD, frame};
 use runtime::{Code, Gc, Pointee, ROOTS, Runtime, StubCode, Value, describe_shape, describe_value};
-use x64::simulator::Cpu;
+use x64::simulator::{Cpu, Flags};
 use x64::{RSP, Reg, Xmm};
 
 use super::code::slot_name;
@@ -68,7 +68,10 @@ impl Machine<'_> {
     pub fn registers(&self) -> Vec<(String, String)> {
         let general = Reg::ALL.map(|register| (register.to_string(), self.describe(self.cpu[register])));
         let doubles = Xmm::ALL.map(|register| (register.to_string(), double(self.cpu[register])));
-        general.into_iter().chain(doubles).chain([("flags".into(), self.cpu.flags.to_string())]).collect()
+        // Parity is only ever tested for a NaN, which sets the other two as well. Otherwise it is noise.
+        let Flags { parity, zero, carry, .. } = self.cpu.flags;
+        let flags = Flags { parity: parity && zero && carry, ..self.cpu.flags };
+        general.into_iter().chain(doubles).chain([("flags".into(), flags.to_string())]).collect()
     }
 
     pub fn describe(&self, word: u64) -> String {
@@ -80,7 +83,7 @@ impl Machine<'_> {
             (Some(Pointee::Unfinished(Some(shape))), _) => format!("new {}", describe_shape(shape)),
             (Some(Pointee::Unfinished(None)), _) => "new cell".into(),
             (Some(Pointee::FreeCell), _) => "free cell".into(),
-            (_, Some(owner)) => format!("{} +{:#x}", owner.name(), word - owner.start()),
+            (_, Some(owner)) => format!("{}, pc {}", owner.name(), word - owner.start()),
             _ if word == 0 => "0".into(),
             _ if word as u32 == 0 => format!("Smi {}", (word >> 32) as i32),
             // Writing 32 bits clears the upper half, so a negative int32 looks like a large number.

@@ -287,12 +287,12 @@ impl Runtime {
             (Some(code), _) => {
                 let tier = if code.optimized().is_some() { "optimized" } else { "baseline" };
                 format!(
-                    ", at pc {:#x} in the {tier} code of {}",
+                    ", at pc {} in the {tier} code of {}",
                     pc - code.start,
                     code.function.display_name()
                 )
             }
-            (_, Some(code)) => format!(", at pc {:#x} in {}", pc - code.start, code.stub),
+            (_, Some(code)) => format!(", at pc {} in {}", pc - code.start, code.stub),
             _ => String::new(),
         };
         self.simulation().fault = Some(format!("{cause}{place}"));

@@ -219,9 +219,11 @@ impl FormatterOutput for Output<'_> {
         use Mnemonic::{Psllq, Psrlq, Rol, Ror, Sar, Shl, Shr};
         let is_count = matches!(decoded.mnemonic(), Rol | Ror | Sar | Shl | Shr | Psllq | Psrlq)
             && self.instruction.text.ends_with(", ");
+        // So do offsets in the code, which is how listings number their rows.
+        let is_offset = is_relative_branch(decoded) && self.instruction.target.is_some();
         match self.name.take() {
             Some(name) => self.push(Token::Name, &name),
-            None if is_count => self.push(Token::Number, &value.to_string()),
+            None if is_count || is_offset => self.push(Token::Number, &value.to_string()),
             None => self.push(Token::Number, text),
         }
     }
