@@ -26,7 +26,8 @@ impl Engine {
         let names = if path.is_empty() {
             self.rt.global_names()
         } else {
-            let value = self.resolve_path(path);
+            // What a getter gives cannot be known without running it.
+            let value = self.follow_path(path, |_| None);
             let start = value.and_then(|value| {
                 value.as_object().or_else(|| self.rt.primitive_prototype(value.instance_type()))
             });

@@ -94,6 +94,15 @@ impl Engine {
 
     /// The value at a dotted path. An accessor stands for its getter, and a class for its prototype too.
     pub(crate) fn resolve_path(&mut self, path: &str) -> Option<Value> {
+        self.follow_path(path, |(getter, setter)| Some(if getter.is_undefined() { setter } else { getter }))
+    }
+
+    /// The value at a dotted path, where an accessor stands for whatever `at_accessor` makes of it.
+    pub(crate) fn follow_path(
+        &mut self,
+        path: &str,
+        at_accessor: fn((Value, Value)) -> Option<Value>,
+    ) -> Option<Value> {
         let mut parts = path.split('.').map(str::trim);
         let PropertyKey::Name(first) = self.rt.key(parts.next()?) else { return None };
         let start = self.rt.peek_global(first).filter(|value| !value.is_hole())?;
@@ -103,9 +112,7 @@ impl Engine {
             let own = value.as_object().or_else(|| self.rt.primitive_prototype(value.instance_type()));
             let (_, property) =
                 own.into_iter().chain(prototype).find_map(|holder| self.rt.find_property(holder, key))?;
-            Some(property.accessors().map_or(property.value, |(getter, setter)| {
-                if getter.is_undefined() { setter } else { getter }
-            }))
+            property.accessors().map_or(Some(property.value), at_accessor)
         })
     }
 

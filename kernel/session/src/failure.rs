@@ -2,8 +2,8 @@
 
 use report::{Problem, ScriptError};
 
-use crate::worker::Lost;
 use crate::worker::protocol::Answer;
+use crate::worker::{Death, Lost};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Failure {
@@ -66,7 +66,7 @@ impl From<ScriptError> for Failure {
 impl From<Lost> for Failure {
     fn from(lost: Lost) -> Failure {
         Failure::new(
-            if lost.interrupted { INTERRUPTED } else { "EngineCrash" },
+            if lost.death == Death::Unresponsive { INTERRUPTED } else { "EngineCrash" },
             format!("the engine {}", lost.cause),
         )
     }

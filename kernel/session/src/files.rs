@@ -69,7 +69,10 @@ fn decode(bytes: &[u8]) -> Result<String, String> {
         [0xfe, 0xff, ..] | [0, 1..=0x7f, ..] => utf16(bytes, u16::from_be_bytes)?,
         _ => utf8(bytes)?.to_owned(),
     };
-    Ok(text.trim_start_matches('\u{feff}').to_owned())
+    // A lone carriage return ends a line in JavaScript, but excerpts and terminals know only line feeds.
+    let lines: Vec<String> =
+        text.trim_start_matches('\u{feff}').split("\r\n").map(|line| line.replace('\r', "\n")).collect();
+    Ok(lines.join("\r\n"))
 }
 
 fn utf8(bytes: &[u8]) -> Result<&str, String> {

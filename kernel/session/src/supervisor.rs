@@ -9,12 +9,15 @@ use crate::console::Stream;
 use crate::failure::Failure;
 use crate::journal::Journal;
 use crate::worker::protocol::{Answer, Request};
-use crate::worker::{Context, Lost, Worker, WorkerOptions};
+use crate::worker::{Context, Death, Lost, Worker, WorkerOptions};
 
 /// Once a replay has been interrupted, it goes on with only the cells that were this quick.
 const QUICK: Duration = Duration::from_millis(200);
-/// A replay that has cost this many workers is not going to succeed.
-const MAX_DEATHS: usize = 8;
+const HURRIED_LIMIT: Duration = Duration::from_secs(5);
+/// How much longer than the first time, give or take a busy machine, one entry may take.
+const REPLAY_LIMIT: Duration = Duration::from_secs(30);
+/// A worker killed from outside says nothing against the journal. After this many, the next cell tries again.
+const MAX_KILLS: usize = 8;
 
 pub struct Supervisor {
     options: WorkerOptions,
@@ -82,7 +85,10 @@ impl Supervisor {
                 Ok(answer?)
             }
             Err(lost) => {
-                self.journal.omit(label, if lost.interrupted { "interrupted" } else { "fatal" });
+                if evaluates {
+                    self.journal
+                        .omit(label, if lost.death == Death::Unresponsive { "interrupted" } else { "fatal" });
+                }
                 context.interrupt.clear();
                 let restored = self.restart(context)?;
                 Err(Failure::from(lost).followed_by(&restored))
@@ -138,39 +144,47 @@ impl Supervisor {
         Ok(self.journal.omissions().map_or(restored.into(), |omissions| format!("{restored} {omissions}")))
     }
 
+    /// A replay that has to give up an entry starts again without it, so that no entry is left half done.
     fn replay(&mut self, context: &mut Context) -> Result<Worker, Failure> {
         let (mut worker, mut next) = (self.spawn()?, 0);
-        let (mut hurried, mut deaths) = (false, 0);
+        let (mut hurried, mut kills) = (false, 0);
         while let Some(entry) = self.journal.entries().get(next) {
-            if context.interrupt.is_raised_for_good() {
-                return Err(Failure::interrupted());
-            }
-            if context.interrupt.is_raised() {
-                context.interrupt.clear();
-                hurried = true;
-            }
             if hurried && entry.took > QUICK {
                 self.journal.remove(next, "slow, and the replay was interrupted");
                 continue;
             }
-            let reason = match worker.call(&entry.request, context) {
-                Ok(Err(Problem::Script { error })) if error.interrupted => None,
+            // Code that reads the clock may not do the same again, and may never end.
+            let limit = if hurried { HURRIED_LIMIT } else { REPLAY_LIMIT + 10 * entry.took };
+            context.deadline = Some(Instant::now() + limit);
+            let outcome = worker.call(&entry.request, context);
+            context.deadline = None;
+            if context.interrupt.is_raised_for_good() {
+                return Err(Failure::interrupted());
+            }
+            let user_interrupted = context.interrupt.is_raised();
+            if user_interrupted {
+                context.interrupt.clear();
+                hurried = true;
+            }
+            let stopped = (!user_interrupted).then_some("did not finish a second time");
+            let reason_to_give_up = match outcome {
+                Ok(Err(Problem::Script { error })) if error.interrupted => stopped,
                 Ok(Err(Problem::Script { error })) if error.out_of_memory => Some("filled the heap"),
                 Ok(_) => {
                     next += 1;
                     continue;
                 }
-                Err(lost) if lost.interrupted => None,
-                Err(lost) if deaths == MAX_DEATHS => return Err(lost.into()),
-                // A worker that was killed from outside says nothing about the entry, so each gets a second try.
-                Err(_) => {
-                    deaths += 1;
-                    (deaths % 2 == 0).then_some("fatal")
-                }
+                Err(lost) => match lost.death {
+                    Death::Unresponsive => stopped,
+                    Death::Crashed => Some("fatal"),
+                    Death::Killed if kills == MAX_KILLS => return Err(lost.into()),
+                    Death::Killed => {
+                        kills += 1;
+                        None
+                    }
+                },
             };
-            if let Some(reason) =
-                reason.or((hurried && context.interrupt.is_raised()).then_some("interrupted"))
-            {
+            if let Some(reason) = reason_to_give_up {
                 self.journal.remove(next, reason);
             }
             (worker, next) = (self.spawn()?, 0);

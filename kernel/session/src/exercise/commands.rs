@@ -37,7 +37,8 @@ impl Session {
             }
             Err(crash) => Verdict { passed: false, message: format!("While checking, {}.", crash.message) },
         };
-        if let (false, Some(omissions)) = (verdict.passed, self.supervisor.journal().omissions()) {
+        let lacks_a_name = !verdict.passed && verdict.message.contains("is not defined");
+        if lacks_a_name && let Some(omissions) = self.supervisor.journal().omissions() {
             verdict.message += &format!("\nA check sees only the cells that ran to their end. {omissions}");
         }
         Ok(verdict)

@@ -12,7 +12,7 @@ use crate::console::Console;
 use crate::failure::Failure;
 use crate::interrupt::Interrupt;
 use crate::worker::protocol::{Answer, Request, Steps, Trial, TrialResult};
-use crate::worker::{Context, Worker};
+use crate::worker::{Context, Death, Worker};
 
 /// Programs with a blank line between them. The first line of each is its title.
 const CORPUS: &str = include_str!("corpus.js");
@@ -169,7 +169,7 @@ impl Tester<'_> {
             }
             Ok(Ok(other)) => Err(Failure::unexpected(&other)),
             Ok(Err(problem)) => Err(problem.into()),
-            Err(lost) if lost.interrupted => Ok(TrialResult {
+            Err(lost) if lost.death == Death::Unresponsive => Ok(TrialResult {
                 fault: Some("With the pass, it never finishes.".into()),
                 ..TrialResult::default()
             }),

@@ -9,5 +9,5 @@ mod process;
 pub mod protocol;
 mod serve;
 
-pub use self::process::{Context, Lost, Passes, Worker, WorkerOptions};
+pub use self::process::{Context, Death, Lost, Passes, Worker, WorkerOptions};
 pub use self::serve::{engine_options, serve};

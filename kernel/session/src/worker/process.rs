@@ -43,11 +43,13 @@ pub struct Context<'a, 'console> {
     pub events: Vec<Event>,
     /// Whether the program's own output is dropped.
     pub quiet: bool,
+    /// When to interrupt the worker, although the user has not.
+    pub deadline: Option<Instant>,
 }
 
 impl<'a, 'console> Context<'a, 'console> {
     pub fn new(console: &'a mut Console<'console>, interrupt: &'a Interrupt) -> Self {
-        Context { console, interrupt, passes: None, events: Vec::new(), quiet: false }
+        Context { console, interrupt, passes: None, events: Vec::new(), quiet: false, deadline: None }
     }
 
     /// Runs `work` with the program's output and events dropped.
@@ -66,8 +68,16 @@ pub struct Lost {
     pub cause: String,
     /// Whether it had received the request.
     pub started: bool,
-    /// Whether we killed it, because it ignored an interrupt.
-    pub interrupted: bool,
+    pub death: Death,
+}
+
+#[derive(Debug, PartialEq)]
+pub enum Death {
+    Crashed,
+    /// By someone else.
+    Killed,
+    /// We killed it, because it ignored an interrupt.
+    Unresponsive,
 }
 
 pub struct Worker {
@@ -147,27 +157,29 @@ impl Worker {
                 }
                 Err(RecvTimeoutError::Timeout) => context.console.tick(),
                 Err(RecvTimeoutError::Disconnected) => {
-                    return Err(Lost { cause: self.cause_of_death(), started, interrupted: false });
+                    let (death, cause) = self.cause_of_death();
+                    return Err(Lost { cause, started, death });
                 }
             }
-            if interrupted_at.is_none() && context.interrupt.is_raised() {
+            let overdue = context.deadline.is_some_and(|deadline| deadline < Instant::now());
+            if interrupted_at.is_none() && (overdue || context.interrupt.is_raised()) {
                 send(&mut self.requests, &Request::Interrupt).ok();
                 interrupted_at = Some(Instant::now());
             }
             if interrupted_at.is_some_and(|moment| moment.elapsed() > INTERRUPT_PATIENCE) {
                 self.child.kill().ok();
                 let cause = "did not answer the interrupt and was stopped".into();
-                return Err(Lost { cause, started: true, interrupted: true });
+                return Err(Lost { cause, started: true, death: Death::Unresponsive });
             }
         }
     }
 
-    fn cause_of_death(&mut self) -> String {
+    fn cause_of_death(&mut self) -> (Death, String) {
         self.child.kill().ok();
-        let cause = self.child.wait().map_or("ended".into(), describe_exit);
+        let (death, cause) = self.child.wait().map_or((Death::Crashed, "ended".into()), describe_exit);
         match self.last_words.take().and_then(|reader| reader.join().ok()) {
-            Some(words) if !words.is_empty() => format!("{cause} ({words})"),
-            _ => cause,
+            Some(words) if !words.is_empty() => (death, format!("{cause} ({words})")),
+            _ => (death, cause),
         }
     }
 }
@@ -188,16 +200,18 @@ fn last_words(mut errors: impl Read) -> String {
     text.lines().filter(|line| !line.is_empty() && !line.starts_with("note: ")).collect::<Vec<_>>().join(" ")
 }
 
-fn describe_exit(status: ExitStatus) -> String {
+fn describe_exit(status: ExitStatus) -> (Death, String) {
     #[cfg(unix)]
     if let Some(signal) = std::os::unix::process::ExitStatusExt::signal(&status) {
+        let crash = |how: &str| (Death::Crashed, format!("crashed: {how}"));
         return match signal {
-            libc::SIGSEGV | libc::SIGBUS => "crashed: its code used a wild address".into(),
-            libc::SIGILL | libc::SIGTRAP => "crashed: its code ran into an invalid instruction".into(),
-            libc::SIGFPE => "crashed: its code made an unguarded integer division".into(),
-            libc::SIGKILL => "was killed from outside, perhaps for lack of memory".into(),
-            _ => format!("was ended by signal {signal}"),
+            libc::SIGSEGV | libc::SIGBUS => crash("its code used a wild address"),
+            libc::SIGILL | libc::SIGTRAP => crash("its code ran into an invalid instruction"),
+            libc::SIGFPE => crash("its code made an unguarded integer division"),
+            libc::SIGABRT => crash("it gave up"),
+            libc::SIGKILL => (Death::Killed, "was killed from outside, perhaps for lack of memory".into()),
+            _ => (Death::Killed, format!("was ended by signal {signal}")),
         };
     }
-    format!("stopped with {status}")
+    (Death::Crashed, format!("stopped with {status}"))
 }
