@@ -65,7 +65,9 @@ fn without_its_ast_id_a_call_tells_the_optimizer_nothing() {
         manually(move |lab| {
             lab.run("function add(a, b) { return a + b; } add(1, 2)");
             tamper(lab, "add", |records, _| {
-                for record in records.iter_mut().filter(|record| strips_ids && record.mode == Mode::CodeTargetWithId) {
+                for record in
+                    records.iter_mut().filter(|record| strips_ids && record.mode == Mode::CodeTargetWithId)
+                {
                     (record.mode, record.data) = (Mode::CodeTarget, 0);
                 }
             });
@@ -93,7 +95,8 @@ fn slot_kinds_are_packed_four_bits_each() {
     manually(|lab| {
         lab.run("function f(o) { o.a = o[0]; return o.b; } f({})");
         let words = lab.0.shared_function("f").unwrap().vector().unwrap().metadata().array();
-        let mut kinds: Vec<i32> = (0..6).map(|slot| words.get(2).as_smi().unwrap() >> (4 * slot) & 15).collect();
+        let mut kinds: Vec<i32> =
+            (0..6).map(|slot| words.get(2).as_smi().unwrap() >> (4 * slot) & 15).collect();
         assert_eq!(words.get(0), Value::smi(6));
         assert_eq!([kinds[1], kinds[3], kinds[5]], [0; 3]);
         kinds.sort_unstable();
@@ -123,9 +126,12 @@ fn each_site_goes_through_the_cache_states_on_its_own() {
 #[test]
 fn baseline_code_does_what_the_vector_says() {
     manually(|lab| {
-        lab.run("const p = {x: 'x', y: 'y'}; function getX(o) { return o.x; } function getY(o) { return o.y; }");
+        lab.run(
+            "const p = {x: 'x', y: 'y'}; function getX(o) { return o.x; } function getY(o) { return o.y; }",
+        );
         lab.run("getX(p); getX(p); getY(p); getY(p)");
-        let [of_x, of_y] = ["getX", "getY"].map(|name| lab.0.shared_function(name).unwrap().vector().unwrap().array());
+        let [of_x, of_y] =
+            ["getX", "getY"].map(|name| lab.0.shared_function(name).unwrap().vector().unwrap().array());
         of_x.set(2, of_y.get(2));
         assert_eq!(lab.run("getX(p)"), "'y'");
     });

@@ -5,26 +5,38 @@ use std::process::Command;
 
 fn programs() -> Vec<PathBuf> {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/programs");
-    let files = walkdir::WalkDir::new(folder).sort_by_file_name().into_iter().map(|entry| entry.unwrap().into_path());
+    let files =
+        walkdir::WalkDir::new(folder).sort_by_file_name().into_iter().map(|entry| entry.unwrap().into_path());
     files.filter(|path| path.extension().is_some_and(|extension| extension == "js")).collect()
 }
 
 /// `CUTAWAY_PROGRAM=part-of-a-path` picks some of them.
 fn all_print_their_output(flags: &[&str]) {
     let wanted = std::env::var("CUTAWAY_PROGRAM").unwrap_or_default();
-    let chosen: Vec<_> = programs().into_iter().filter(|path| path.to_string_lossy().contains(&wanted)).collect();
+    let chosen: Vec<_> =
+        programs().into_iter().filter(|path| path.to_string_lossy().contains(&wanted)).collect();
     assert!(!chosen.is_empty());
     let mut failures = Vec::new();
     for program in chosen {
-        let expected = std::fs::read_to_string(program.with_extension("out")).expect("each program has its output");
+        let expected =
+            std::fs::read_to_string(program.with_extension("out")).expect("each program has its output");
         let mut command = Command::new(env!("CARGO_BIN_EXE_cutaway"));
-        command.current_dir(program.parent().unwrap()).arg("run").args(flags).arg(program.file_name().unwrap());
+        command
+            .current_dir(program.parent().unwrap())
+            .arg("run")
+            .args(flags)
+            .arg(program.file_name().unwrap());
         let done = command.output().unwrap();
         let printed = String::from_utf8_lossy(&done.stdout);
         if printed != expected || !done.status.success() {
-            let difference = printed.lines().zip(expected.lines()).enumerate().find(|(_, (got, want))| got != want);
+            let difference =
+                printed.lines().zip(expected.lines()).enumerate().find(|(_, (got, want))| got != want);
             let said = String::from_utf8_lossy(&done.stderr);
-            failures.push(format!("{}: {}; (line, (got, wanted)): {difference:?}\n{said}", program.display(), done.status));
+            failures.push(format!(
+                "{}: {}; (line, (got, wanted)): {difference:?}\n{said}",
+                program.display(),
+                done.status
+            ));
         }
     }
     assert!(failures.is_empty(), "with {flags:?}:\n{}", failures.join("\n"));

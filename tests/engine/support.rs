@@ -39,7 +39,9 @@ impl Lab {
     /// The events since last time, a line each.
     pub fn events(&mut self) -> Vec<String> {
         let line = |event| match event {
-            Event::Optimize { function, osr, .. } => format!("{} {function}", if osr { "osr" } else { "optimize" }),
+            Event::Optimize { function, osr, .. } => {
+                format!("{} {function}", if osr { "osr" } else { "optimize" })
+            }
             Event::Deopt { kind, reason, frames, .. } => format!("{kind} {reason} in {}", frames.join(" > ")),
             Event::Bailout { function, reason } => format!("bailout {function}: {reason}"),
             Event::Discard { function, reason, .. } => format!("discard {function}: {reason}"),

@@ -16,7 +16,8 @@ fn parsed_text(lab: &mut Lab, function: &str) -> Result<String, Problem> {
 fn a_deopt_two_levels_deep_rebuilds_three_frames() {
     with_tiering(Tiering::Auto, |lab| {
         lab.0.run_script("trap", include_str!("../programs/traps/deopt-in-inlined-call.js")).unwrap();
-        let wrong_maps: Vec<_> = lab.deopts().into_iter().filter(|deopt| deopt.contains("wrong map")).collect();
+        let wrong_maps: Vec<_> =
+            lab.deopts().into_iter().filter(|deopt| deopt.contains("wrong map")).collect();
         assert_eq!(wrong_maps, ["eager wrong map in load > pair > weight"]);
     });
 }
@@ -27,7 +28,10 @@ fn only_hot_functions_are_optimized() {
         lab.run("function hot(x) { return x + 1; } function cold(x) { return x - 1; }");
         lab.run("for (let i = 0; i < 50; i++) cold(i); for (let i = 0; i < 500; i++) hot(i);");
         let events = lab.events();
-        assert!(events.contains(&"optimize hot".into()) && !events.contains(&"optimize cold".into()), "{events:?}");
+        assert!(
+            events.contains(&"optimize hot".into()) && !events.contains(&"optimize cold".into()),
+            "{events:?}"
+        );
     });
 }
 
@@ -44,7 +48,9 @@ fn stress_optimizes_after_the_second_call() {
 #[test]
 fn a_function_called_once_changes_tier_in_its_loop() {
     with_tiering(Tiering::Auto, |lab| {
-        let sum = lab.run("function once() { let s = 0; for (let i = 0; i < 50000; i++) s += i & 3; return s; } once()");
+        let sum = lab.run(
+            "function once() { let s = 0; for (let i = 0; i < 50000; i++) s += i & 3; return s; } once()",
+        );
         assert_eq!(sum, "75000");
         assert_eq!(lab.events()[0], "osr once");
     });
@@ -55,10 +61,15 @@ fn a_function_that_keeps_failing_is_left_in_baseline_code() {
     with_tiering(Tiering::Stress, |lab| {
         let sites: String = (0..30).map(|index| format!("sum += list[{index}] * 2;")).collect();
         lab.run(&format!("function f(list) {{ let sum = 0; {sites} return sum; }} const list = Array(30).fill(1); list.push('');"));
-        (0..30).for_each(|index| drop(lab.run(&format!("f(list); f(list); f(list); f(list); list[{index}] = '1';"))));
+        (0..30).for_each(|index| {
+            drop(lab.run(&format!("f(list); f(list); f(list); f(list); list[{index}] = '1';")))
+        });
         let events = lab.events();
         assert!(events.contains(&"bailout f: Optimized too many times".into()), "{events:?}");
-        assert_eq!(events.iter().filter(|event| event.starts_with("eager") && event.ends_with(" f")).count(), 10);
+        assert_eq!(
+            events.iter().filter(|event| event.starts_with("eager") && event.ends_with(" f")).count(),
+            10
+        );
     });
 }
 
@@ -76,7 +87,9 @@ fn a_frame_whose_assumption_breaks_deoptimizes_on_return() {
 #[test]
 fn a_throw_in_optimized_code_keeps_the_code() {
     manually(|lab| {
-        lab.run("function f(g) { let n = 1; try { n = 2; g(); n = 3; } catch (e) { return n + e; } return n; }");
+        lab.run(
+            "function f(g) { let n = 1; try { n = 2; g(); n = 3; } catch (e) { return n + e; } return n; }",
+        );
         lab.run("f(() => {}); f(function () {}); f(() => { throw 1; })");
         lab.optimize("f");
         assert_eq!(lab.run("f(() => { throw 40; })"), "42");
@@ -92,10 +105,14 @@ fn a_stack_trace_goes_through_inlined_functions_of_other_cells() {
         lab.0.run_cell("second", "function outer(o) { return inner(o) + 1; }").unwrap();
         lab.run("for (let i = 0; i < 8; i++) outer({['k' + i]: 0, go: i % 2 ? Object : Number})");
         lab.optimize("outer");
-        assert_eq!(lab.0.shared_function("outer").unwrap().optimized().unwrap().optimized().unwrap().inlined.len(), 2);
+        assert_eq!(
+            lab.0.shared_function("outer").unwrap().optimized().unwrap().optimized().unwrap().inlined.len(),
+            2
+        );
         let error = lab.0.run_cell("third", "outer({go: 3})").unwrap_err();
         assert_eq!(error.to_string(), "TypeError: o.go is not a function");
-        let stack: Vec<_> = error.stack.iter().map(|frame| (&*frame.function, &*frame.script, frame.line)).collect();
+        let stack: Vec<_> =
+            error.stack.iter().map(|frame| (&*frame.function, &*frame.script, frame.line)).collect();
         assert_eq!(stack, [("inner", "first", 2), ("outer", "second", 1), ("", "third", 1)]);
         assert_eq!(lab.deopts(), [""; 0]);
     });
@@ -113,7 +130,10 @@ fn redefining_a_name_rebinds_it_for_earlier_cells_and_discards_dependent_code() 
         assert_eq!(lab.run("f()"), "15");
         assert!(lab.0.run_cell("cell", "const scale = nothing;").is_err());
         assert_eq!(lab.run("const scale = 7; f()"), "21");
-        assert_eq!(lab.0.run_script("file", "let scale;").unwrap_err().message, "Identifier 'scale' has already been declared");
+        assert_eq!(
+            lab.0.run_script("file", "let scale;").unwrap_err().message,
+            "Identifier 'scale' has already been declared"
+        );
     });
 }
 
@@ -134,7 +154,14 @@ fn functions_are_found_by_path_or_inner_name() {
     manually(|lab| {
         lab.run("class Point { norm() { return 1; } get size() { return 2; } }");
         lab.run("function a() { function step() { return 3; } const only = () => 4; } function b() { function step() { return 5; } }");
-        for (name, part) in [("Point.prototype.norm", "1"), ("Point.norm", "1"), ("norm", "1"), ("Point.size", "2"), ("only", "4"), ("b.step", "5")] {
+        for (name, part) in [
+            ("Point.prototype.norm", "1"),
+            ("Point.norm", "1"),
+            ("norm", "1"),
+            ("Point.size", "2"),
+            ("only", "4"),
+            ("b.step", "5"),
+        ] {
             assert!(parsed_text(lab, name).unwrap().contains(part), "{name}");
         }
         let said = |lab: &mut Lab, name| parsed_text(lab, name).unwrap_err().to_string();

@@ -6,7 +6,9 @@ use crate::support::{Lab, manually};
 
 fn first_guard(lab: &mut Lab, function: &str, reason: &str) -> String {
     match lab.0.view(&Request::Emit { function: function.into(), opt: Which::Current, tier: None }) {
-        Ok(Report::Emit(emit)) => emit.exits.iter().find(|exit| exit.reason == reason).unwrap().value.unwrap().to_string(),
+        Ok(Report::Emit(emit)) => {
+            emit.exits.iter().find(|exit| exit.reason == reason).unwrap().value.unwrap().to_string()
+        }
         other => panic!("{other:?}"),
     }
 }

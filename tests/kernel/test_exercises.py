@@ -1,0 +1,128 @@
+"""`%check`, `%hint` and `%exercises`, on an instructor's own files."""
+
+import re
+
+import pytest
+
+from support import ROOT
+
+MANUAL = (ROOT / "docs" / "exercises.md").read_text(encoding="utf-8")
+
+
+@pytest.fixture
+def half(kernel, tmp_path):
+    """A kernel that has the manual's example loaded."""
+    (tmp_path / "mine").mkdir()
+    (tmp_path / "mine/keep-it-smi.js").write_text(re.search(r"```js\n(.*?)```", MANUAL, re.DOTALL)[1])
+    assert "keep-it-smi" in kernel.ok("%exercises mine").stdout
+    return kernel
+
+
+@pytest.fixture
+def check(kernel, tmp_path):
+    """Runs a check with this body, whose answer is `f`."""
+
+    def run(body, answer="function f(a, b) { return a + b }"):
+        (tmp_path / "trial.js").write_text(f"exercise({{answer: 'f', check(f) {{ {body} }}}})")
+        return kernel.ok(f"{answer}\n%exercises .\n%check trial")
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("answer", "message"),
+    [
+        ("", "`half` is not defined"),
+        ("const half = 3", "should be a function, but it is 3"),
+        ("function half(n) { return n / 2 }", "half(7): expected 3, got 3.5. Round down."),
+        ("function half(n) { return Math.floor(n / 2) }", "Expected no deopt"),
+        ("function half(n) {\n return n.a.b }", "Your code threw TypeError"),
+        ("function half(n) { throw 'up' }", "up"),
+        ("function half(n) { return half(n) + 1 }", "RangeError"),
+    ],
+)
+def test_a_wrong_answer_is_explained_on_stderr_without_a_result(half, answer, message):
+    result = half.ok(f"{answer}\n%check keep-it-smi\n'a value'")
+    assert message in result.stderr and result.value is None and result.stdout == ""
+
+
+def test_a_right_answer_passes_whatever_the_session_has_been_through(half):
+    half.ok(
+        "const half = (n) => n >> 1; half(0.5); half('8'); let expect, exercise, cutaway\n%set tiering off"
+    )
+    result = half.ok("%check keep-it-smi")
+    assert (result.stdout, result.stderr) == ("✓ keep-it-smi: passed. It stays in optimized code.\n", "")
+
+
+def test_a_check_leaves_the_session_unchanged(half):
+    half.ok("var calls = 0; function half(n) { calls++; console.log(n); return n >> 1 }; half(2)")
+    looking = "%feedback half\n%timeline\n%set\n[calls, Object.keys(globalThis), typeof __cutaway]"
+    before = half.ok(looking).text
+    assert half.ok("%check keep-it-smi").text.startswith("✓")
+    assert half.ok(looking).text == before
+
+
+def test_hints_come_one_at_a_time(half):
+    first, second, third = (half.ok("%hint keep-it-smi").stdout for _ in range(3))
+    assert "Hint 1 of 2" in first and "shift" not in first
+    assert "Hint 2 of 2: A shift" in second and third == second
+
+
+def test_a_check_reads_views_and_events(check):
+    result = check("""
+        f(1, 2); cutaway.optimize(f); f(0.5, 1);
+        const [site] = cutaway.view("feedback", f).sites;
+        const { schema, records } = cutaway.view("reloc", "f", "--tier baseline --mask CODE_TARGET_WITH_ID");
+        const seen = cutaway.events().map((event) => event.reason ?? event.event);
+        cutaway.reset();
+        return show([schema, site.via, records.some((record) => record.data === site.id), seen, cutaway.events()]);
+    """)
+    assert result.stdout.endswith('[1, "reloc", true, ["optimize", "not a Smi"], []]\n'), result.text
+
+
+def test_a_check_counts_instructions_exactly(check):
+    result = check(
+        """
+        cutaway.set("tiering", "manual"); f(9);
+        const [few, again, many] = [10, 10, 110].map((n) => cutaway.count(() => f(n))).concat();
+        const twice = [1, 2, 3].map(() => cutaway.count(() => f(10)));
+        expect(twice[1] === twice[2] && many > again + 500 && few > 0, show([few, again, many, twice]));
+        const allocations = (n) => cutaway.cost(() => f(n)).allocations;
+        return show(allocations(30) - allocations(20));
+        """,
+        "var last; function f(n) { for (let i = 0; i < n; i++) last = {i} }",
+    )
+    assert result.stdout.endswith("passed. 10\n"), result.text
+
+
+def test_a_check_has_the_assembler_and_the_relocation_codec(check):
+    result = check("""
+        const records = [{pc: 1, mode: "CODE_TARGET_WITH_ID", data: 7}, {pc: 8, mode: "EMBEDDED_OBJECT", data: 0}];
+        expectEqual(cutaway.encodeReloc(records), [6, 28, 28], "the bytes");
+        expectEqual(cutaway.decodeReloc([6, 28, 28]), records, "the records");
+        expectEqual(cutaway.assemble("push r12"), [0x41, 0x54], "the code");
+        expectEqual([-0], [0], "the sign");
+    """)
+    assert "the sign: expected [0], got [-0]." in result.stderr
+
+
+def test_a_refused_command_fails_the_check_in_the_students_terms(check):
+    assert "`f` has never run" in check("cutaway.view('graph', f)").stderr
+
+
+def test_helpers_are_shared(check, tmp_path):
+    (tmp_path / "_shared.js").write_text("const f = 'mine'; exports.word = f")
+    assert check("return use('_shared.js').word").stdout.endswith("passed. mine\n")
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("exercise({\n  answer: 'f' check() {} })", "broken.js:2:"),
+        ("exercise({check() {}})", "needs `answer`"),
+        ("1", "never calls exercise"),
+    ],
+)
+def test_a_broken_exercise_is_reported_when_it_is_loaded(kernel, tmp_path, text, message):
+    (tmp_path / "broken.js").write_text(text)
+    assert message in kernel.run("%exercises .").error

@@ -1,0 +1,195 @@
+"""Whatever goes wrong, the kernel answers and the session's definitions are still there."""
+
+import contextlib
+import os
+import random
+import signal
+import subprocess
+import sys
+import time
+
+import psutil
+import pytest
+
+from support import wait_until
+from support.kernel import Kernel, has_ended
+
+DEFINITIONS = """
+%set tiering manual
+const base = 40
+let calls = 0
+class Box { constructor(v) { this.v = v } }
+function answer() { return new Box(base).v + calls }
+console.log('defined'); calls += 2
+"""
+SPIN = "function spin() { console.log('go'); for (;;); }"
+SLOW_PATTERN = "console.log('go'); /(a+)+$/.test('a'.repeat(64) + 'b')"
+
+
+@pytest.fixture
+def kernel(tmp_path):
+    with Kernel(cwd=tmp_path, env=os.environ | {"CUTAWAY_MAX_HEAP": "32"}) as kernel:
+        kernel.ok(DEFINITIONS + SPIN)
+        yield kernel
+        result = kernel.ok("answer()")
+        assert (result.value, result.stdout) == ("42", "")
+        assert "tiering manual" in kernel.ok("%set tiering").text
+
+
+def test_a_worker_killed_between_cells(kernel):
+    kernel.workers()[0].kill()
+    wait_until(lambda: not kernel.workers(), "the worker has ended")
+    result = kernel.ok("base + 1")
+    assert result.value == "41" and "killed" in result.stderr and result.stdout == ""
+
+
+def test_a_worker_that_crashes_in_a_cell(kernel):
+    request = kernel.start("spin()")
+    kernel.workers()[0].send_signal(signal.SIGILL)
+    error = kernel.collect(request).error
+    assert "EngineCrash" in error and "invalid instruction" in error and "Left out: In[2] (fatal)" in error
+
+
+def test_a_worker_killed_at_any_moment(kernel):
+    generator = random.Random(1)
+    for cell in ["answer()", "%graph answer", "%optimize answer", "%emit answer"] * 5:
+        request = kernel.send(cell)
+        for _ in range(2):
+            time.sleep(generator.random() / 50)
+            for worker in kernel.workers():
+                with contextlib.suppress(psutil.NoSuchProcess):
+                    worker.kill()
+        result = kernel.collect(request)
+        assert "In[1]" not in result.error and "InternalError" not in result.error
+    # The last kill may land in the next cell.
+    kernel.run("0")
+
+
+def test_replay_has_what_was_defined_before_a_throw_and_files_as_they_were(kernel, tmp_path):
+    (tmp_path / "library.js").write_text("var version = 1")
+    kernel.ok("%run library.js")
+    (tmp_path / "library.js").write_text("var version = 2")
+    kernel.run("var early = 'kept'; null.x")
+    request = kernel.start("spin()")
+    kernel.workers()[0].kill()
+    kernel.collect(request)
+    assert kernel.ok("[version, early]").value == "[ 1, 'kept' ]"
+
+
+def test_a_replay_can_be_interrupted(kernel):
+    # This cell is quick now, and endless when it is replayed.
+    deadline = time.time() + 5
+    kernel.ok(f"if (Date.now() > {deadline * 1000:.0f}) for (;;);")
+    kernel.ok("var afterwards = 1")
+    wait_until(lambda: time.time() > deadline, "the cell has become endless")
+    request = kernel.start("spin()")
+    old = kernel.workers()[0]
+    old.kill()
+    wait_until(lambda: [worker for worker in kernel.workers() if worker != old], "the replay has begun")
+    assert "(fatal), In[2] (" in kernel.interrupt(request).error
+    assert kernel.ok("afterwards").value == "1"
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        "spin()",
+        "try { spin() } catch { spin() } finally { spin() }",
+        "%shapes spin()",
+        "%bench spin()",
+        "[1, 2].sort(spin)",
+    ],
+)
+def test_an_interrupt_needs_no_new_worker(kernel, cell):
+    (worker,) = kernel.workers()
+    assert kernel.interrupt(kernel.start(cell)).outputs[-1]["ename"] == "Interrupted"
+    assert kernel.workers() == [worker]
+
+
+def test_an_interrupt_inside_an_optimized_endless_loop(kernel):
+    kernel.ok(
+        "function count(n) { let i = 0; while (i !== n) i = (i + 2) & 1023; return i }\ncount(8); count(8)"
+    )
+    kernel.ok("%optimize count")
+    (worker,) = kernel.workers()
+    assert "Interrupted" in kernel.interrupt(kernel.start("console.log('go'); count(1)")).error
+    assert kernel.workers() == [worker]
+
+
+def test_an_interrupt_in_a_slow_regular_expression(kernel):
+    assert kernel.interrupt(kernel.start(SLOW_PATTERN)).outputs[-1]["ename"] == "Interrupted"
+
+
+def test_an_interrupt_of_a_worker_that_is_frozen(kernel):
+    request = kernel.start("spin()")
+    kernel.workers()[0].suspend()
+    assert "did not answer the interrupt" in kernel.interrupt(request).error
+
+
+def test_an_interrupt_during_any_command(kernel, tmp_path):
+    (tmp_path / "endless.js").write_text("exercise({answer: 'spin', check(spin) { spin() }})")
+    kernel.ok("answer()\n%exercises .")
+    views = "parse feedback graph passes regalloc reloc emit inlining optimize deopts timeline reset".split()
+    for cell in [f"%{view} answer" for view in views] + ["%step spin()", "%check endless", "%help"]:
+        request = kernel.send(f"console.log('go')\n{cell}\nfor (;;);")
+        while kernel.broadcast(request)["msg_type"] != "stream":
+            pass
+        assert kernel.interrupt(request).outputs[-1]["ename"] == "Interrupted", cell
+
+
+def test_an_interrupt_while_idle_does_not_hit_the_next_cell(kernel):
+    kernel.manager.signal_kernel(signal.SIGINT)
+    kernel.client.control_channel.send(kernel.client.session.msg("interrupt_request"))
+    kernel.client.get_control_msg()
+    kernel.run("")
+    assert kernel.ok("let sum = 0; for (let i = 0; i < 1e6; i++) sum++; sum").value == "1000000"
+
+
+def test_heap_exhaustion(kernel):
+    error = kernel.run("var hoard = []; for (;;) hoard.push(new Array(1000).fill(0.5))").error
+    assert "heap" in error or "memory" in error
+    assert kernel.ok("new Array(100000).fill(1).length").value == "100000"
+
+
+def test_endless_recursion(kernel):
+    assert "RangeError" in kernel.run("(function down() { down() })()").error
+
+
+def test_a_flood_of_output(kernel):
+    result = kernel.ok("for (let i = 0; i < 30000; i++) console.log('x'.repeat(200), i), console.error(i)")
+    assert len(result.text) < 2_000_000 and len(result.outputs) < 3000
+    assert "Over 1 MiB" in result.stderr and result.stdout.endswith("29999\n")
+    assert len(kernel.ok("console.log('y'.repeat(4e6)); 'z'.repeat(4e6)").text) < 2_000_000
+    assert len(kernel.run("throw 'x'.repeat(4e6)").text) < 2_000_000
+
+
+def test_an_endless_flood_can_be_interrupted(kernel):
+    assert "Interrupted" in kernel.interrupt(kernel.start("for (;;) console.log('flood')")).error
+
+
+@pytest.mark.parametrize("ending", ["shutdown", "SIGTERM", "SIGKILL"])
+@pytest.mark.parametrize("cell", [SPIN + "; spin()", SLOW_PATTERN], ids=["loop", "pattern"])
+def test_nothing_outlives_its_kernel(tmp_path, ending, cell):
+    with Kernel(cwd=tmp_path, env=os.environ | {"TMPDIR": str(tmp_path)}) as kernel:
+        kernel.start(cell)
+        family = [kernel.process, *kernel.process.children(recursive=True)]
+        if ending != "shutdown":
+            kernel.process.send_signal(getattr(signal, ending))
+            wait_until(lambda: has_ended(kernel.process), "the kernel has ended")
+    wait_until(lambda: all(map(has_ended, family)), "every process has ended")
+    assert len(family) == 2 and list(tmp_path.iterdir()) == []
+
+
+def test_a_kernel_does_not_outlive_its_client():
+    script = (
+        "from jupyter_client.manager import start_new_kernel as start\n"
+        "kernel = start(kernel_name='cutaway'); print(flush=True); input()"
+    )
+    with psutil.Popen(
+        [sys.executable, "-c", script], stdin=subprocess.PIPE, stdout=subprocess.PIPE
+    ) as client:
+        client.stdout.readline()
+        family = client.children(recursive=True)
+        client.kill()
+    wait_until(lambda: all(map(has_ended, family)), "the kernel and its worker have ended")
+    assert len(family) == 2
