@@ -1,1 +1,123 @@
-//! The typed AST to an SSA graph, with inlining.
+//! The graph builder: from a typed AST to an SSA graph, with inlining.
+//!
+//! This is where the optimizer places its bets. Each operation is built for the types and shapes that it has
+//! seen, behind guards that leave for baseline code if the bet is lost; code that has never run is not built at
+//! all. What no guard can check, such as a global staying constant, becomes a [`Dependency`].
+//!
+//! The builder learns of feedback from [`typer`] alone, and must not know stubs' code, registers or the
+//! passes. It installs nothing: a graph that is thrown away leaves no trace.
+//!
+//! Start at `path.rs` for how SSA form comes about, `state.rs` for frame states, `speculate.rs` for when the
+//! builder bets, and `inline.rs` for inlining.
+
+#![forbid(unsafe_code)]
+
+mod arguments;
+mod arithmetic;
+pub mod budget;
+mod builder;
+mod call;
+mod compare;
+mod condition;
+mod construct;
+mod dependency;
+mod element;
+mod expression;
+mod inline;
+mod intrinsic;
+mod literal;
+mod liveness;
+mod native;
+mod path;
+mod property;
+mod shapes;
+mod speculate;
+mod state;
+mod statement;
+mod table;
+mod variable;
+
+pub use dependency::Dependency;
+
+use runtime::{CompilationTable, Gc, JsFunction, Rooted, Runtime, SharedFunction};
+use syntax::ast::AstId;
+use typer::Assumption;
+
+use builder::Builder;
+
+/// One site whose feedback a user has overruled.
+#[derive(Clone, Copy, Debug)]
+pub struct WhatIf {
+    pub function: Gc<SharedFunction>,
+    pub site: AstId,
+    pub assumption: Assumption,
+}
+
+runtime::trace_fields!(WhatIf: function, assumption);
+
+#[derive(Clone, Debug)]
+pub struct Options {
+    /// One of its closures. If there is no other, the code is specialized to it.
+    pub closure: Option<JsFunction>,
+    /// The loop at whose header the code takes over a running baseline frame.
+    pub osr_loop: Option<AstId>,
+    /// Builds generic code for what has never run, where there would be a soft deopt.
+    pub compiles_cold_code: bool,
+    pub inlining: bool,
+    pub what_ifs: Vec<WhatIf>,
+}
+
+impl Default for Options {
+    fn default() -> Options {
+        Options { closure: None, osr_loop: None, compiles_cold_code: false, inlining: true, what_ifs: Vec::new() }
+    }
+}
+
+/// A graph, and what it needs of the heap.
+pub struct Built {
+    pub graph: hir::Graph,
+    /// The real objects behind the graph's own table.
+    pub table: Rooted<CompilationTable>,
+    /// Each must be [committed](Dependency::commit) when the code is installed.
+    pub dependencies: Rooted<Vec<Dependency>>,
+}
+
+/// Why a function cannot be optimized.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Bailout {
+    Native,
+    NeverRan,
+    Generator,
+    TooLarge,
+    /// This one is about the loop alone: the function can still be optimized for its next call.
+    OsrInsideExpression,
+}
+
+impl std::fmt::Display for Bailout {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.write_str(match self {
+            Bailout::Native => "Function is a built-in written in Rust",
+            Bailout::NeverRan => "Function has never run",
+            Bailout::Generator => "Generator",
+            Bailout::TooLarge => "Function is too big to be optimized",
+            Bailout::OsrInsideExpression => "Unsupported OSR entry inside an expression",
+        })
+    }
+}
+
+/// Builds the graph of a function that has baseline code.
+pub fn build(rt: &mut Runtime, function: Gc<SharedFunction>, options: &Options) -> Result<Built, Bailout> {
+    rt.without_collection(|rt| {
+        // Whether a function's `arguments` can stay unallocated is found out by trying.
+        let mut needs_real_arguments = Vec::new();
+        loop {
+            let mut builder = Builder::new(rt, function, options, &needs_real_arguments)?;
+            builder.function_body();
+            if builder.escaped_arguments.is_empty() {
+                return builder.finish();
+            }
+            let escaped = builder.escaped_arguments;
+            needs_real_arguments.extend(escaped);
+        }
+    })
+}

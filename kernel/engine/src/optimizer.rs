@@ -28,14 +28,6 @@ struct Job {
     keeps_details: bool,
 }
 
-/// What the graph builder gives.
-struct Built {
-    graph: Graph,
-    table: CompilationTable,
-    /// Signs finished code up with all that it relies on.
-    commit: Box<dyn FnOnce(Gc<Code>)>,
-}
-
 /// Optimized code, with what views need to explain it.
 pub(crate) struct Compilation {
     code: Rooted<Gc<Code>>,
@@ -117,9 +109,15 @@ fn check_frame(table: &CompilationTable, frame: &FrameSummary) -> Result<(), Str
 }
 
 impl Engine {
-    fn build_graph(&mut self, job: Job) -> Result<Built, String> {
-        let _ = (job.closure, job.osr_loop, job.is_generic);
-        Err("there is no graph builder".into())
+    fn build_graph(&mut self, job: Job) -> Result<builder::Built, String> {
+        let options = builder::Options {
+            closure: job.closure,
+            osr_loop: job.osr_loop,
+            compiles_cold_code: job.is_generic,
+            inlining: self.options().inlining,
+            what_ifs: self.state().assumptions.borrow().iter().map(|assumed| assumed.what_if).collect(),
+        };
+        builder::build(&mut self.rt, job.shared, &options).map_err(|bailout| bailout.to_string())
     }
 
     fn job(&self, shared: Gc<SharedFunction>, closure: Option<JsFunction>, osr_loop: Option<AstId>) -> Job {
@@ -132,7 +130,9 @@ impl Engine {
     /// Changes nothing that a script or a view could notice, unless the code is to be installed.
     fn compile(&mut self, job: Job, is_for_real: bool) -> Result<Compilation, String> {
         self.undisturbed(|engine| {
-            let Built { mut graph, table, commit } = engine.build_graph(job)?;
+            let builder::Built { mut graph, mut table, dependencies } = engine.build_graph(job)?;
+            // What the code relies on must live as long as it does.
+            table.objects.extend(dependencies.iter().map(|dependency| dependency.subject()));
             graph.is_cautious = job.shared.tiering.get().is_cautious;
             let pipeline = engine.state().pipeline.borrow().clone();
             // A student's pass may do something else next time, so what it did must be kept.
@@ -156,7 +156,7 @@ impl Engine {
                     "there is no room for more code"
                 })?;
             if is_for_real {
-                commit(code);
+                dependencies.iter().for_each(|dependency| dependency.commit(code));
             }
             Ok(Compilation {
                 assumptions: engine.assumptions_behind(code, is_for_real),

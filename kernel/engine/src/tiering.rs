@@ -124,6 +124,13 @@ impl Compilers for State {
         let is_charged = !info.is_discarded.get()
             && !deopt.is_stress
             && !info.forced_guards().contains(&deopt.exit.value_id);
+        if is_charged
+            && deopt.exit.kind != DeoptKind::Lazy
+            && let Some((id, offset)) = runtime::unpack_position(deopt.records.position)
+        {
+            let exit = runtime::TakenExit { offset, is_soft: deopt.exit.kind == DeoptKind::Soft };
+            info.inlined[id as usize].function.taken_exits.borrow_mut().push(exit);
+        }
         if is_charged {
             update(shared, |tiering| match deopt.exit.kind {
                 DeoptKind::Soft => tiering.soft_deopts += 1,

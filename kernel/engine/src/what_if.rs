@@ -1,40 +1,22 @@
 //! Experiments on the code that really runs: other feedback, a failing guard, other passes, a fresh start.
 
+use builder::WhatIf;
 use hir::Pipeline;
 use report::{Problem, Report, Request, Site};
-use runtime::{Code, Gc, Shape, SharedFunction};
+use runtime::{Code, Gc, SharedFunction};
 use syntax::ast::AstId;
+use typer::Assumption;
 
 use crate::Engine;
 use crate::lookup::unknown;
 
-/// What a site is to be compiled as if it had seen.
-#[derive(Clone, Copy)]
-pub(crate) enum Assumption {
-    Smi,
-    Number,
-    String,
-    Any,
-    Shape(Gc<Shape>),
-}
-
 pub(crate) struct Assumed {
-    pub function: Gc<SharedFunction>,
-    pub site: AstId,
-    pub assumption: Assumption,
-    /// The site's source and the type, as a user would write them.
+    pub what_if: WhatIf,
+    /// The site's text.
     pub source: String,
-    pub text: String,
 }
 
-impl runtime::Trace for Assumed {
-    fn trace(&self, tracer: &mut runtime::Tracer) {
-        self.function.trace(tracer);
-        if let Assumption::Shape(shape) = self.assumption {
-            shape.trace(tracer);
-        }
-    }
-}
+runtime::trace_fields!(Assumed: what_if);
 
 /// `12`, `"o.x"` or `"o.x"@2`.
 fn find_site<'a>(sites: &'a [Site], wanted: &str) -> Result<&'a Site, Problem> {
@@ -96,23 +78,18 @@ impl Engine {
                 )));
             }
         };
-        let text = if let Assumption::Shape(shape) = assumption {
-            runtime::describe_shape(shape)
-        } else {
-            text.into()
-        };
+        let what_if = WhatIf { function, site: AstId(site.id), assumption };
+        if let Some(mut typed) = typer::type_function(&self.rt, function) {
+            typed.assume(what_if.site, assumption).map_err(Problem::other)?;
+        }
         let sentence = format!(
-            "The next compile of `{name}` will assume `{text}` at site {} (`{}`).",
+            "The next compile of `{name}` will assume `{assumption}` at site {} (`{}`).",
             site.id, site.source
         );
-        let assumed =
-            Assumed { function, site: AstId(site.id), assumption, source: site.source.clone(), text };
         let state = self.state();
-        state
-            .assumptions
-            .borrow_mut()
-            .retain(|other| (other.function, other.site) != (function, assumed.site));
-        state.assumptions.borrow_mut().push(assumed);
+        let mut assumptions = state.assumptions.borrow_mut();
+        assumptions.retain(|other| (other.what_if.function, other.what_if.site) != (function, what_if.site));
+        assumptions.push(Assumed { what_if, source: site.source.clone() });
         Ok(sentence + self.discard_code_if("an assumption was made", |code| includes(code, function)))
     }
 
@@ -120,17 +97,19 @@ impl Engine {
     pub(crate) fn assumptions_behind(&mut self, code: Gc<Code>, uses_them_up: bool) -> Vec<String> {
         let state = self.state();
         let mut assumptions = state.assumptions.borrow_mut();
-        let used = assumptions.iter().filter(|assumed| includes(code, assumed.function));
+        let used = assumptions.iter().filter(|assumed| includes(code, assumed.what_if.function));
         let sentences = used
-            .map(|assumed| format!("What if: `{}` is assumed to see `{}`.", assumed.source, assumed.text))
+            .map(|assumed| {
+                format!("What if: `{}` is assumed to see `{}`.", assumed.source, assumed.what_if.assumption)
+            })
             .collect();
-        assumptions.retain(|assumed| !uses_them_up || !includes(code, assumed.function));
+        assumptions.retain(|assumed| !uses_them_up || !includes(code, assumed.what_if.function));
         sentences
     }
 
     pub fn clear_assumptions(&mut self, name: &str) -> Result<String, Problem> {
         let (function, state) = (self.find_function(name)?.shared, self.state());
-        state.assumptions.borrow_mut().retain(|assumed| Some(assumed.function) != function);
+        state.assumptions.borrow_mut().retain(|assumed| Some(assumed.what_if.function) != function);
         let compilations = state.journal.borrow().compilations.clone();
         let discarded = self.discard_code_if("its assumptions were cleared", |code| {
             function.is_some_and(|function| includes(code, function))
@@ -203,7 +182,7 @@ impl Engine {
             engine.discard_code_if("a function inlined into it was reset", |code| {
                 functions.iter().any(|&shared| includes(code, shared))
             });
-            state.assumptions.borrow_mut().retain(|assumed| !ids.contains(&assumed.function.id));
+            state.assumptions.borrow_mut().retain(|assumed| !ids.contains(&assumed.what_if.function.id));
             state.journal.borrow_mut().forget(&ids);
         });
         let whose = name.map_or("every function".into(), |name| format!("`{name}` and its callees"));

@@ -1,1 +1,84 @@
-//! The typing pass.
+//! The typing pass: it attaches what baseline code has seen to the AST, so that the graph builder need not know
+//! where feedback is kept.
+//!
+//! The tree stays as it is. [`type_function`] gives a table beside it, keyed by AST id, which is plain data: a
+//! user may [overrule](TypedFunction::assume) an entry and compile a "what if". This crate must not know the
+//! graph, and it changes nothing in the runtime.
+
+#![forbid(unsafe_code)]
+
+mod assume;
+mod feedback;
+mod oracle;
+
+pub use assume::Assumption;
+pub use feedback::{AccessFeedback, CallFeedback, Callee, Feedback, Receiver};
+
+use std::rc::Rc;
+
+use runtime::{Gc, SharedFunction};
+use syntax::ast::{AstId, Function, Node};
+
+use oracle::Oracle;
+
+/// What is known about one node that collects feedback.
+#[derive(Clone, Debug)]
+pub struct Site {
+    pub feedback: Feedback,
+    /// Whether a user has replaced what was really seen.
+    pub is_assumed: bool,
+}
+
+/// A function's AST, with feedback. It holds heap objects unrooted, so use it with the collector off.
+#[derive(Clone)]
+pub struct TypedFunction {
+    ast: Rc<Function>,
+    sites: Vec<Option<Site>>,
+    exits: Vec<runtime::TakenExit>,
+}
+
+/// Types a function from its feedback as it is now. `None` if it has no baseline code, and so no feedback.
+pub fn type_function(rt: &runtime::Runtime, shared: Gc<SharedFunction>) -> Option<TypedFunction> {
+    let (ast, oracle) = (shared.ast()?.clone(), Oracle::new(rt, shared)?);
+    let mut sites = vec![None; ast.id_count as usize];
+    ast.walk(|node| {
+        if let Node::Expr(expr) = node {
+            sites[expr.id.0 as usize] = oracle.feedback(expr).map(|feedback| Site { feedback, is_assumed: false });
+        }
+    });
+    Some(TypedFunction { ast, sites, exits: shared.taken_exits.borrow().clone() })
+}
+
+impl TypedFunction {
+    pub fn ast(&self) -> &Rc<Function> {
+        &self.ast
+    }
+
+    /// `None` for a node that collects no feedback.
+    pub fn site(&self, id: AstId) -> Option<&Site> {
+        self.sites.get(id.0 as usize)?.as_ref()
+    }
+
+    /// Every site, in the order of AST ids.
+    pub fn sites(&self) -> impl Iterator<Item = (AstId, &Site)> {
+        (0..).zip(&self.sites).filter_map(|(id, site)| Some((AstId(id), site.as_ref()?)))
+    }
+
+    /// How often a guard for the node at this position has failed.
+    ///
+    /// This is feedback too. Some failures teach baseline code nothing, such as `Math.floor` giving a result
+    /// beyond int32, and only this count keeps the next compilation from making the same bet.
+    pub fn failures(&self, position: u32) -> u32 {
+        self.exits_at(position).filter(|exit| !exit.is_soft).count() as u32
+    }
+
+    /// Whether optimized code has come to this position after taking it for cold.
+    pub fn was_reached(&self, position: u32) -> bool {
+        self.exits_at(position).any(|exit| exit.is_soft)
+    }
+
+    fn exits_at(&self, position: u32) -> impl Iterator<Item = &runtime::TakenExit> {
+        let offset = position.wrapping_sub(self.ast.span.start);
+        self.exits.iter().filter(move |exit| exit.offset == offset)
+    }
+}

@@ -26,12 +26,17 @@ impl Engine {
     ) -> Result<Feedback, Problem> {
         let (shared, ast) = (self.find_called_function(name)?, self.find_function(name)?.ast);
         let mut feedback = read(&self.rt, shared, &ast, with_raw);
-        for assumed in self.state().assumptions.borrow().iter().filter(|assumed| assumed.function == shared) {
-            let sites = feedback.sites.iter_mut().filter(|site| site.id == assumed.site.0);
-            sites.for_each(|site| site.assumed = Some(assumed.text.clone()));
+        let mut types = typer::type_function(&self.rt, shared).expect("a function that has run has feedback");
+        let what_ifs: Vec<_> =
+            self.state().assumptions.borrow().iter().map(|assumed| assumed.what_if).collect();
+        for what_if in what_ifs.iter().filter(|what_if| what_if.function == shared) {
+            types.assume(what_if.site, what_if.assumption).map_err(Problem::other)?;
+            let sites = feedback.sites.iter_mut().filter(|site| site.id == what_if.site.0);
+            sites.for_each(|site| site.assumed = Some(what_if.assumption.to_string()));
         }
         if with_types {
-            let typed = source::parse(&ast, |_| None);
+            let typed =
+                source::parse(&ast, |node| types.site(node.id()).map(|site| site.feedback.to_string()));
             feedback.glossary.extend(typed.glossary);
             feedback.typed = Some(typed.nodes);
         }

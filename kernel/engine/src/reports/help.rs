@@ -68,6 +68,10 @@ static SECTIONS: LazyLock<Vec<(&str, Terms)>> = LazyLock::new(|| {
         ("Feedback states", STATES.to_vec()),
         ("Feedback sites", SITES.to_vec()),
         ("Relocation modes", Mode::ALL.iter().map(|mode| (mode.name(), mode.help())).collect()),
+        (
+            "Reasons for not inlining",
+            builder::budget::Refusal::ALL.iter().map(|why| (why.text(), why.help())).collect(),
+        ),
         ("Kinds of deopt", DEOPT_KINDS.to_vec()),
         (
             "Deopt reasons",

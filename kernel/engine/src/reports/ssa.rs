@@ -102,7 +102,7 @@ pub fn inlining(code: Code, graph: &Graph) -> Inlining {
         functions: (0..).zip(&graph.inlinings).map(inlined).collect(),
         refused: graph.refusals.iter().map(refusal).collect(),
         budget_used: graph.inlinings.iter().skip(1).map(|inlining| inlining.nodes).sum(),
-        budget: 400,
+        budget: builder::budget::MAX_CUMULATIVE_NODES,
         glossary: help::glossary(graph.refusals.iter().map(|refusal| refusal.reason.as_str())),
     }
 }

@@ -62,6 +62,7 @@ impl Runtime {
         }
         shared.tiering.take();
         shared.history.take();
+        shared.taken_exits.take();
         let (Some(vector), Some(code)) = (shared.vector(), shared.baseline.get()) else { return };
         vector.clear();
         for record in code.records(Mode::CodeTargetWithId) {

@@ -5,7 +5,7 @@ mod native;
 mod shared;
 
 pub use native::{Call, Native};
-pub use shared::{Body, SharedFunction, TieringState};
+pub use shared::{Body, SharedFunction, TakenExit, TieringState};
 
 use crate::{Gc, JsObject, JsResult, Runtime, Trace, Tracer, Value, describe_value, layout};
 

@@ -31,6 +31,14 @@ pub struct TieringState {
     pub is_cautious: bool,
 }
 
+/// A deopt that was charged to a place in a function's source.
+#[derive(Clone, Copy, Debug)]
+pub struct TakenExit {
+    /// From the start of the function's text.
+    pub offset: u32,
+    pub is_soft: bool,
+}
+
 #[repr(C)]
 pub struct SharedFunction {
     pub(crate) entry: Cell<u64>,
@@ -53,6 +61,8 @@ pub struct SharedFunction {
     pub tiering: Cell<TieringState>,
     /// The changes to its feedback, oldest first.
     pub history: RefCell<Vec<FeedbackChange>>,
+    /// Where optimized code has had to leave it, inlined or not. The next compilation is warier there.
+    pub taken_exits: RefCell<Vec<TakenExit>>,
     /// Code that is specialized to the only closure.
     pub one_closure_dependents: Dependents,
 }
@@ -157,6 +167,7 @@ impl Runtime {
             osr_code: RefCell::default(),
             tiering: Cell::default(),
             history: RefCell::default(),
+            taken_exits: RefCell::default(),
             one_closure_dependents: Dependents::default(),
         };
         self.new_native(shared)

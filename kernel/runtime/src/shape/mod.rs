@@ -219,6 +219,11 @@ impl Shape {
         }
     }
 
+    /// Whether no object has yet gone from this shape to another by a transition.
+    pub fn is_leaf(&self) -> bool {
+        !self.instance_type.is_object() || self.transitions.borrow().is_empty()
+    }
+
     /// The shapes that came from this one, oldest first.
     pub fn children(&self) -> Vec<Gc<Shape>> {
         if !self.instance_type.is_object() {

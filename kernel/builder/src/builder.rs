@@ -1,0 +1,192 @@
+//! The builder's state, the start and end of a graph, and adding one instruction.
+
+use std::rc::Rc;
+
+use hir::{Checks, Constant, Graph, Inlining, Op, Position, Role, Types, ValueId};
+use runtime::{CompilationTable, Gc, Rooted, Runtime, SharedFunction};
+use rustc_hash::FxHashMap;
+use syntax::ast::{BailoutId, Expr, FunctionKind};
+
+use crate::inline::Scope;
+use crate::liveness::Liveness;
+use crate::path::{Flow, Path};
+use crate::state::before;
+use crate::table::Indices;
+use crate::{Bailout, Built, Dependency, Options};
+
+/// Past this many AST nodes, optimizing would be a pause that the user notices.
+const MAX_FUNCTION_NODES: u32 = 60_000;
+
+pub(crate) struct Builder<'a> {
+    pub rt: &'a mut Runtime,
+    pub options: &'a Options,
+    pub function: Gc<SharedFunction>,
+    pub graph: Graph,
+    pub table: CompilationTable,
+    pub indices: Indices,
+    pub dependencies: Vec<Dependency>,
+
+    pub path: Path,
+    /// The source that new instructions are charged to.
+    pub position: Position,
+    /// The innermost function, and those around it from the outermost on.
+    pub scope: Scope,
+    pub callers: Vec<Scope>,
+    /// The loop that on-stack replacement enters, until the walk has come to it.
+    pub seeking: Option<syntax::ast::AstId>,
+    pub inlined_nodes: u32,
+    /// What a value may be, where the builder knows more than its instruction says.
+    pub known_types: FxHashMap<ValueId, Types>,
+
+    pub needs_real_arguments: &'a [Gc<SharedFunction>],
+    /// The functions whose `arguments` turned out to be used as an object. If there are any, this graph is void.
+    pub escaped_arguments: Vec<Gc<SharedFunction>>,
+    liveness: FxHashMap<Gc<SharedFunction>, Rc<Liveness>>,
+    bailout: Option<Bailout>,
+}
+
+fn typed_scope(rt: &Runtime, shared: Gc<SharedFunction>, options: &Options, liveness: Rc<Liveness>) -> Option<Scope> {
+    let mut typed = typer::type_function(rt, shared)?;
+    for what_if in options.what_ifs.iter().filter(|what_if| what_if.function == shared) {
+        // One that does not suit its site was refused when the user made it.
+        _ = typed.assume(what_if.site, what_if.assumption);
+    }
+    Some(Scope::new(shared, typed, liveness))
+}
+
+impl<'a> Builder<'a> {
+    pub fn new(
+        rt: &'a mut Runtime,
+        function: Gc<SharedFunction>,
+        options: &'a Options,
+        needs_real_arguments: &'a [Gc<SharedFunction>],
+    ) -> Result<Builder<'a>, Bailout> {
+        let ast = function.ast().ok_or(Bailout::Native)?;
+        if ast.kind == FunctionKind::Generator {
+            return Err(Bailout::Generator);
+        } else if ast.id_count > MAX_FUNCTION_NODES {
+            return Err(Bailout::TooLarge);
+        }
+        let scope = typed_scope(rt, function, options, Rc::new(Liveness::of(ast))).ok_or(Bailout::NeverRan)?;
+        Ok(Builder {
+            rt,
+            options,
+            function,
+            graph: Graph::new(),
+            table: CompilationTable::default(),
+            indices: Indices::default(),
+            dependencies: Vec::new(),
+            path: Path::default(),
+            position: Position::new(0, 0),
+            scope,
+            callers: Vec::new(),
+            seeking: options.osr_loop,
+            inlined_nodes: 0,
+            known_types: FxHashMap::default(),
+            needs_real_arguments,
+            escaped_arguments: Vec::new(),
+            liveness: FxHashMap::default(),
+            bailout: None,
+        })
+    }
+
+    /// Types a callee that has run, for one inlining of it.
+    pub fn open_scope(&mut self, shared: Gc<SharedFunction>) -> Scope {
+        let analyze = || Rc::new(Liveness::of(shared.ast().expect("only JavaScript is inlined")));
+        let liveness = self.liveness.entry(shared).or_insert_with(analyze).clone();
+        typed_scope(self.rt, shared, self.options, liveness).expect("only a function that has run is inlined")
+    }
+
+    pub fn function_body(&mut self) {
+        let (ast, shared) = (self.scope.ast.clone(), self.scope.shared);
+        let function = self.function_id(shared);
+        self.graph.inlinings.push(Inlining { function, parent: None, call: Position::UNKNOWN, nodes: ast.node_count });
+        self.graph.is_cautious = shared.tiering.get().is_cautious;
+
+        let undefined = self.undefined();
+        self.scope.arguments = (0..shared.parameter_count).map(|index| self.emit(Op::Parameter(index), &[])).collect();
+        if let Some(header) = self.seeking {
+            self.path.variables = self.scope.initial_variables(undefined, || undefined);
+            for (local, index) in (0..).zip(ast.parameters.len()..self.path.variables.len()) {
+                if self.scope.liveness.is_live(before(header), index) {
+                    self.path.variables[index] = self.emit(Op::OsrValue(local), &[]);
+                }
+            }
+            self.simulate(before(header));
+        } else {
+            let new_target = || self.graph.append(Graph::ENTRY, Op::NewTarget, &[], self.position);
+            self.path.variables = self.scope.initial_variables(undefined, new_target);
+            self.simulate(BailoutId::FUNCTION_ENTRY);
+        }
+        self.scope.entry_state = self.path.state;
+        self.statements(&ast.body);
+    }
+
+    pub fn finish(mut self) -> Result<Built, Bailout> {
+        if let Some(bailout) = self.bailout {
+            return Err(bailout);
+        }
+        // Notes are for what passes do.
+        self.graph.take_notes();
+        Ok(Built { graph: self.graph, table: Rooted::new(self.table), dependencies: Rooted::new(self.dependencies) })
+    }
+
+    pub fn give_up<T>(&mut self, bailout: Bailout) -> Flow<T> {
+        self.bailout.get_or_insert(bailout);
+        None
+    }
+
+    /// The position of a byte of the script that holds the innermost function.
+    pub fn position_at(&self, offset: u32) -> Position {
+        Position::new(self.scope.inlining_id, offset.saturating_sub(self.scope.ast.span.start))
+    }
+
+    pub fn move_to(&mut self, expr: &Expr) {
+        self.position = self.position_at(expr.position);
+    }
+
+    /// Adds an instruction to the current path.
+    pub fn emit(&mut self, op: Op, operands: &[ValueId]) -> ValueId {
+        operands.iter().for_each(|&operand| self.note_use(operand));
+        let value = self.graph.append(self.path.block, op, operands, self.position);
+        match self.graph.role(value) {
+            Role::Store => self.path.state = None,
+            Role::Call => {
+                self.path.state = None;
+                self.path.hints.forget_the_unsettled_among(operands);
+            }
+            _ => {}
+        }
+        if matches!(op, Op::CheckMaps(_) | Op::CompareMap(_)) && !self.declared_types(operands[0]).contains(Types::SMI) {
+            self.graph.drop_checks(value, Checks::TAG, "it is never a Smi");
+        }
+        value
+    }
+
+    /// Adds an input of the outermost function to the entry block.
+    pub fn emit_input(&mut self, op: Op) -> ValueId {
+        let outermost = self.callers.first().unwrap_or(&self.scope);
+        self.graph.insert_before(outermost.entry_state.expect("the entry block is finished"), op, &[])
+    }
+
+    pub fn undefined(&mut self) -> ValueId {
+        self.graph.constant(Constant::Undefined)
+    }
+
+    pub fn as_boolean(&self, value: ValueId) -> Option<bool> {
+        if let Constant::Boolean(truth) = self.graph.as_constant(value)? { Some(truth) } else { None }
+    }
+
+    /// What a value may be, wherever it is used.
+    pub fn declared_types(&self, value: ValueId) -> Types {
+        match self.graph.op(value) {
+            Op::ArgumentsObject(_) => Types::OTHER_OBJECT,
+            _ => self.known_types.get(&value).copied().unwrap_or_else(|| self.graph.types(value)),
+        }
+    }
+
+    /// What a value may be on the current path.
+    pub fn types(&self, value: ValueId) -> Types {
+        self.path.hints.types(value).unwrap_or_else(|| self.declared_types(value))
+    }
+}

@@ -1,0 +1,125 @@
+//! Comparisons and `instanceof`. Each comparison is built in the first of these ways that what it has seen allows:
+//! of numbers, of addresses, by a stub that can run no JavaScript, or generically.
+
+use hir::{Comparison, DeoptReason, Op, Representation, StubEffects, Types, ValueId};
+use runtime::{CompareState, Stub, TypeSet};
+use syntax::ast::{CompareOp, Expr};
+use typer::Feedback;
+
+use crate::Builder;
+use crate::path::Flow;
+use crate::speculate::types_in;
+use crate::table::{any_value, plain};
+
+/// One operand, and what it is expected to be.
+#[derive(Clone, Copy)]
+struct Side {
+    value: ValueId,
+    types: Types,
+    /// Whether any string that it is has been an internalized one.
+    is_internalized: bool,
+}
+
+/// The values that are equal only to themselves.
+fn unique() -> Types {
+    Types::ANY - Types::NUMBER - Types::STRING
+}
+
+impl Builder<'_> {
+    pub(crate) fn compare(&mut self, site: &Expr, op: CompareOp, left: ValueId, right: ValueId) -> Flow<ValueId> {
+        self.require_feedback(site, DeoptReason::InsufficientTypeFeedbackForBinaryOperation)?;
+        let seen = match self.feedback(site) {
+            Some(Feedback::Comparison(state)) => state,
+            _ => CompareState::generic(op),
+        };
+        let sides = [self.side(site, left, seen.left), self.side(site, right, seen.right)];
+        let both = sides[0].types | sides[1].types;
+        let numeric = if op.is_equality() { Types::NUMBER } else { Types::NUMBER | Types::UNDEFINED };
+        if numeric.contains(both) {
+            return Some(self.compare_numbers(op, sides));
+        }
+        if op.is_equality() && self.check_comparable_by_address(op, sides) {
+            return Some(self.emit(Op::CompareObjectEq, &[left, right]));
+        }
+        if op == CompareOp::StrictEqual
+            && let Some(number) = sides.iter().position(|side| Types::NUMBER.contains(side.types))
+        {
+            self.check_type(Types::NUMBER, sides[number].value);
+            let is_number = self.is(Types::NUMBER, sides[1 - number].value);
+            let as_numbers = sides.map(|side| Side { types: side.types & Types::NUMBER, ..side });
+            let compare = |builder: &mut Self| Some(builder.compare_numbers(op, as_numbers));
+            return self.choose(is_number, compare, |builder| Some(builder.graph.boolean(false)));
+        }
+        let generic = plain(Stub::Compare(CompareState::generic(op)));
+        if op != CompareOp::StrictEqual {
+            if both.intersects(Types::OBJECT | Types::SYMBOL) {
+                return Some(self.call_stub(site, generic, &[left, right], Types::BOOLEAN));
+            }
+            sides.iter().for_each(|side| self.check_type(side.types, side.value));
+        }
+        Some(self.emit_stub(generic, &[left, right], StubEffects::Pure, Types::BOOLEAN))
+    }
+
+    fn side(&self, site: &Expr, value: ValueId, seen: TypeSet) -> Side {
+        let known = self.types(value) & any_value();
+        let types = match types_in(seen) {
+            assumed if self.is_assumed(site) => assumed,
+            seen if seen.intersects(known) => seen & known,
+            _ => known,
+        };
+        let constant = self.as_object(value).and_then(|constant| constant.as_string());
+        let was_internalized = seen.contains(TypeSet::INTERNALIZED_STRING) && !seen.contains(TypeSet::STRING);
+        Side { value, types, is_internalized: constant.map_or(was_internalized, |string| string.is_internalized()) }
+    }
+
+    fn compare_numbers(&mut self, op: CompareOp, sides: [Side; 2]) -> ValueId {
+        let comparison = match op {
+            CompareOp::Equal | CompareOp::StrictEqual => Comparison::Equal,
+            CompareOp::Less => Comparison::Less,
+            CompareOp::LessOrEqual => Comparison::LessOrEqual,
+            CompareOp::Greater => Comparison::Greater,
+            CompareOp::GreaterOrEqual => Comparison::GreaterOrEqual,
+        };
+        // An operand that is a double already is cheaper to compare as one than to convert.
+        let is_int32 = |side: &Side| side.types == Types::SMI && self.graph.representation(side.value) != Representation::Double;
+        let representation = if sides.iter().all(is_int32) { Representation::Int32 } else { Representation::Double };
+        self.emit(Op::Compare(comparison, representation), &sides.map(|side| side.value))
+    }
+
+    /// Adds the checks under which equality is a matter of addresses, if there are such.
+    fn check_comparable_by_address(&mut self, op: CompareOp, sides: [Side; 2]) -> bool {
+        let both = sides[0].types | sides[1].types;
+        if both == Types::STRING && sides.iter().all(|side| side.is_internalized) {
+            for side in sides {
+                if self.as_object(side.value).is_none() {
+                    self.emit(Op::CheckInternalized, &[side.value]);
+                }
+            }
+            return true;
+        }
+        if op == CompareOp::StrictEqual {
+            // One side is enough, and best of all one that needs no check.
+            let certain = sides.iter().find(|side| unique().contains(self.types(side.value)));
+            let Some(side) = certain.or(sides.iter().find(|side| unique().contains(side.types))) else { return false };
+            self.check_type(unique(), side.value);
+            return true;
+        }
+        // `==` converts unless both sides are of one kind, and `null == undefined`.
+        let kinds = [Types::OBJECT | Types::NULL, Types::OBJECT | Types::UNDEFINED, Types::BOOLEAN, Types::SYMBOL];
+        let Some(kind) = kinds.into_iter().find(|kind| kind.contains(both)) else { return false };
+        sides.iter().for_each(|side| self.check_type(kind, side.value));
+        true
+    }
+
+    pub(crate) fn instance_of(&mut self, site: &Expr, value: ValueId, constructor: ValueId) -> Flow<ValueId> {
+        self.require_feedback(site, DeoptReason::InsufficientTypeFeedbackForCall)?;
+        let constructor = self.identify_callee(site, constructor).map_or(constructor, |callee| callee.value);
+        if let Some(function) = self.as_object(constructor).and_then(|constant| constant.as_function())
+            && self.rely_on(self.rt.instance_of_protector())
+            && let Some(prototype) = self.constant_prototype(function)
+        {
+            return Some(self.emit(Op::HasInPrototypeChain, &[value, prototype]));
+        }
+        Some(self.call_stub(site, self.with_site(Stub::InstanceOf, site, None), &[value, constructor], Types::BOOLEAN))
+    }
+}

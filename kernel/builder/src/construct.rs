@@ -1,0 +1,154 @@
+//! `new` and `super(...)`. The caller allocates the receiver and afterwards picks between it and the
+//! constructor's result, so an inlined constructor is an ordinary inlined function.
+
+use hir::{Allocation, DeoptReason, Op, StubEffects, Types, ValueId};
+use runtime::{Gc, JsFunction, SharedFunction, Stub, StubCall};
+use syntax::ast::{BailoutId, Expr, ExprKind, FunctionKind, Intrinsic, Literal, Moment, Node, Stmt, StmtKind};
+use typer::Feedback;
+
+use crate::call::{Invocation, KnownCallee};
+use crate::path::Flow;
+use crate::state::after;
+use crate::table::{any_value, plain};
+use crate::{Builder, Dependency};
+
+/// Most constructors have no `return`, and then there is nothing to pick.
+fn may_return_a_value(constructor: Gc<SharedFunction>) -> bool {
+    let mut found = false;
+    constructor.ast().into_iter().for_each(|ast| {
+        ast.walk(|node| {
+            if let Node::Stmt(Stmt { kind: StmtKind::Return(value), .. }) = node {
+                found |= !matches!(value.kind, ExprKind::Literal(Literal::Undefined));
+            }
+        })
+    });
+    found
+}
+
+impl Builder<'_> {
+    pub(crate) fn construct_expression(
+        &mut self,
+        site: &Expr,
+        callee: &Expr,
+        new_target: Option<&Expr>,
+        arguments: &[Expr],
+    ) -> Flow<ValueId> {
+        let last_operand = arguments.last().or(new_target).unwrap_or(callee);
+        let operands = self.operand_list(site, std::iter::once(callee).chain(new_target).chain(arguments))?;
+        self.require_feedback(site, DeoptReason::InsufficientTypeFeedbackForCall)?;
+        let known = self.identify_callee(site, operands[0]).filter(|known| known.shared.is_constructor);
+        let callee = known.map_or(operands[0], |known| known.value);
+        let target = if new_target.is_some() { self.guess_new_target(site, operands[1]) } else { callee };
+        let mut arguments = operands[operands.len() - arguments.len()..].to_vec();
+        if matches!(site.kind, ExprKind::Construct { forwards_arguments: true, .. }) {
+            match self.own_arguments(known) {
+                Some(forwarded) => arguments = forwarded,
+                None => return Some(self.construct_with_own_arguments(site, callee, target)),
+            }
+        }
+        if let Some(array) = self.new_empty_array(site, known, target, &arguments) {
+            return Some(array);
+        }
+
+        let receiver = match known {
+            Some(known) if !known.shared.needs_receiver => Some(self.undefined()),
+            Some(_) => self.allocate_receiver(target),
+            None => None,
+        };
+        let receiver = receiver.unwrap_or_else(|| {
+            let types = if known.is_some() { Types::OTHER_OBJECT } else { Types::OTHER_OBJECT | Types::UNDEFINED };
+            let stub = self.with_site(Stub::AllocateReceiver, site, None);
+            let receiver = self.emit_stub(stub, &[callee, target], StubEffects::Anything, types);
+            self.resume_by_redoing(last_operand, &operands);
+            receiver
+        });
+        self.push(receiver);
+        let resume = BailoutId { node: site.id, moment: Moment::Return };
+        let results = match known {
+            Some(KnownCallee { shared, .. }) => {
+                self.invoke(site, &Invocation { callee, shared, receiver, new_target: Some(target), arguments, resume })
+            }
+            None => {
+                let result = self.call(Op::CallNew, &[&[callee, target, receiver], &arguments[..]].concat(), resume);
+                vec![self.suspend_with(result)]
+            }
+        };
+        let mut finished = Vec::new();
+        for path in results {
+            finished.extend(self.continue_on(Some(path), |builder| builder.pick_result(site, known)));
+        }
+        self.join_results(finished)
+    }
+
+    /// The lazy state for a call that only allocates: baseline code may as well do it again, from the moment when
+    /// its operands were ready.
+    pub(crate) fn resume_by_redoing(&mut self, last_operand: &Expr, operands: &[ValueId]) {
+        self.path.stack.extend(operands);
+        self.simulate(after(last_operand.id));
+        self.pop_many(operands.len());
+    }
+
+    /// A derived constructor that was not inlined is most likely making an object of its own class.
+    fn guess_new_target(&mut self, site: &Expr, new_target: ValueId) -> ValueId {
+        let has_instances = |class: &JsFunction| class.initial_shape().is_some() && class.shared().has_one_closure();
+        match self.options.closure.filter(has_instances) {
+            Some(class) if self.graph.op(new_target) == Op::NewTarget && self.may_guess(site) => {
+                self.check_value(new_target, class.value())
+            }
+            _ => new_target,
+        }
+    }
+
+    fn allocate_receiver(&mut self, new_target: ValueId) -> Option<ValueId> {
+        let shape = self.as_object(new_target)?.as_function()?.initial_shape().filter(|shape| !shape.is_tracking_slack())?;
+        self.depend_on(Dependency::InitialShape(shape));
+        let allocation = Allocation::Object(self.shape_id(shape));
+        let receiver = self.emit(Op::Allocate(allocation), &[]);
+        self.path.hints.set(receiver, &[shape]);
+        Some(receiver)
+    }
+
+    fn pick_result(&mut self, site: &Expr, callee: Option<KnownCallee>) -> Flow<ValueId> {
+        let (result, receiver) = (self.pop(), self.pop());
+        match (callee.map(|callee| callee.shared), &site.kind) {
+            (Some(shared), _) if shared.needs_receiver && !may_return_a_value(shared) => Some(receiver),
+            (Some(shared), _) if shared.needs_receiver => {
+                let is_object = self.is(Types::OBJECT, result);
+                self.choose(is_object, |_| Some(result), |_| Some(receiver))
+            }
+            (Some(shared), _) if shared.native().is_none_or(|native| native.name != "Array") => Some(result),
+            // The stub also lets the site of a `new Array` learn from the array.
+            (_, &ExprKind::Construct { site: slot, .. }) => {
+                let feedback = self.scope.shared.vector().map(|vector| (vector, slot));
+                let stub = StubCall { feedback, ..plain(Stub::FinishConstruct) };
+                Some(self.emit_stub(stub, &[receiver, result], StubEffects::Reads, Types::OBJECT))
+            }
+            _ => unreachable!("only `new` constructs"),
+        }
+    }
+
+    /// `new Array()` is `[]`.
+    fn new_empty_array(&mut self, site: &Expr, callee: Option<KnownCallee>, target: ValueId, arguments: &[ValueId]) -> Option<ValueId> {
+        let Feedback::Call(call) = self.feedback(site)? else { return None };
+        let is_array = callee?.value == target && callee?.shared.native()?.name == "Array";
+        (is_array && arguments.is_empty()).then_some(call.array_kind?).map(|kind| self.allocate_array(kind, &[]))
+    }
+
+    fn construct_with_own_arguments(&mut self, site: &Expr, callee: ValueId, new_target: ValueId) -> ValueId {
+        let start = self.graph.int32(0);
+        let list = self.emit_stub(plain(Stub::Intrinsic(Intrinsic::RestArguments)), &[start], StubEffects::Reads, Types::ARRAY);
+        let construct = plain(Stub::Intrinsic(Intrinsic::ConstructWithArray));
+        self.call_stub(site, construct, &[callee, new_target, list], any_value())
+    }
+
+    /// A function's `prototype`, if it is an object and the code will hear of its replacement.
+    pub(crate) fn constant_prototype(&mut self, function: JsFunction) -> Option<ValueId> {
+        let prototype = function.peek_prototype().filter(|prototype| prototype.is_object())?;
+        // A class's cannot be replaced at all.
+        let kind = function.shared().ast().map(|ast| ast.kind);
+        if !matches!(kind, Some(FunctionKind::BaseConstructor | FunctionKind::DerivedConstructor)) {
+            self.depend_on(Dependency::InitialShape(function.initial_shape()?));
+        }
+        Some(self.constant(prototype))
+    }
+}

@@ -1,0 +1,61 @@
+//! What the code takes for granted with no guard. The runtime throws the code away when one of these changes.
+
+use runtime::{Code, FieldState, Gc, PropertyCell, Shape, SharedFunction, Trace, Tracer, Value};
+
+use crate::Builder;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Dependency {
+    /// The cell stays in use, and if it is constant now it stays so. Protectors are cells too.
+    Cell(Gc<PropertyCell>),
+    /// A field keeps its representation.
+    Field(Gc<FieldState>),
+    /// A constructor's objects keep starting with this shape, and so with its prototype.
+    InitialShape(Gc<Shape>),
+    /// A function literal keeps having just one closure.
+    OneClosure(Gc<SharedFunction>),
+}
+
+impl Dependency {
+    /// Signs the code up. No JavaScript may have run since the graph was built.
+    pub fn commit(self, code: Gc<Code>) {
+        match self {
+            Dependency::Cell(cell) => cell.dependents.add(code),
+            Dependency::Field(field) => field.dependents.add(code),
+            Dependency::InitialShape(shape) => shape.dependents.add(code),
+            Dependency::OneClosure(shared) => shared.one_closure_dependents.add(code),
+        }
+    }
+
+    /// The heap object that it is about, which the code must keep alive.
+    pub fn subject(self) -> Value {
+        match self {
+            Dependency::Cell(cell) => cell.value(),
+            Dependency::Field(field) => field.value(),
+            Dependency::InitialShape(shape) => shape.value(),
+            Dependency::OneClosure(shared) => shared.value(),
+        }
+    }
+}
+
+impl Trace for Dependency {
+    fn trace(&self, tracer: &mut Tracer) {
+        tracer.mark(self.subject());
+    }
+}
+
+impl Builder<'_> {
+    pub(crate) fn depend_on(&mut self, dependency: Dependency) {
+        if self.indices.dependencies.insert((dependency.subject(), std::mem::discriminant(&dependency))) {
+            self.dependencies.push(dependency);
+        }
+    }
+
+    /// Relies on a protector, unless it is broken already.
+    pub(crate) fn rely_on(&mut self, protector: Gc<PropertyCell>) -> bool {
+        if protector.is_intact() {
+            self.depend_on(Dependency::Cell(protector));
+        }
+        protector.is_intact()
+    }
+}

@@ -1,0 +1,103 @@
+//! Intrinsics. Each has a stub, and those that hot code is made of have instructions that stand for them.
+
+use hir::{Field, Op, Representation, StubEffects, Types, ValueId};
+use runtime::{Shape, Stub, layout};
+use syntax::ast::{Effects, Expr, Intrinsic};
+
+use crate::path::Flow;
+use crate::state::after;
+use crate::table::plain;
+use crate::{Builder, Dependency};
+
+fn result_of(intrinsic: Intrinsic) -> Types {
+    match intrinsic {
+        _ if intrinsic.returns_boolean() => Types::BOOLEAN,
+        Intrinsic::Typeof | Intrinsic::ToString => Types::STRING,
+        Intrinsic::ToObject | Intrinsic::CoerceThis => Types::OBJECT,
+        Intrinsic::RestArguments | Intrinsic::ForInKeys => Types::ARRAY,
+        _ => Types::ANY,
+    }
+}
+
+impl Builder<'_> {
+    pub(crate) fn intrinsic(&mut self, site: &Expr, intrinsic: Intrinsic, operands: &[ValueId]) -> Flow<ValueId> {
+        let generic = |builder: &mut Self| builder.call_intrinsic(site, intrinsic, operands);
+        match (intrinsic, operands) {
+            (Intrinsic::CoerceThis, &[this]) if Types::NULLISH.contains(self.types(this)) => {
+                Some(self.constant(self.rt.global_object().value()))
+            }
+            (Intrinsic::CoerceThis | Intrinsic::ToObject, &[value])
+                if self.may_guess(site) && self.types(value).intersects(Types::OBJECT) =>
+            {
+                self.check_type(Types::OBJECT, value);
+                Some(value)
+            }
+            (Intrinsic::CoerceThis | Intrinsic::ToObject, &[value]) => self.unless(Types::OBJECT, value, generic),
+            (Intrinsic::ToString, &[value]) if Types::NUMBER.contains(self.types(value)) => {
+                Some(self.emit_stub(plain(Stub::Intrinsic(intrinsic)), operands, StubEffects::Pure, Types::STRING))
+            }
+            (Intrinsic::ToString, &[value]) => self.unless(Types::STRING, value, generic),
+            (Intrinsic::ToPropertyKey, &[key]) if self.may_guess(site) => {
+                self.check_type(Types::ANY - Types::OBJECT, key);
+                Some(key)
+            }
+            (Intrinsic::IsPlainArray, &[value]) => {
+                let may_be = self.types(value).intersects(Types::ARRAY) && self.rely_on(self.rt.array_iteration_protector());
+                Some(if may_be { self.emit(Op::IsPlainArray, &[value]) } else { self.graph.boolean(false) })
+            }
+            (Intrinsic::GetPrototypeOf, &[object]) => Some(self.prototype_of(object)),
+            (Intrinsic::ForInHas, &[object, shape, _]) if self.may_guess(site) => {
+                self.check_type(Types::HEAP_OBJECT, object);
+                let present = self.emit(Op::LoadMap, &[object]);
+                let is_unchanged = self.emit(Op::CompareObjectEq, &[present, shape]);
+                self.choose(is_unchanged, |builder| Some(builder.graph.boolean(true)), generic)
+            }
+            (Intrinsic::SloppyArguments | Intrinsic::StrictArguments, _) => self.virtual_arguments().or_else(|| generic(self)),
+            (Intrinsic::RestArguments, &[start]) => self.inlined_rest(start).or_else(|| generic(self)),
+            (Intrinsic::ArgumentCount, _) => Some(self.argument_count()),
+            // Destructuring is nearly always of an array, and the library asks `in` only where it met `undefined`.
+            (Intrinsic::OpenCursor, _) => self.guess_unreached(site).and_then(|()| generic(self)),
+            (Intrinsic::HasProperty, _) if self.scope.is_library() => self.guess_unreached(site).and_then(|()| generic(self)),
+            _ => generic(self),
+        }
+    }
+
+    /// A conversion, which has nothing to do for values of the kinds that it gives.
+    fn unless(&mut self, done: Types, value: ValueId, convert: impl FnOnce(&mut Self) -> Flow<ValueId>) -> Flow<ValueId> {
+        let is_done = self.is(done, value);
+        let result = self.choose(is_done, |_| Some(value), convert)?;
+        if result != value {
+            self.known_types.insert(result, done);
+        }
+        Some(result)
+    }
+
+    fn call_intrinsic(&mut self, site: &Expr, intrinsic: Intrinsic, operands: &[ValueId]) -> Flow<ValueId> {
+        let stub = plain(Stub::Intrinsic(intrinsic));
+        if intrinsic.never_returns() {
+            return self.call_and_throw(stub, operands, after(site.id), true);
+        }
+        let effects = match intrinsic.effects() {
+            Effects::Pure => StubEffects::Pure,
+            Effects::Reads | Effects::Allocates => StubEffects::Reads,
+            Effects::Throws | Effects::RunsJavaScript => StubEffects::Anything,
+        };
+        let result = self.emit_stub(stub, operands, effects, result_of(intrinsic));
+        self.settle_with(after(site.id), result);
+        Some(result)
+    }
+
+    /// Where `super` looks. The operand is a class or a home object.
+    fn prototype_of(&mut self, object: ValueId) -> ValueId {
+        if let Some(constant) = self.as_object(object).filter(|constant| constant.shape().has(Shape::WATCHABLE)) {
+            // Replacing a watched object's prototype retires all its cells, so any one of them will tell.
+            let own_cell = self.rt.lookup_load(constant.shape(), self.rt.names.constructor).watched[0];
+            self.depend_on(Dependency::Cell(own_cell));
+            return self.constant(constant.shape().prototype);
+        }
+        let shape = self.emit(Op::LoadMap, &[object]);
+        let name = self.graph.table.name("[[Prototype]]");
+        let field = Field { name, in_object: true, offset: layout::SHAPE_PROTOTYPE as u32, representation: Representation::Tagged };
+        self.emit(Op::LoadField(field), &[shape])
+    }
+}
