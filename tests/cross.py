@@ -26,13 +26,20 @@ LINKER = "aarch64-linux-gnu-gcc"
 EMULATOR = ("qemu-aarch64", "-L", "/usr/aarch64-linux-gnu")
 
 
-def cargo(action: str, target: str) -> None:
+def cargo(action: str, target: str, *options: str) -> None:
     environment = os.environ | {"CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER": LINKER}
     # The toolchain that has a target's library may be a release behind the one that the project asks for.
-    command = ["cargo", action, "--locked", "--ignore-rust-version", "--target", target]
+    command = ["cargo", action, "--locked", "--ignore-rust-version", "--target", target, *options]
     print("$", *command, flush=True)
     if status := subprocess.call([*command, "--target-dir", OUTPUT], cwd=ROOT, env=environment):
         sys.exit(status)
+
+
+def without_c_code(target: str) -> list[str]:
+    """Options that skip the build script of `ring`: it wants a C compiler, and a check links nothing."""
+    listing = subprocess.check_output(["cargo", "metadata", "--locked", "--format-version=1"], cwd=ROOT)
+    libraries = [package["links"] for package in json.loads(listing)["packages"] if package["name"] == "ring"]
+    return [f"--config=target.{target}.{library}.rustc-cfg=[]" for library in libraries]
 
 
 def run_traps(target: str) -> None:
@@ -64,7 +71,7 @@ def main() -> None:
             cargo("build", TARGETS[host])
             run_traps(TARGETS[host])
         else:
-            cargo("check", TARGETS[host])
+            cargo("check", TARGETS[host], *without_c_code(TARGETS[host]))
 
 
 if __name__ == "__main__":
