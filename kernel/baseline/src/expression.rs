@@ -136,7 +136,7 @@ impl Compiler<'_> {
         self.position(expr);
         self.masm.load_value(RCX, names);
         self.load_site(slot);
-        self.call_runtime(RuntimeFunction::NewObjectLiteral);
+        self.masm.call_stub(Stub::NewObjectLiteral);
         self.drop_operands(height);
     }
 
@@ -146,7 +146,11 @@ impl Compiler<'_> {
         self.position(expr);
         self.masm.mov(RAX.dword(), elements.len());
         self.load_site(slot);
-        self.call_runtime(RuntimeFunction::NewArrayLiteral);
+        if elements.iter().any(|element| matches!(element.kind, ExprKind::Literal(Literal::Hole))) {
+            self.call_runtime(RuntimeFunction::NewArrayLiteral);
+        } else {
+            self.masm.call_stub(Stub::NewArrayLiteral);
+        }
         self.drop_operands(height);
     }
 

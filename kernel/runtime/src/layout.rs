@@ -110,6 +110,7 @@ native_offsets! {
     /// 32 bits.
     SHAPE_ID = Shape, id;
     SHAPE_PROTOTYPE = Shape, prototype;
+    SHAPE_FIELDS_TAKE = Shape, fields_take;
     /// The raw address at which calls enter: optimized code, baseline code or a stub.
     SHARED_ENTRY = SharedFunction, entry;
     /// 32 bits.
@@ -126,6 +127,7 @@ native_offsets! {
     CELL_STATE = PropertyCell, state;
     /// The shape that the site's next array gets.
     SITE_SHAPE = AllocationSite, shape;
+    SITE_LATEST = AllocationSite, latest;
     HANDLER_CODE = Handler, code;
     HANDLER_OFFSET = Handler, offset;
     HANDLER_DATA = Handler, data;

@@ -50,5 +50,5 @@ pub use roots::{Interrupter, Root, Roots};
 pub use runtime::{Compilers, Output, Runtime, RuntimeOptions, Stream};
 pub use shape::*;
 pub use string::*;
-pub use stubs::{Stub, StubCode};
+pub use stubs::{FastNative, Stub, StubCode};
 pub use value::{Unpacked, Value, exact_smi};

@@ -200,6 +200,45 @@ impl<'rt> Masm<'rt> {
         self.refills.push(Refill { entry, retry, class });
     }
 
+    /// Like [`Masm::allocate`], for a size class that is in a register. Uses r11.
+    pub(crate) fn allocate_in_class(&mut self, result: Reg, class: Reg) {
+        let run = Mem::indexed(ROOTS, R11, 1, Roots::ALLOCATION.displacement);
+        let has_room = self.label();
+        self.imul3(R11, class, Roots::RUN_SIZE);
+        let retry = self.here();
+        self.mov(result, run);
+        self.mov(SCRATCH, run.offset(Roots::RUN_CELL_SIZE));
+        self.add(SCRATCH, result);
+        self.cmp(SCRATCH, run.offset(Roots::RUN_LIMIT));
+        self.jcc_short(Cond::BelowEqual, has_room);
+        self.mov(SCRATCH.dword(), class.dword());
+        self.call_stub(Stub::Refill);
+        self.jmp(retry);
+        self.bind(has_room);
+        self.mov(run, SCRATCH);
+    }
+
+    /// Makes an object of the shape in a register, with `undefined` in its fields. Uses rdi and r11.
+    pub(crate) fn allocate_object(&mut self, result: Reg, shape: Reg) {
+        self.movzx(RDI.dword(), field(shape, layout::SHAPE_SIZE_CLASS).byte());
+        self.allocate_in_class(result, RDI);
+        self.mov(SCRATCH, Root::Undefined.operand());
+        self.movzx(RDI.dword(), field(shape, layout::SHAPE_INSTANCE_WORDS).byte());
+        let fill = self.here();
+        self.store_tagged(Mem::indexed(result, RDI, 8, -layout::WORD - layout::HEAP_TAG as i32), SCRATCH);
+        self.dec(RDI.dword());
+        self.cmp(RDI.dword(), layout::OBJECT_HEADER_WORDS);
+        self.jcc(Cond::Above, fill);
+        self.store_tagged(field(result, layout::SHAPE), shape);
+        self.initialize_object_header(result);
+    }
+
+    pub(crate) fn jump_unless_intact(&mut self, protector: Root, target: Label) {
+        self.mov(SCRATCH, protector.operand());
+        self.cmp(field(SCRATCH, layout::CELL_STATE).byte(), crate::CellState::Constant as u8);
+        self.jcc(Cond::NotEqual, target);
+    }
+
     pub fn allocate_heap_number(&mut self, result: Reg, number: Xmm) {
         self.allocate(result, layout::NUMBER_SIZE);
         self.store_root(field(result, layout::SHAPE), Root::HeapNumberShape);

@@ -86,6 +86,7 @@ impl Runtime {
         if let Some(shape) = site.vector.feedback(site.slot).as_native::<Shape>() {
             let object = self.new_object_of_shape(shape);
             shape.fields().zip(values).for_each(|(field, value)| self.write_field(object, field, value));
+            shape.note_what_fields_take();
             return Ok(object.value());
         }
         // Small literals start as `{}` does, so that `{x: 1}` has the shape of `{}` after `.x = 1`.

@@ -47,10 +47,7 @@ impl Runtime {
             Some(layout::GENERATOR_DONE) if mode == ResumeMode::Throw as u32 => Err(self.throw(sent)),
             Some(layout::GENERATOR_DONE) => {
                 let value = if mode == ResumeMode::Return as u32 { sent } else { Value::undefined() };
-                let result = self.new_object();
-                self.create_data_property(result, self.names.value, value)?;
-                self.create_data_property(result, self.names.done, true.into())?;
-                Ok(result.value())
+                Ok(self.new_iterator_result(value, true).value())
             }
             _ => Err(self.type_error("Generator is already running")),
         }

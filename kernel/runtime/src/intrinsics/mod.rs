@@ -87,7 +87,7 @@ impl Runtime {
             RegExp => self.regexp_literal(first, second),
             TemplateObject => self.template_object(object(first), object(second)).map(Value::from),
             AppendElements => self.append_elements(object(first), object(second)).map(nothing),
-            AppendIterable => self.append_iterable(object(first), second).map(nothing),
+            AppendIterable => self.append_iterable(object(first), second).map(|()| first),
             CopyProperties => self.copy_properties(object(first), second, third).map(|()| first),
             SetLiteralPrototype => {
                 let is_usable = second.is_object() || second.is_null();

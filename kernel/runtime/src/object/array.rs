@@ -11,7 +11,8 @@ use crate::{Attributes, ElementsKind, Gc, InstanceType, JsResult, Root, Runtime,
 pub struct AllocationSite {
     pub(crate) shape: Cell<Gc<Shape>>,
     /// The latest array made here, which is not kept alive: the collector has a last look at it when it dies.
-    latest: Cell<Option<JsObject>>,
+    /// After that it is a Smi.
+    pub(crate) latest: Cell<Value>,
     /// The kind that the latest array had reached by then.
     kind_at_death: Cell<ElementsKind>,
 }
@@ -24,15 +25,16 @@ impl AllocationSite {
         let kind = self.shape.get().elements_kind.join(self.kind_at_death.get());
         self.latest
             .get()
+            .as_object()
             .map(JsObject::elements_kind)
             .filter(|latest| latest.is_fast())
             .map_or(kind, |latest| kind.join(latest))
     }
 
     pub(crate) fn forget_dead_array(&self, is_live: impl Fn(Value) -> bool) {
-        if self.latest.get().is_some_and(|array| !is_live(array.0)) {
+        if self.latest.get().as_object().is_some_and(|array| !is_live(array.0)) {
             self.kind_at_death.set(self.kind());
-            self.latest.set(None);
+            self.latest.set(Value::smi(0));
         }
     }
 }
@@ -136,7 +138,7 @@ impl Runtime {
     pub(crate) fn new_allocation_site(&mut self) -> Gc<AllocationSite> {
         let shape = Cell::new(self.array_shape(ElementsKind::PackedSmi));
         let kind_at_death = Cell::new(ElementsKind::PackedSmi);
-        let site = self.new_native(AllocationSite { shape, latest: Cell::new(None), kind_at_death });
+        let site = self.new_native(AllocationSite { shape, latest: Cell::new(Value::smi(0)), kind_at_death });
         self.allocation_sites.push(site.value());
         site
     }
@@ -151,6 +153,6 @@ impl Runtime {
             self.ensure_elements(array, kind, 0);
         }
         site.shape.set(array.shape());
-        site.latest.set(Some(array));
+        site.latest.set(array.value());
     }
 }

@@ -50,6 +50,9 @@ pub struct Shape {
     transitions: RefCell<FxHashMap<Transition, Gc<Shape>>>,
     /// Code that takes this for its constructor's first shape.
     pub dependents: Dependents,
+    /// For an object literal's stub, two bits a field: whether it is known to take any Smi, and any heap object, as
+    /// it is. Representations only widen, so a bit that is set stays true.
+    pub(crate) fields_take: Cell<u64>,
     /// Free for `for-in` to keep its keys in. It starts as `undefined`.
     pub enumeration_cache: Cell<Value>,
 }
@@ -141,6 +144,7 @@ impl Shape {
             keyed_descendants: Cell::new(0),
             transitions: RefCell::default(),
             dependents: Dependents::default(),
+            fields_take: Cell::new(0),
             enumeration_cache: Cell::new(Value::undefined()),
         };
         shape.set_capacity(capacity);
@@ -206,6 +210,19 @@ impl Shape {
         let fields = self.fields?;
         let fields = fields.borrow();
         fields[..self.field_count.into()].iter().find(|field| field.name == name).copied()
+    }
+
+    /// Brings `fields_take` up to date. It stops at the first field that is not in the object.
+    pub(crate) fn note_what_fields_take(&self) {
+        let fields = self.fields().take(self.in_object_capacity().min(u64::BITS as usize / 2));
+        self.fields_take.set(fields.rev().fold(0, |bits, field| {
+            bits << 2
+                | match field.representation() {
+                    Representation::Smi | Representation::Double => 0b01,
+                    Representation::HeapObject => 0b10,
+                    Representation::Tagged => 0b11,
+                }
+        }));
     }
 
     /// Where a field that is not computed is kept.

@@ -5,8 +5,8 @@ use x64::*;
 use super::{Stub, trampolines};
 use crate::layout::{self, SMI_PAYLOAD};
 use crate::{
-    CellState, FeedbackVector, InstanceType, Masm, ROOTS, Root, Roots, RuntimeFunction, SCRATCH, Shape,
-    SharedFunction, SizeClass, field,
+    FeedbackVector, InstanceType, Masm, Root, RuntimeFunction, SCRATCH, Shape, SharedFunction, SizeClass,
+    field,
 };
 
 /// The two elements of the slot that rbx and rsi name.
@@ -113,7 +113,7 @@ pub fn load_prototype_property(masm: &mut Masm, result: Reg, function: Reg, othe
 }
 
 pub fn allocate_receiver(masm: &mut Masm) {
-    let (miss, makes_its_own, refill) = (masm.label(), masm.label(), masm.label());
+    let (miss, makes_its_own) = (masm.label(), masm.label());
     masm.inc(EXTRA.offset(SMI_PAYLOAD).dword());
     check_callee(masm, RDI, miss);
     masm.mov(RCX, field(RDI, layout::FUNCTION_SHARED));
@@ -123,33 +123,8 @@ pub fn allocate_receiver(masm: &mut Masm) {
     masm.cmp(field(R8, layout::SHAPE_SLACK_COUNTDOWN).byte(), 0);
     masm.jcc(Cond::NotEqual, miss);
 
-    // As in `Masm::allocate`, but the size class comes from the shape.
-    masm.movzx(R9.dword(), field(R8, layout::SHAPE_SIZE_CLASS).byte());
-    masm.imul3(R11, R9, Roots::RUN_SIZE);
-    let run = Mem::indexed(ROOTS, R11, 1, Roots::ALLOCATION.displacement);
-    masm.mov(R12, run.offset(Roots::RUN_CELL_SIZE));
-    let retry = masm.here();
-    masm.mov(RAX, run);
-    masm.lea(RCX, Mem::indexed(RAX, R12, 1, 0));
-    masm.cmp(RCX, run.offset(Roots::RUN_LIMIT));
-    masm.jcc(Cond::Above, refill);
-    masm.mov(run, RCX);
-
-    masm.mov(SCRATCH, Root::Undefined.operand());
-    masm.movzx(RCX.dword(), field(R8, layout::SHAPE_INSTANCE_WORDS).byte());
-    let fill = masm.here();
-    masm.store_tagged(Mem::indexed(RAX, RCX, 8, -8 - layout::HEAP_TAG as i32), SCRATCH);
-    masm.dec(RCX.dword());
-    masm.cmp(RCX.dword(), layout::OBJECT_HEADER_WORDS);
-    masm.jcc(Cond::Above, fill);
-    masm.store_tagged(field(RAX, layout::SHAPE), R8);
-    masm.initialize_object_header(RAX);
+    masm.allocate_object(RAX, R8);
     masm.ret();
-
-    masm.bind(refill);
-    masm.mov(SCRATCH.dword(), R9.dword());
-    masm.call_stub(Stub::Refill);
-    masm.jmp(retry);
 
     masm.bind(makes_its_own);
     masm.cmp(field(RCX, layout::SHARED_IS_CONSTRUCTOR).byte(), 0);
@@ -176,9 +151,7 @@ pub fn finish_construct(masm: &mut Masm) {
 pub fn instance_of(masm: &mut Masm) {
     let (miss, no) = (masm.label(), masm.label());
     check_callee(masm, RAX, miss);
-    masm.mov(RCX, Root::InstanceOfProtector.operand());
-    masm.cmp(field(RCX, layout::CELL_STATE).byte(), CellState::Constant as u8);
-    masm.jcc(Cond::NotEqual, miss);
+    masm.jump_unless_intact(Root::InstanceOfProtector, miss);
     load_prototype_property(masm, RCX, RAX, miss);
     masm.jump_if_smi(RDX, no);
     // The shape of a primitive has `null` for a prototype.

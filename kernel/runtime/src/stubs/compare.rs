@@ -126,6 +126,7 @@ fn compare_identities(masm: &mut Masm, op: CompareOp, otherwise: Label) {
         jump_if_both(masm, TypeSet::STRING, both_strings);
         masm.jmp(by_address);
         masm.bind(both_strings);
+        super::strings::jump_if_address_decides(masm, by_address);
     } else {
         let (nullish, both_nullish) = (TypeSet::NULL.union(TypeSet::UNDEFINED), masm.label());
         let not_nullish = masm.label();

@@ -95,19 +95,12 @@ pub fn load(masm: &mut Masm, kind: ElementsKind, reach: Reach, miss: Label) {
 }
 
 pub fn load_character(masm: &mut Masm, reach: Reach, miss: Label, slow: Label) {
-    let (absent, is_flat) = (masm.label(), masm.label());
+    let absent = masm.label();
     masm.untag_smi(INDEX, RCX);
     masm.cmp(INDEX.dword(), field(RDX, layout::STRING_LENGTH));
     masm.jcc(Cond::AboveEqual, absent);
     masm.mov(BACKING, RDX);
-    masm.compare_instance_type(RDX, InstanceType::LAST_FLAT_STRING);
-    masm.jcc_short(Cond::BelowEqual, is_flat);
-    masm.compare_value(field(RDX, layout::ROPE_RIGHT), masm.rt.empty_string());
-    masm.jcc(Cond::NotEqual, slow);
-    masm.mov(BACKING, field(RDX, layout::ROPE_LEFT));
-    masm.mov(SCRATCH, field(BACKING, layout::SHAPE));
-    masm.bind(is_flat);
-    masm.test(field(SCRATCH, layout::SHAPE_INSTANCE_TYPE).byte(), InstanceType::TWO_BYTE_BIT);
+    super::strings::load_flat(masm, BACKING, slow);
     masm.jcc(Cond::NOT_ZERO, slow);
     masm.movzx(
         INDEX.dword(),

@@ -9,8 +9,13 @@ mod calls;
 mod compare;
 mod elements;
 mod handlers;
+mod intrinsics;
+mod literals;
+mod natives;
+mod strings;
 mod trampolines;
 
+pub use natives::FastNative;
 pub(crate) use trampolines::ENTRY_FRAME_SIZE;
 
 use std::collections::BTreeMap;
@@ -65,6 +70,9 @@ pub enum Stub {
     NewClosure,
     /// A context with this many slots, whose parent is rax.
     NewContext(u32),
+    /// Take what the runtime functions of the same names do, and handle small literals that have no holes.
+    NewObjectLiteral,
+    NewArrayLiteral,
     /// Takes rdx, rax, rcx and rbx, as many as it has operands.
     Intrinsic(Intrinsic),
     Runtime(RuntimeFunction),
@@ -84,6 +92,8 @@ pub enum Stub {
     HotFunction,
     /// The entry of `Function.prototype.call`.
     FunctionCall,
+    /// The entry of another builtin that has a fast path.
+    Native(FastNative),
     /// Takes what a cache takes, with the handler in r9.
     Handler(HandlerKind),
     /// From Rust to JavaScript.
@@ -101,7 +111,7 @@ impl Stub {
     pub(crate) fn for_native(name: &str) -> Stub {
         match name {
             "Function.prototype.call" => Stub::FunctionCall,
-            _ => Stub::Runtime(RuntimeFunction::CallNative),
+            _ => FastNative::named(name).map_or(Stub::Runtime(RuntimeFunction::CallNative), Stub::Native),
         }
     }
 
@@ -135,9 +145,10 @@ impl Stub {
             Stub::NewClosure => calls::new_closure(masm),
             Stub::NewContext(slots) => calls::new_context(masm, slots),
             Stub::Handler(kind) => handlers::generate(masm, kind),
-            Stub::Intrinsic(intrinsic) => {
-                trampolines::exit_to(masm, RuntimeFunction::ALL.len() + intrinsic as usize, false)
-            }
+            Stub::Intrinsic(intrinsic) => intrinsics::generate(masm, intrinsic),
+            Stub::Native(native) => natives::generate(masm, native),
+            Stub::NewObjectLiteral => literals::object_literal(masm),
+            Stub::NewArrayLiteral => literals::array_literal(masm),
             Stub::Runtime(function) => trampolines::exit_to(masm, function as usize, false),
             Stub::FirstCall => trampolines::exit_to(masm, RuntimeFunction::FirstCall as usize, true),
             Stub::HotFunction => trampolines::exit_to(masm, RuntimeFunction::HotFunction as usize, true),

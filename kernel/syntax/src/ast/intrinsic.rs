@@ -81,7 +81,7 @@ intrinsics! {
     RegExp(pattern, flags) RunsJavaScript "Makes the object for a regular expression literal.";
     TemplateObject(cooked, raw) Throws "Makes the frozen array of strings that a template's tag receives.";
     AppendElements(array, elements) Throws "Appends a fresh array's elements, holes included, to an array literal.";
-    AppendIterable(array, iterable) RunsJavaScript "Spreads an iterable onto the end of an array literal.";
+    AppendIterable(array, iterable) RunsJavaScript "Spreads an iterable onto the end of an array literal, and gives the array.";
     CopyProperties(target, source, excluded) RunsJavaScript "Copies own enumerable properties, but for an array of keys, and gives `target`.";
     SetLiteralPrototype(object, prototype) Throws "`__proto__:` in an object literal.";
 

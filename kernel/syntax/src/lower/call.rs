@@ -111,11 +111,23 @@ impl<'a> Lowerer<'a> {
                 arguments.iter().map(|argument| self.expression(argument.to_expression())).collect(),
             );
         }
+        if let [js::Argument::SpreadElement(spread)] = arguments {
+            return Arguments::Gathered(self.spread_alone(&spread.argument, at));
+        }
         let items = arguments.iter().map(|argument| match argument {
             js::Argument::SpreadElement(spread) => Item::Spread(&spread.argument),
             _ => Item::Value(argument.to_expression()),
         });
         Arguments::Gathered(self.array_of(items, at))
+    }
+
+    /// The call only reads its array of arguments, so a plain array need not be copied.
+    fn spread_alone(&mut self, iterable: &'a Expression<'a>, at: At) -> Expr {
+        self.note_read_only_use(iterable);
+        let (first, again) = self.expression(iterable).twice(self.temporary(".iterable"));
+        let plain = again.copy().expect("it is a variable or a constant");
+        let copied = At::of(iterable).intrinsic(Intrinsic::AppendIterable, [at.array(Vec::new()), again]);
+        at.conditional(at.intrinsic(Intrinsic::IsPlainArray, [first]), plain, copied)
     }
 
     pub fn call(&mut self, call: &'a js::CallExpression<'a>, guards: &mut Vec<Condition>) -> Expr {

@@ -1,0 +1,83 @@
+//! The stubs of the intrinsics. A hot one handles its common case here; all else goes to its Rust body.
+
+use syntax::ast::Intrinsic;
+use x64::*;
+
+use super::{Stub, literals, natives, trampolines};
+use crate::layout::{self, SMI_PAYLOAD};
+use crate::{InstanceType, Masm, Root, RuntimeFunction, SCRATCH, Shape, field};
+
+/// A fast path keeps the operands as they are until it can no longer jump to `slow`.
+pub fn generate(masm: &mut Masm, intrinsic: Intrinsic) {
+    let slow = masm.label();
+    let give = |masm: &mut Masm, result: Operand| {
+        masm.mov(RAX, result);
+        masm.ret();
+    };
+    match intrinsic {
+        Intrinsic::CoerceThis | Intrinsic::ToObject => {
+            masm.jump_unless_object(RDX, slow);
+            give(masm, RDX.into());
+        }
+        Intrinsic::ToString | Intrinsic::ToPropertyKey => {
+            masm.jump_if_smi(RDX, slow);
+            masm.compare_instance_type(RDX, InstanceType::LAST_STRING);
+            masm.jcc(Cond::Above, slow);
+            give(masm, RDX.into());
+        }
+        Intrinsic::GetPrototypeOf => {
+            masm.mov(RDX, field(RDX, layout::SHAPE));
+            give(masm, field(RDX, layout::SHAPE_PROTOTYPE).into());
+        }
+        Intrinsic::IsPlainArray => {
+            let no = masm.label();
+            jump_unless_plain_array(masm, RDX, no);
+            masm.jump_unless_intact(Root::ArrayIterationProtector, no);
+            give(masm, Root::True.operand().into());
+            masm.bind(no);
+            give(masm, Root::False.operand().into());
+        }
+        Intrinsic::ForInHas => {
+            masm.jump_if_smi(RDX, slow);
+            masm.cmp(RAX, field(RDX, layout::SHAPE));
+            masm.jcc(Cond::NotEqual, slow);
+            give(masm, Root::True.operand().into());
+        }
+        Intrinsic::ArgumentCount => give(masm, Mem::at(RBP, layout::frame::ARGUMENT_COUNT).into()),
+        Intrinsic::SloppyArguments => literals::arguments_object(masm, Root::SloppyArgumentsShape, slow),
+        Intrinsic::StrictArguments => literals::arguments_object(masm, Root::StrictArgumentsShape, slow),
+        Intrinsic::RestArguments => literals::rest_arguments(masm, slow),
+        Intrinsic::CallWithArray => natives::call_with_list(masm, [RAX, RDX, RCX], slow),
+        Intrinsic::ResumeGenerator => resume_generator(masm, slow),
+        Intrinsic::ResumeMode => give(masm, field(RDX, layout::GENERATOR_STATE).into()),
+        _ => {}
+    }
+    masm.bind(slow);
+    trampolines::exit_to(masm, RuntimeFunction::ALL.len() + intrinsic as usize, false);
+}
+
+/// Falls through, with the shape in r8, for an array whose missing elements are simply `undefined`.
+pub fn jump_unless_plain_array(masm: &mut Masm, value: Reg, otherwise: Label) {
+    masm.jump_if_smi(value, otherwise);
+    masm.mov(R8, field(value, layout::SHAPE));
+    masm.test(field(R8, layout::SHAPE_FLAGS).byte(), Shape::PLAIN_ARRAY);
+    masm.jcc(Cond::ZERO, otherwise);
+    masm.jump_unless_intact(Root::NoElementsProtector, otherwise);
+}
+
+/// Calls the generator's function with the generator, still in rdx, as `new.target`.
+fn resume_generator(masm: &mut Masm, slow: Label) {
+    masm.jump_if_smi(RDX, slow);
+    masm.compare_instance_type(RDX, InstanceType::Generator);
+    masm.jcc(Cond::NotEqual, slow);
+    masm.cmp(field(RDX, layout::GENERATOR_STATE + SMI_PAYLOAD).dword(), layout::GENERATOR_SUSPENDED);
+    masm.jcc(Cond::NotEqual, slow);
+    masm.mov(field(RDX, layout::GENERATOR_STATE), RCX);
+    masm.store_tagged(field(RDX, layout::GENERATOR_SENT), RAX);
+    masm.mov(RDI, field(RDX, layout::GENERATOR_FUNCTION));
+    masm.pop(SCRATCH);
+    masm.push(RDX);
+    masm.push(SCRATCH);
+    masm.xor(RAX.dword(), RAX.dword());
+    masm.jump_to_stub(Stub::CallFunction);
+}
