@@ -1,7 +1,9 @@
 //! Tests of the whole engine: programs in every mode, and the mechanisms seen from inside.
 
+mod language;
 mod mechanisms;
 mod programs;
+mod source_limits;
 mod support;
 mod tiering;
 mod what_if;

@@ -1,0 +1,15 @@
+const o = { inner: {} }, nothing = undefined;
+throws(TypeError, () => o.f(), "o.f is not a function");
+throws(TypeError, () => o.inner.go(...[1]), "is not a function");
+throws(TypeError, () => nothing(), "nothing is not a function");
+throws(TypeError, () => new o.inner(), "o.inner is not a constructor");
+throws(TypeError, () => o.missing.x, "Cannot read properties of undefined (reading 'x')");
+throws(TypeError, () => { o.missing.x = 1; }, "Cannot set properties of undefined (setting 'x')");
+throws(TypeError, () => { for (const _ of o.inner); }, "o.inner is not iterable");
+throws(TypeError, () => { const [a] = o; }, "o is not iterable");
+throws(TypeError, () => [...o], "o is not iterable");
+throws(TypeError, () => "x" in 1, "Cannot use 'in' operator to search for 'x' in 1");
+throws(TypeError, () => o instanceof o, "Right-hand side of 'instanceof' is not callable");
+throws(TypeError, () => { "use strict"; Object.freeze({ a: 1 }).a = 2; }, "Cannot assign to read only property 'a'");
+throws(TypeError, () => { "use strict"; delete [].length; }, "Cannot delete property 'length'");
+throws(ReferenceError, () => missing, "missing is not defined");
