@@ -22,8 +22,14 @@ fn a_script_that_is_too_deep_is_an_error_like_any_other() {
     with_tiering(Tiering::Auto, |lab| {
         lab.run("const kept = 7");
         let error = lab.0.run_cell("cell", &"[".repeat(100_000)).unwrap_err();
-        assert_eq!(error.to_string(), "SyntaxError: The script is nested too deeply: the limit is 1000 open brackets");
-        assert_eq!(lab.run("try { new Function('!'.repeat(1e5) + 'x') } catch (e) { e.name + kept }"), "'SyntaxError7'");
+        assert_eq!(
+            error.to_string(),
+            "SyntaxError: The script is nested too deeply: the limit is 1000 open brackets"
+        );
+        assert_eq!(
+            lab.run("try { new Function('!'.repeat(1e5) + 'x') } catch (e) { e.name + kept }"),
+            "'SyntaxError7'"
+        );
     });
 }
 
@@ -40,9 +46,16 @@ fn a_deep_script_can_be_compiled_when_the_stack_is_nearly_full() {
 }
 
 #[test]
-fn apply_cannot_recurse_without_end() {
-    with_tiering(Tiering::Off, |lab| {
-        let script = "const { apply } = Function, list = [apply]; list.push(list); apply.apply(apply, list)";
-        assert_eq!(lab.0.run_cell("cell", script).unwrap_err().name, "RangeError");
+fn every_endless_recursion_is_a_range_error() {
+    with_tiering(Tiering::Auto, |lab| {
+        for script in [
+            "function plain() { return plain() + 1 } plain()",
+            "function* endless() { yield* endless() } endless().next()",
+            "class Nested { inner = new Nested() } new Nested()",
+            "const { apply } = Function, list = [apply]; list.push(list); apply.apply(apply, list)",
+        ] {
+            let error = lab.0.run_cell("cell", script).unwrap_err();
+            assert_eq!(error.to_string(), "RangeError: Maximum call stack size exceeded", "{script}");
+        }
     });
 }

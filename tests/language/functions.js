@@ -32,6 +32,3 @@ holder.member = () => {};
 same([fallback, assigned, holder.plain, holder[key], holder.computed, holder[1], holder.member].map((f) => f.name),
   ["fallback", "assigned", "plain", "[key]", "computed", "1", ""]);
 same(String(class { static  get(a) {} }.get), "get(a) {}");
-
-function recurse() { return recurse() + 1; }
-throws(RangeError, recurse, "Maximum call stack size exceeded");

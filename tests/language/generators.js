@@ -32,6 +32,3 @@ const undefinedItems = (note) => ({ [Symbol.iterator]: () => ({ next: () => ({})
 same(order((note) => started((function* () { const [a = yield] = undefinedItems(note); })()).return()), "return");
 same([...(function* () { for (let i = 0; i < 2; i++) yield () => i; })()].map((closure) => closure()), [0, 1]);
 same([guarded() instanceof guarded, String(guarded())], [true, "[object Generator]"]);
-
-function* endless() { yield* endless(); }
-throws(RangeError, () => endless().next());
