@@ -36,7 +36,7 @@ window.cutawayViews ??= (() => {
 
   // Scrolls the pane that holds `element`, and never the notebook.
   const reveal = (element) => {
-    const pane = element.closest(".viewport, .sources, .changes, .scroller, .words");
+    const pane = element.closest(".viewport, .sources, .changes, .scroller, .words, .registers");
     if (!pane) return;
     const [inner, outer] = [element, pane].map((each) => each.getBoundingClientRect());
     if (inner.top < outer.top || inner.top + Math.min(inner.height, 40) > outer.bottom) {
@@ -176,7 +176,7 @@ window.cutawayViews ??= (() => {
   addEventListener("keydown", onKey, true);
 
   // The Expand button shows only where something is cut off.
-  const overflows = (pane) => pane.scrollHeight > pane.clientHeight + 2;
+  const overflows = (pane) => isShown(pane) && pane.scrollHeight > pane.clientHeight + 2;
   const sizes = new ResizeObserver((entries) => {
     for (const { target } of entries) {
       if (!target.isConnected) sizes.unobserve(target);

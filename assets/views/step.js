@@ -7,6 +7,10 @@ for (const stepper of document.querySelectorAll(".cw .stepper")) {
   const trace = entries.map(([listing, pc, registers, depth, stack, note]) => ({ listing, pc, registers, depth, stack, note }));
   const listings = [...part(".listings").children];
   const slider = part("input");
+  // The flags come first, and of the sixteen double registers only those that are used.
+  const written = new Set(trace.flatMap((step) => step.registers.map(([name]) => name)));
+  const shown = initial.filter(([name]) => !name.startsWith("xmm") || written.has(name));
+  shown.sort(([one], [other]) => (other === "flags") - (one === "flags"));
 
   const make = (tag, className, ...children) => {
     const element = Object.assign(document.createElement(tag), { className });
@@ -19,7 +23,7 @@ for (const stepper of document.querySelectorAll(".cw .stepper")) {
   };
 
   const showState = (at) => {
-    const registers = new Map(initial);
+    const registers = new Map(shown);
     const words = [];
     for (const step of trace.slice(0, at + 1)) {
       for (const [name, value] of step.registers) registers.set(name, value);
@@ -32,6 +36,8 @@ for (const stepper of document.querySelectorAll(".cw .stepper")) {
       ...(word.frame === words[index - 1]?.frame ? [] : [make("div", "frame", word.frame)]),
       cell(word.name, word.value, word.step === trace[at]),
     ]);
+    const firstChanged = part(".registers .changed");
+    if (firstChanged) reveal(firstChanged);
     part(".words").replaceChildren(...rows);
     if (rows.length) reveal(rows.findLast((row) => row.matches(".changed")) ?? rows.at(-1));
   };
@@ -55,13 +61,22 @@ for (const stepper of document.querySelectorAll(".cw .stepper")) {
     showState(at);
   };
 
-  const nextEvent = (at) => trace.findIndex((step, index) => index > at && (step.note || step.listing !== trace[index - 1].listing));
+  const inFunction = (step) => !listings[step.listing].matches(".stub");
+  const next = (at, wanted) => {
+    const found = trace.findIndex((step, index) => index > at && wanted(step));
+    return found < 0 ? trace.length - 1 : found;
+  };
+  const nextEvent = (at) => {
+    const current = trace.slice(0, at + 1).findLast(inFunction)?.listing;
+    return next(at, (step) => step.note?.includes("Deopt") || (inFunction(step) && step.listing !== current));
+  };
   const moves = {
     first: () => 0,
     last: () => trace.length - 1,
     back: (at) => at - 1,
     forward: (at) => at + 1,
-    event: (at) => (nextEvent(at) < 0 ? trace.length - 1 : nextEvent(at)),
+    over: (at) => next(at, inFunction),
+    event: nextEvent,
   };
   const move = (name) => name && trace.length > 0 && (show(moves[name](+slider.value)), true);
   stepper.press = (key) => move({ ArrowLeft: "back", ArrowRight: "forward", Home: "first", End: "last", PageDown: "event" }[key]);

@@ -91,6 +91,8 @@ records! {
         reason: String,
         /// The SSA value of its guard, which `%fail` takes.
         value: Option<u32>,
+        /// That value's name, such as `i7`.
+        guard: String,
         /// Its position, decoded from the relocation stream (M5).
         position: Option<Position>,
     }

@@ -47,6 +47,8 @@ records! {
         pc: u32,
         /// The SSA value of the guard.
         value: Option<u32>,
+        /// That value's name, such as `i7`; empty if its graph is no longer kept.
+        guard: String,
         /// The guard's position.
         position: Option<Position>,
         /// The optimization's sources, indexed by inlining id.

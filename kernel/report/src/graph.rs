@@ -75,6 +75,8 @@ records! {
         detail: String,
         /// The tests that it makes on the side, such as `overflow?`; or empty.
         checks: String,
+        /// For a phi, the variable that it merges; or empty.
+        variable: String,
         /// The representation of its result.
         representation: Representation,
         /// What it is to the eye.

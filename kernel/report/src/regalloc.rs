@@ -21,7 +21,9 @@ records! {
         at: u32,
         /// The id of its block.
         block: u32,
-        /// Its mnemonic and operands.
+        /// What it does, in a word.
+        mnemonic: String,
+        /// Its mnemonic and operands, with the moves around it.
         text: String,
         /// The SSA value that it was lowered from.
         value: Option<u32>,
@@ -49,7 +51,7 @@ records! {
 
     /// A part of an interval that stays in one place.
     struct Piece {
-        /// A register's name, or `stack:N`.
+        /// A register's name or `stack:N`; `frame` for what the caller pushed, or `constant`.
         location: String,
         /// Whether that is a stack slot.
         spilled: bool,

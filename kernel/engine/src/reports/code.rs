@@ -128,6 +128,7 @@ pub fn emit(described: report::Code, code: &Code, instructions: Vec<Instruction>
             kind: deopts::kind(exit.kind),
             reason: reason.into(),
             value: Some(exit.value_id),
+            guard: String::new(),
             position: position(hir::Position(records.position)),
         }
     };

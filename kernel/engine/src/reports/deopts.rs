@@ -125,6 +125,7 @@ impl Engine {
             }
             (None, None) => (None, None),
         };
+        let guard_name = compilation.as_ref().map(|compilation| compilation.graph.label(ValueId(guard)));
         if let Some(compilation) = compilation {
             compilation.failed_exit.update(|earlier| earlier.or(Some(exit)));
         }
@@ -186,6 +187,7 @@ impl Engine {
             exit,
             pc,
             value,
+            guard: guard_name.unwrap_or_default(),
             position,
             sources,
             machine,

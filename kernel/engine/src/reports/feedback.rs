@@ -35,8 +35,10 @@ impl Engine {
             sites.for_each(|site| site.assumed = Some(what_if.assumption.to_string()));
         }
         if with_types {
-            let typed =
-                source::parse(&ast, |node| types.site(node.id()).map(|site| site.feedback.to_string()));
+            let typed = source::parse(&ast, |node| {
+                let site = types.site(node.id())?;
+                Some(format!("{}{}", site.feedback, if site.is_assumed { " (assumed)" } else { "" }))
+            });
             feedback.glossary.extend(typed.glossary);
             feedback.typed = Some(typed.nodes);
         }

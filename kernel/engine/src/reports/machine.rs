@@ -125,6 +125,7 @@ impl MachineCode<'_> {
                 hir::DeoptReason::ALL.get(data as usize).map(|reason| reason.text().to_owned())
             }
             Mode::DeoptId => code.sources.get(data as usize).map(|source| format!("in {}", source.name)),
+            _ if is_position && self.script_offset.is_none() => Some(hir::Position(data as u32).to_string()),
             Mode::CodeTargetWithId => Some(format!("AST id {data}")),
             _ => None,
         };

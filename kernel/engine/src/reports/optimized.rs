@@ -74,6 +74,7 @@ impl Compilation {
         let instruction = |listed: &backend::ListedInstruction| LowInstruction {
             at: listed.at,
             block: listed.block.0,
+            mnemonic: listed.mnemonic.clone(),
             text: listed.text.clone(),
             value: listed.value.map(|value| value.0),
             position: place(listed.value),
@@ -120,7 +121,11 @@ impl Compilation {
     }
 
     pub(super) fn emit(&self, rt: &Runtime) -> Emit {
-        code::emit(self.describe(), &self.code(), self.instructions(rt))
+        let mut emit = code::emit(self.describe(), &self.code(), self.instructions(rt));
+        for exit in &mut emit.exits {
+            exit.guard.extend(exit.value.map(|id| self.graph.label(hir::ValueId(id))));
+        }
+        emit
     }
 
     pub(super) fn reloc(

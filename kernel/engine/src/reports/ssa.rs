@@ -1,5 +1,7 @@
 //! The optimizer's graph as records: its blocks, what each pass did to it, and what was inlined.
 
+use std::collections::HashMap;
+
 use hir::{Graph, PassRun, ValueId};
 use report::{
     Block, Code, Glossary, Inlined, Inlining, Passes, Reason, Refusal, Representation, Role, Value,
@@ -21,16 +23,28 @@ pub fn representation(representation: hir::Representation) -> Representation {
 
 pub fn blocks(graph: &Graph) -> Vec<Block> {
     let states = graph.frame_states();
-    let block = |block: hir::BlockId| Block {
-        id: block.0,
-        predecessors: graph.predecessors(block).iter().map(|block| block.0).collect(),
-        successors: graph.successors(block).iter().map(|block| block.0).collect(),
-        values: graph
-            .walk(block)
-            .map(|id| Value { resumes: states[id].map(|state| state.0), ..value(graph, id) })
-            .collect(),
+    let block = |block: hir::BlockId| {
+        let with_state = |id| Value { resumes: states[id].map(|state| state.0), ..value(graph, id) };
+        let mut values: Vec<Value> = graph.walk(block).map(with_state).collect();
+        name_phis(&mut values);
+        Block {
+            id: block.0,
+            predecessors: graph.predecessors(block).iter().map(|block| block.0).collect(),
+            successors: graph.successors(block).iter().map(|block| block.0).collect(),
+            values,
+        }
     };
     graph.blocks().into_iter().map(block).collect()
+}
+
+/// The graph has no variables, but a block's frame states still say which of them each phi stands for.
+fn name_phis(values: &mut [Value]) {
+    let (phis, rest) = values.split_at_mut(values.iter().take_while(|value| value.role == Role::Phi).count());
+    let slots = rest.iter().flat_map(|value| &value.slots).filter(|(name, _)| !name.starts_with("stack["));
+    let names: HashMap<u32, &String> = slots.rev().map(|(name, id)| (*id, name)).collect();
+    for phi in phis {
+        phi.variable.extend(names.get(&phi.id).map(|name| name.as_str()));
+    }
 }
 
 fn value(graph: &Graph, id: ValueId) -> Value {
@@ -52,6 +66,7 @@ fn value(graph: &Graph, id: ValueId) -> Value {
         guard: graph.can_deoptimize(id),
         effects: graph.has_side_effects(id),
         position: position(graph.position(id)),
+        variable: String::new(),
         resumes: None,
         slots: slots.into_iter().flatten().map(|(name, value)| (name, value.0)).collect(),
     }

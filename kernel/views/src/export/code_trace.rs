@@ -11,6 +11,7 @@ use crate::draw::plain::clip;
 
 /// Comments line up with the bytes of the instructions.
 const COMMENT: &str = "                  ;;;";
+const RULE: &str = "--------------------";
 
 pub fn write(export: &Export) -> String {
     let mut lines = Vec::new();
@@ -73,19 +74,37 @@ fn write_code(lines: &mut Vec<String>, compilation: &ExportedCompilation) {
     ]);
     let lowered = regalloc.instructions.iter().enumerate().rev();
     let lowered: HashMap<u32, (usize, &str)> =
-        lowered.filter_map(|(index, low)| Some((low.value?, (index, low.text.as_str())))).collect();
+        lowered.filter_map(|(index, low)| Some((low.value?, (index, low.mnemonic.as_str())))).collect();
     let ends = emit.instructions.iter().skip(1).map(|next| next.pc as usize).chain([size]);
     let mut value = None;
     for (instruction, end) in emit.instructions.iter().zip(ends) {
+        // IRHydra divides the code among the blocks by these headings, and cannot take any before the first instruction.
+        let heading = instruction.label.as_deref().filter(|_| instruction.pc > 0).map(|label| {
+            let first = regalloc
+                .instructions
+                .iter()
+                .position(|low| label.strip_prefix('B') == Some(&low.block.to_string()));
+            match first {
+                Some(index) => format!("<@{index},#0> {RULE} {label} {RULE}"),
+                None if emit.exits.iter().any(|exit| exit.pc == instruction.pc) => {
+                    format!("{RULE} Jump table {RULE}")
+                }
+                None => "Deferred code".to_owned(),
+            }
+        });
+        lines.extend(heading.map(|heading| format!("{COMMENT} {heading}")));
         if std::mem::replace(&mut value, instruction.value) != instruction.value
+            && instruction.pc > 0
             && let Some((value, (index, text))) = value.and_then(|value| Some((value, lowered.get(&value)?)))
         {
-            lines.push(format!("{COMMENT} <@{index},#{value}> {}", clip(text, 80)));
+            lines.push(format!("{COMMENT} <@{index},#{value}> {text}"));
         }
         let bytes = emit.code_hex.get(2 * instruction.pc as usize..2 * end).unwrap_or_default();
         let exit = emit.exits.iter().find(|exit| exit.pc == instruction.pc);
         let note = exit.map_or(String::new(), |exit| format!("    ;; deoptimization bailout {}", exit.id));
-        let (pc, text) = (instruction.pc, clip(&instruction.text, 200));
+        let target =
+            instruction.target.map_or(String::new(), |target| format!("  ({})", address(id, target)));
+        let (pc, text) = (instruction.pc, clip(&instruction.text, 200).replace(';', ",") + &target);
         lines.push(format!("{} {pc:>5}  {bytes:<14} {text}{note}", address(id, pc)));
     }
     lines.extend([format!("{COMMENT} Safepoint table."), String::new(), "--- End code ---".to_owned()]);

@@ -53,7 +53,7 @@ pub fn write(export: &Export) -> String {
 
 /// User text, without the characters that end a line of this format.
 fn inert(text: &str) -> String {
-    clip(text, 80).replace('<', "‹").replace('|', "¦")
+    clip(text, 80).replace("<-", "←").replace('<', "‹").replace('|', "¦")
 }
 
 struct Phase<'a> {
@@ -163,7 +163,7 @@ impl<'a> Phase<'a> {
         for (index, instruction) in
             regalloc.instructions.iter().enumerate().filter(|(_, low)| low.block == block.id)
         {
-            let mut line = format!("{} {}", 2 * index, inert(&instruction.text));
+            let mut line = format!("{} {} ({})", 2 * index, instruction.mnemonic, inert(&instruction.text));
             if let Some(id) = instruction.value {
                 let exits = emit.exits.iter().filter(|exit| exit.value == Some(id));
                 let taken_first = exits.min_by_key(|exit| Some(exit.id) != emit.code.failed_exit);

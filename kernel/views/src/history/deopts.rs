@@ -83,7 +83,13 @@ fn sentence(deopt: &Deopt, links: &mut Links) -> String {
 }
 
 fn frame_title(frame: &Frame) -> String {
-    format!("resumes at AST id {}", frame.resume)
+    /// The AST id of a function's entry, as in V8.
+    const ENTRY: u32 = 3;
+    if frame.resume == ENTRY {
+        "resumes at its start".to_owned()
+    } else {
+        format!("resumes at AST id {}", frame.resume)
+    }
 }
 
 fn text(deopt: &Deopt, glossary: &Glossary) -> String {
@@ -147,7 +153,7 @@ fn frames(deopt: &Deopt) -> Element {
         let cells = [el("td.blue").with(&slot.location), el("td").with(clip(&slot.value, 26))];
         el("tr").keys(&key(&slot.location)).each(cells)
     });
-    let guard = deopt.value.map_or(String::new(), |id| format!("guard v{id}, "));
+    let guard = if deopt.guard.is_empty() { String::new() } else { format!("{}, ", deopt.guard) };
     let caption = el("div.caption")
         .with(el("b").with("optimized frame"))
         .with(el("span.soft").with(format!("{guard}exit at pc {}", deopt.pc)));

@@ -90,7 +90,7 @@ impl<'a> Listing<'a> {
         let mut line = Line::default();
         if let Some(exit) = self.exit(instruction) {
             line = line.run("red", format!("◆ {}", clip(&exit.reason, 44))).term(&exit.reason);
-            line = line.word("soft", exit.value.map_or(String::new(), |id| format!("v{id}")));
+            line = line.word("soft", &exit.guard);
             line = line.word("red bold", if Some(exit.id) == self.failed { "✗ failed" } else { "" });
         }
         line = line.word("soft", clip(&instruction.comment, 44));

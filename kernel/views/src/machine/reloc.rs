@@ -30,14 +30,18 @@ impl View for Reloc {
         if self.bytes_only {
             return hex_pairs(&self.bytes_hex).chunks(16).map(|line| line.join(" ") + "\n").collect();
         }
+        let mut links = Links::new(&self.code.sources);
         let row = |record: &RelocRecord| {
-            let bytes: Vec<String> = record.bytes.iter().map(|byte| format!("{:02x}", byte.value)).collect();
             let fields = |byte| fields(byte).map(|(digits, ..)| digits).collect::<Vec<_>>().join("·");
             let bits: Vec<String> = record.bytes.iter().take(2).map(fields).collect();
             let bits = bits.join(" ") + if record.bytes.len() > 2 { " …" } else { "" };
-            let start =
-                [format!("{:>4}", record.pc), record.mode.clone(), data(record), clip(&record.meaning, 36)];
-            [&start[..], &[bytes.join(" "), bits, clip(&record.instruction, 44)]].concat()
+            let start = [
+                format!("{:>4}", record.pc),
+                record.mode.clone(),
+                data(record),
+                clip(&meaning(record, &mut links), 36),
+            ];
+            [&start[..], &[spaced_hex(&record.bytes), bits, clip(&record.instruction, 44)]].concat()
         };
         let headings = ["  pc", "mode", "data", "meaning", "bytes", "bits", "instruction"];
         let mut text = format!("{}\n{}\n", headed(&headings, self.records.iter().map(row)), saving(self));
@@ -97,6 +101,16 @@ fn saving(reloc: &Reloc) -> String {
     format!("{size}, where a table of {NAIVE_RECORD}-byte rows would take {naive}.")
 }
 
+fn spaced_hex(bytes: &[RelocByte]) -> String {
+    bytes.iter().map(|byte| format!("{:02x}", byte.value)).collect::<Vec<_>>().join(" ")
+}
+
+/// What a record's data stands for; for a position, its source too.
+fn meaning(record: &RelocRecord, links: &mut Links) -> String {
+    let quote = if record.mode.ends_with("POSITION") { links.quote(record.position) } else { String::new() };
+    format!("{} {quote}", record.meaning).trim().to_owned()
+}
+
 fn data(record: &RelocRecord) -> String {
     record.data.map_or(String::new(), |data| data.to_string())
 }
@@ -115,32 +129,33 @@ fn record_keys(record: &RelocRecord, links: &mut Links) -> String {
 }
 
 fn record_row(record: &RelocRecord, links: &mut Links) -> Element {
-    let byte = |(index, byte): (usize, &RelocByte)| {
-        // A long record's payload is told by its first byte; the bits of the others would only fill the row.
-        let is_data = |byte: &RelocByte| matches!(&byte.fields[..], [only] if only.kind == BitsKind::Data);
-        if index > 0 && is_data(byte) && is_data(&record.bytes[index - 1]) {
-            return el("b.bits.data").with(format!("{:02x}", byte.value));
-        }
+    let byte = |byte: &RelocByte| {
         let field = |(digits, kind, meaning): (String, BitsKind, &str)| {
             el("span.bits").class(kind.word()).with(digits).with(el("small").with(meaning))
         };
         el("span.byte").with(el("b").with(format!("{:02x}", byte.value))).each(fields(byte).map(field))
     };
-    let meaning = match record.meaning.as_str() {
-        "" if record.mode.ends_with("POSITION") => links.quote(record.position),
-        meaning => meaning.to_owned(),
-    };
+    // A long record ends in whole bytes of data, which read best as one number.
+    let is_data = |byte: &RelocByte| matches!(&byte.fields[..], [only] if only.kind == BitsKind::Data);
+    let (head, payload) =
+        record.bytes.split_at(record.bytes.iter().position(is_data).unwrap_or(record.bytes.len()));
+    let payload = payload.first().map(|first| {
+        el("span.bits.data")
+            .with(el("b").with(spaced_hex(payload)))
+            .with(el("small").with(&first.fields[0].meaning))
+    });
+    let meaning = meaning(record, links);
     let what = el("td").with(el("b").term(&record.mode).with(&record.mode)).with(
         el("div")
             .with(el("span.green").with(data(record)))
             .with(record.data.map(|_| " "))
-            .with(el("span.soft").term(&record.meaning).with(clip(&meaning, 18))),
+            .with(el("span.soft").term(&record.meaning).with(clip(&meaning, 16))),
     );
     el("tr")
         .keys(&record_keys(record, links))
         .with(el("td.number.blue.bold").with(record.pc.to_string()))
         .with(what)
-        .with(el("td").with(el("div.record").each(record.bytes.iter().enumerate().map(byte))))
+        .with(el("td").with(el("div.record").each(head.iter().map(byte)).with(payload)))
         .with(el("td.wrap").with(clip(&record.instruction, 44)))
 }
 

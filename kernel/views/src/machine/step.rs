@@ -78,6 +78,7 @@ impl View for Step {
             .with(button("first", "⇤", "First step"))
             .with(button("back", "← Back", "Step back"))
             .with(button("forward", "Forward →", "Step forward"))
+            .with(button("over", "Over stubs ↷", "Step over stubs"))
             .with(button("event", "Next call or deopt ⇥", "Run to the next change of code"))
             .with(slider)
             .with(el("span.counter"));
@@ -140,5 +141,9 @@ fn listing_pane(listing: &Listing, ran: impl Fn(u32) -> bool) -> Element {
     }
     let caption = el("div.caption").with(el("b").with(title(listing))).with(el("span.soft.inline-stack"));
     let code = el("div.box").with(caption).with(el("div.scroller").with(rows));
-    el("div.off").attr("data-scope", "").with(code).with(links.pane())
+    el("div.off")
+        .class_if(listing.code.sources.is_empty(), "stub")
+        .attr("data-scope", "")
+        .with(code)
+        .with(links.pane())
 }

@@ -17,6 +17,8 @@ use crate::layout::{Layout, Rect, lay_out};
 
 const TITLE: i32 = 20;
 const PADDING: i32 = 6;
+/// The room that a graph has on a 1280x720 screen, beside its source.
+const SCREEN: (i32, i32) = (840, 480);
 
 /// One line of a block.
 #[derive(Clone, Default)]
@@ -69,6 +71,12 @@ pub fn summary_row(block: &Block, links: &mut Links) -> Row {
     }
 }
 
+pub struct Arrangement {
+    pub layout: Layout,
+    /// How many columns each block has.
+    columns: Vec<usize>,
+}
+
 /// The blocks, by id, and the jumps between them.
 pub struct Flow {
     pub graph: DiGraph<u32, ()>,
@@ -117,44 +125,71 @@ impl Flow {
         line.word("soft", if block.predecessors.len() > 8 { "…" } else { "" })
     }
 
-    /// The size of a block with these rows.
-    pub fn size(&self, block: &Block, rows: &[Row]) -> (i32, i32) {
-        let cells =
-            |row: &Row| row.line.width() + if row.tag.is_empty() { 0 } else { row.tag.len() * 11 / 13 + 2 };
-        let widest = rows.iter().map(cells).fold(self.title(block).width(), usize::max);
-        ((text_width(widest) + 2 * PADDING).max(84), TITLE + rows.len() as i32 * LINE + 3)
+    /// Places the blocks, each with room for the most rows that any of its versions has.
+    pub fn arrange<'a>(&self, versions: impl Iterator<Item = (&'a Block, &'a [Row])>) -> Arrangement {
+        let tag = |row: &Row| if row.tag.is_empty() { 0 } else { row.tag.len() * 11 / 13 + 2 };
+        // For each block, the widths of its title and of its rows, and their number.
+        let mut needs = vec![(0, 0, 0); self.graph.node_count()];
+        for (block, rows) in versions {
+            let (title, widest, number) = &mut needs[self.node(block).index()];
+            *title = self.title(block).width().max(*title);
+            *widest = rows.iter().map(|row| row.line.width() + tag(row)).fold(*widest, usize::max);
+            *number = rows.len().max(*number);
+        }
+        let folding_above = |limit: usize| {
+            let columns: Vec<usize> =
+                needs.iter().map(|&(.., number)| if number > limit { 2 } else { 1 }).collect();
+            let size = |node: NodeIndex, _: &u32| {
+                let ((title, widest, number), columns) = (needs[node.index()], columns[node.index()]);
+                let width = (text_width(widest) + 2 * PADDING) * columns as i32;
+                (
+                    width.max(text_width(title) + 2 * PADDING).max(84),
+                    TITLE + number.div_ceil(columns) as i32 * LINE + 3,
+                )
+            };
+            Arrangement { layout: lay_out(&self.graph.map(size, |_, ()| ()), &self.loops), columns }
+        };
+        // A screen is wide and a graph is tall, so long blocks are set in two columns where that makes it fit.
+        let mut best = folding_above(usize::MAX);
+        for limit in [12, 5] {
+            if best.layout.height > SCREEN.1 && best.layout.width < SCREEN.0 {
+                let folded = folding_above(limit);
+                if folded.layout.width <= SCREEN.0 && folded.layout.height < best.layout.height {
+                    best = folded;
+                }
+            }
+        }
+        best
     }
 
-    /// Places the blocks, given their sizes by node index.
-    pub fn lay_out(&self, sizes: &[(i32, i32)]) -> Layout {
-        lay_out(&self.graph.map(|node, _| sizes[node.index()], |_, ()| ()), &self.loops)
-    }
-
-    pub fn draw_block(&self, block: &Block, rows: &[Row], layout: &Layout) -> Element {
+    pub fn draw_block(&self, block: &Block, rows: &[Row], arrangement: &Arrangement) -> Element {
         let node = self.node(block);
-        let Rect { x, y, width, height } = layout.nodes[node.index()];
+        let Rect { x, y, width, height } = arrangement.layout.nodes[node.index()];
         let outline = rect("rect.block", Rect { x: 0, y: 0, width, height }).attr("rx", 4);
         let title = el("g")
             .keys(&format!("b{}", block.id))
             .with(rect("rect.title", Rect { x: 1, y: 1, width: width - 2, height: TITLE - 1 }).attr("rx", 3))
             .with(self.title(block).svg(PADDING, BASELINE + 2));
+        let (column_width, column_rows) =
+            (width / arrangement.columns[node.index()] as i32, (height - TITLE) / LINE);
         let draw_row = |(index, row): (i32, &Row)| {
-            let top = TITLE + 1 + index * LINE;
-            let area = Rect { x: 1, y: top, width: width - 2, height: LINE };
-            let tag = (!row.tag.is_empty())
-                .then(|| Line::of("", &row.tag).svg(width - 5, top + BASELINE).class("tag"));
+            let (left, top) = (index / column_rows * column_width, TITLE + 1 + index % column_rows * LINE);
+            let area = Rect { x: left + 1, y: top, width: column_width - 2, height: LINE };
+            let tag = Line::of("", &row.tag).svg(area.right() - 4, top + BASELINE).class("tag");
             el("g")
                 .class(row.class)
                 .keys(&row.keys)
                 .with(rect("rect", area).class(tint(row.inlining_id)))
-                .with(row.line.svg(PADDING, top + BASELINE))
-                .with(tag)
+                .with(row.line.svg(left + PADDING, top + BASELINE))
+                .with((!row.tag.is_empty()).then_some(tag))
         };
+        let divider = format!("M{column_width} {TITLE}V{height}");
         group_at(x, y)
             .class_if(self.loops.depth(node) > 0, "looping")
             .with(outline)
             .with(title)
             .each((0..).zip(rows).map(draw_row))
+            .with((column_width < width).then(|| el("path.divider").attr("d", divider)))
     }
 
     /// The edges that leave `block`.
@@ -173,14 +208,11 @@ impl Flow {
 
     /// The whole graph, given each block's rows.
     pub fn picture(&self, blocks: &[Block], rows: &[Vec<Row>]) -> Picture {
-        let mut sizes = vec![(0, 0); self.graph.node_count()];
-        for (block, rows) in blocks.iter().zip(rows) {
-            sizes[self.node(block).index()] = self.size(block, rows);
-        }
-        let layout = self.lay_out(&sizes);
-        let edges: Markup = blocks.iter().map(|block| self.draw_edges(block, &layout)).collect();
+        let arrangement = self.arrange(blocks.iter().zip(rows.iter().map(Vec::as_slice)));
+        let layout = &arrangement.layout;
+        let edges: Markup = blocks.iter().map(|block| self.draw_edges(block, layout)).collect();
         let boxes: Markup =
-            blocks.iter().zip(rows).map(|(block, rows)| self.draw_block(block, rows, &layout)).collect();
+            blocks.iter().zip(rows).map(|(block, rows)| self.draw_block(block, rows, &arrangement)).collect();
         let description = format!("A control-flow graph of {}", count(blocks.len(), "block"));
         Picture { width: layout.width, height: layout.height, description, body: edges.with(boxes) }
     }

@@ -1,6 +1,6 @@
 //! Stage 3: the SSA graph, as control flow, as a dominator tree or as data flow.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use petgraph::algo::dominators::simple_fast;
 use petgraph::graph::{DiGraph, NodeIndex};
@@ -52,7 +52,7 @@ impl View for Graph {
 
     fn text(&self) -> String {
         let flow = Flow::new(self.blocks.iter());
-        let rows = all_rows(self, &mut Links::new(&self.code.sources));
+        let rows = all_rows(self, true, &mut Links::new(&self.code.sources));
         if self.form == GraphForm::Dominators {
             return dominator_tree(&self.blocks, &flow, &mut Links::new(&self.code.sources)).text();
         }
@@ -86,7 +86,7 @@ impl View for Graph {
             }
             GraphForm::DataFlow => data_flow_picture(&data_flow(&self.blocks, &mut links)),
             GraphForm::ControlFlow => {
-                let mut rows = all_rows(self, &mut links);
+                let mut rows = all_rows(self, self.states, &mut links);
                 if rows.iter().map(Vec::len).sum::<usize>() > room.for_items(MAX_ROWS) {
                     rows = self
                         .blocks
@@ -111,7 +111,9 @@ impl View for Graph {
         let mut links = Links::new(&self.code.sources);
         let flow = Flow::new(self.blocks.iter());
         Some(match self.form {
-            GraphForm::ControlFlow => tree::dot(&flow.labelled(&self.blocks, &all_rows(self, &mut links))),
+            GraphForm::ControlFlow => {
+                tree::dot(&flow.labelled(&self.blocks, &all_rows(self, true, &mut links)))
+            }
             GraphForm::Dominators => dominator_tree(&self.blocks, &flow, &mut links).dot(),
             GraphForm::DataFlow => tree::dot(
                 &data_flow(&self.blocks, &mut links).map(|_, card| card.text(""), |_, ()| String::new()),
@@ -120,7 +122,7 @@ impl View for Graph {
     }
 }
 
-fn all_rows(graph: &Graph, links: &mut Links) -> Vec<Vec<Row>> {
+fn all_rows(graph: &Graph, with_clutter: bool, links: &mut Links) -> Vec<Vec<Row>> {
     let writer = Writer::new(&graph.blocks);
     let line = |value: &Value| match Some(value.id) == graph.code.failed_value {
         true => (writer.definition(value).word("red bold", "✗ failed"), "removed-row"),
@@ -130,6 +132,7 @@ fn all_rows(graph: &Graph, links: &mut Links) -> Vec<Vec<Row>> {
         let values = block
             .values
             .iter()
+            .filter(|value| with_clutter || !writer.is_clutter(value))
             .map(|value| (value, line(value)))
             .map(|(value, (line, class))| (value, line, class));
         blocks::rows(block, values, graph.states, links)
@@ -162,10 +165,10 @@ fn dominator_tree(blocks: &[Block], flow: &Flow, links: &mut Links) -> Tree {
 /// Values and their uses. Constants are written into their users, where they would only add clutter.
 fn data_flow(blocks: &[Block], links: &mut Links) -> DiGraph<Card, ()> {
     let writer = Writer::new(blocks);
-    let used: HashSet<u32> = values(blocks).flat_map(|value| value.operands.iter().copied()).collect();
+
     let takes_part = |value: &&Value| {
         !matches!(value.role, Role::State | Role::Constant)
-            && (used.contains(&value.id) || !value.operands.is_empty())
+            && (writer.used.contains(&value.id) || !value.operands.is_empty())
     };
     let mut graph = DiGraph::new();
     let mut nodes = HashMap::new();

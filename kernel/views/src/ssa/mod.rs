@@ -8,7 +8,7 @@ mod inlining;
 mod passes;
 mod regalloc;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use report::{Block, Representation, Role, Value};
 
@@ -56,12 +56,15 @@ pub struct Writer<'a> {
     values: HashMap<u32, &'a Value>,
     /// The width of the longest name, so that opcodes line up.
     name_width: usize,
+    /// The values that something besides a frame state reads.
+    used: HashSet<u32>,
 }
 
 impl<'a> Writer<'a> {
     pub fn new(blocks: &'a [Block]) -> Writer<'a> {
         let name_width = values(blocks).map(|value| value.id).max().unwrap_or(0).to_string().len() + 1;
-        Writer { values: values(blocks).map(|value| (value.id, value)).collect(), name_width }
+        let used = values(blocks).flat_map(|value| value.operands.iter().copied()).collect();
+        Writer { used, values: values(blocks).map(|value| (value.id, value)).collect(), name_width }
     }
 
     /// A use of a value, in the colour of its representation.
@@ -91,5 +94,18 @@ impl<'a> Writer<'a> {
         Line::of("red", if value.guard { "◆" } else { " " })
             .word(look(value.representation).1, format!("{:<1$} ", name(value), self.name_width))
             .then(self.operation(value))
+            .word(
+                "soft",
+                if value.variable.is_empty() {
+                    String::new()
+                } else {
+                    format!("; {}", clip(&value.variable, 14))
+                },
+            )
+    }
+
+    /// Whether a picture can leave a value out: a jump that its arrow shows, or a constant that only frame states use.
+    pub fn is_clutter(&self, value: &Value) -> bool {
+        value.opcode == "Goto" || (value.opcode == "Constant" && !self.used.contains(&value.id))
     }
 }

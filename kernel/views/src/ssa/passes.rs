@@ -82,11 +82,12 @@ impl Step<'_> {
                 }
                 place += 1;
             }
+            merged.retain(|(value, _)| kinds.contains_key(&value.id) || !new.is_clutter(value));
             let marked = merged.into_iter().map(|(value, here)| {
                 let (sign, _, colour, class) =
                     kinds.get(&value.id).map_or((" ", "", "", ""), |kind| kind.look());
                 let line = Line::of(colour, sign).then(if here { &new } else { &old }.definition(value));
-                (value, line, if here || sign == "−" { class } else { "struck" })
+                (value, line, if here || sign == "−" { class } else { "ghost" })
             });
             blocks::rows(block, marked, false, links)
         };
@@ -171,19 +172,15 @@ fn stepped_picture(steps: &[Step], links: &mut Links, room: Room) -> Option<Pict
         return None;
     }
     let rows: Vec<Vec<(&Block, Vec<Row>)>> = steps.iter().map(|step| step.rows(links)).collect();
-    let mut sizes = vec![(84, 24); flow.graph.node_count()];
-    for (block, rows) in rows.iter().flatten() {
-        let (size, needed) = (&mut sizes[flow.node(block).index()], flow.size(block, rows));
-        *size = (size.0.max(needed.0), size.1.max(needed.1));
-    }
-    let layout = flow.lay_out(&sizes);
+    let arrangement = flow.arrange(rows.iter().flatten().map(|(block, rows)| (*block, rows.as_slice())));
+    let layout = &arrangement.layout;
 
     let mut looks: Vec<(Markup, Vec<usize>)> = Vec::new();
     let mut known: HashMap<Markup, usize> = HashMap::new();
     let mut drawn_rows = 0;
     for (step, blocks) in rows.iter().enumerate() {
         for (block, rows) in blocks {
-            let look = flow.draw_edges(block, &layout).with(flow.draw_block(block, rows, &layout));
+            let look = flow.draw_edges(block, layout).with(flow.draw_block(block, rows, &arrangement));
             let index = *known.entry(look).or_insert_with_key(|look| {
                 drawn_rows += rows.len() + 2;
                 looks.push((look.clone(), Vec::new()));
@@ -198,7 +195,7 @@ fn stepped_picture(steps: &[Step], links: &mut Links, room: Room) -> Option<Pict
     Some(Picture {
         width: layout.width,
         height: layout.height,
-        description: format!("A control-flow graph of {}, pass by pass", count(sizes.len(), "block")),
+        description: format!("A control-flow graph of {}, pass by pass", count(layout.nodes.len(), "block")),
         body: looks.into_iter().map(|(look, steps)| el("g").at_steps(&steps).with(look)).collect(),
     })
 }

@@ -2,7 +2,7 @@
 //!
 //! A bar is a value living in that place. A dashed line joins the pieces of an interval that was split.
 
-use report::{Interval, Regalloc};
+use report::{Interval, Piece, Regalloc};
 
 use super::look;
 use crate::draw::frame::{Body, Heading, Room, View, above, legend, omission};
@@ -15,12 +15,12 @@ use crate::draw::style::tint;
 use crate::layout::Rect;
 
 const MAX_INSTRUCTIONS: usize = 700;
-const COLUMN: i32 = 44;
+const COLUMN: i32 = 50;
 const TOP: i32 = 26;
 
 impl View for Regalloc {
     fn heading(&self) -> Heading {
-        let split = self.intervals.iter().filter(|interval| interval.pieces.len() > 1).count();
+        let split = self.intervals.iter().filter(|interval| allocated(interval).count() > 1).count();
         let spilled =
             self.intervals.iter().filter(|interval| interval.pieces.iter().any(|piece| piece.spilled));
         Heading::of_code("Register allocation", &self.code)
@@ -72,6 +72,11 @@ fn name(interval: &Interval) -> String {
     interval.value.map_or("tmp".to_owned(), |id| format!("{}{id}", look(interval.representation).0))
 }
 
+/// The pieces that take up a register or a spill slot. An argument or a constant needs neither until it is used.
+fn allocated(interval: &Interval) -> impl Iterator<Item = &Piece> {
+    interval.pieces.iter().filter(|piece| !matches!(piece.location.as_str(), "frame" | "constant"))
+}
+
 struct Chart<'a> {
     report: &'a Regalloc,
     shown: usize,
@@ -85,7 +90,7 @@ impl<'a> Chart<'a> {
     const MAX_TEXT: usize = 44;
 
     fn new(report: &'a Regalloc, shown: usize) -> Chart<'a> {
-        let pieces = report.intervals.iter().flat_map(|interval| &interval.pieces);
+        let pieces = report.intervals.iter().flat_map(allocated);
         let mut places: Vec<(bool, &str)> =
             pieces.map(|piece| (piece.spilled, piece.location.as_str())).collect();
         let numbered = |name: &str| name.ends_with(|last: char| last.is_ascii_digit());
@@ -169,7 +174,7 @@ impl<'a> Chart<'a> {
         let value = interval.value.map_or(String::new(), |id| format!("v{id}"));
         let mut group = el("g.interval").keys(&format!("{value} {}", links.key(interval.position))).tip(&tip);
         let mut previous: Option<i32> = None;
-        for piece in &interval.pieces {
+        for piece in allocated(interval) {
             let x = self.x(&piece.location);
             let ranges = piece.ranges.iter().map(|&(from, to)| (self.y(from), self.y(to)));
             for (index, (top, end)) in ranges.filter(|&(top, _)| top < bottom).enumerate() {
@@ -177,6 +182,9 @@ impl<'a> Chart<'a> {
                 group = group.with(rect("rect.bar", bar).class(colour).attr("rx", 3));
                 if bar.height >= 12 {
                     group = group.with(Line::of("", name(interval)).svg(x + 6, top + 11).class("label"));
+                }
+                if bar.height >= 26 && plain::width(&interval.label) <= 5 {
+                    group = group.with(Line::of("bold", &interval.label).svg(x + 6, top + 23).class("label"));
                 }
                 if let Some(from) = previous.filter(|&from| index == 0 && from != x) {
                     let path = format!("M{} {top}H{}", from + COLUMN / 2, x + COLUMN / 2);
@@ -187,7 +195,7 @@ impl<'a> Chart<'a> {
         }
         for read in interval.uses.iter().filter(|read| self.y(read.at) < bottom) {
             let covers = |&(from, to): &(u32, u32)| from <= read.at && read.at <= to;
-            if let Some(piece) = interval.pieces.iter().find(|piece| piece.ranges.iter().any(covers)) {
+            if let Some(piece) = allocated(interval).find(|piece| piece.ranges.iter().any(covers)) {
                 let dot = el("circle").class(if read.deopt_only { "kept" } else { "read" }).attr("r", 3);
                 group = group
                     .with(dot.attr("cx", self.x(&piece.location) + COLUMN - 8).attr("cy", self.y(read.at)));
