@@ -1,6 +1,6 @@
-// Constants meet after inlining, where an operator's feedback comes from other callers and says "Smi".
+// Constants meet after inlining, where the operator's feedback may have come from other callers: here it is made to say "Smi".
 const withOperands = (operator, a, b) =>
-  `(() => { const op = (x, y) => x ${operator} y; op(3, 2); return function folded(k) { return k ? op(${a}, ${b}) : op(3, 2); }; })()`;
+  `(() => { const op = (x, y) => x ${operator} y; return [op, function folded() { return op(${a}, ${b}); }]; })()`;
 
 exercise({
   language: "rust",
@@ -26,12 +26,12 @@ exercise({
       ["+", "Add", 2147483647, 1, 2147483648],
       ["-", "Sub", -2147483647, 2, -2147483649],
     ]) {
-      const folded = cutaway.evaluate(withOperands(operator, a, b));
-      for (const k of [true, false, true, false]) folded(k);
-      cutaway.assume("op", `"x ${operator} y"`, "smi");
+      const [op, folded] = cutaway.evaluate(withOperands(operator, a, b));
+      folded();
+      cutaway.assume(op, `"x ${operator} y"`, "smi");
       cutaway.optimize(folded);
       const left = values(folded, opcode, pass).length;
-      expectEqual(folded(true), exact, `With your pass, ${a} ${operator} ${b}`, "That result is no int32, so leave the operation to fail its check.");
+      expectEqual(folded(), exact, `With your pass, ${a} ${operator} ${b}`, "That result is no int32, so leave the operation to fail its check.");
       expect(left === 0 || !Object.is(exact, exact | 0), `Expected ${a} ${operator} ${b} to be folded, but the ${opcode} is still there after your pass.`);
     }
   },

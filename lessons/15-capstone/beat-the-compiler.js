@@ -30,7 +30,7 @@ exercise({
     cutaway.pipeline(`add ${pass} --after gvn`);
     const after = total();
     const saving = ((100 * (before - after)) / before).toFixed(1);
-    expect(saving >= 3, `Expected a saving of 3%, but the programs went from ${before} to ${after} instructions (${saving}%). Add your pass with %pipeline, and see what is left in %graph leftovers --after all.`);
+    expect(saving >= 5, `Expected a saving of 5%, but the programs went from ${before} to ${after} instructions (${saving}%). Add your pass with %pipeline, and see what is left in %graph leftovers --after all.`);
     return `From ${before} to ${after} instructions, a saving of ${saving}%, with every answer the same.`;
   },
 });
