@@ -32,10 +32,20 @@ pub fn run(graph: &mut Graph) {
         graph.set_representation(phi, if is_never_unboxed(phi) { Tagged } else { Representation::None });
     }
 
+    // A call has no feedback on its arguments, so the builder made these doubles. They may yet be integers.
+    let mut was_double = ValueMap::new(graph, false);
+    for &value in &values {
+        if matches!(graph.op(value), Op::MathMin | Op::MathMax) && graph.representation(value) == Double {
+            was_double[value] = true;
+            graph.set_representation(value, Int32);
+        }
+    }
+
     let widen = |graph: &mut Graph, mut pending: Vec<ValueId>| {
         while let Some(value) = pending.pop() {
             let has_widened = match graph.op(value) {
                 Op::Phi => widen_phi(graph, value, bets[value], is_never_unboxed),
+                _ if was_double[value] => widen_extreme(graph, value),
                 _ => widen_arithmetic(graph, value),
             };
             if has_widened {
@@ -43,7 +53,7 @@ pub fn run(graph: &mut Graph) {
             }
         }
     };
-    widen(graph, values.into_iter().rev().collect());
+    widen(graph, values.iter().copied().rev().collect());
     for &phi in &phis {
         if graph.representation(phi) == Representation::None {
             // Its inputs are constants that would have suited a uint32 as well.
@@ -52,6 +62,11 @@ pub fn run(graph: &mut Graph) {
         }
     }
 
+    for value in values {
+        if was_double[value] && graph.representation(value) == Int32 {
+            graph.note(value, "both its operands are integers");
+        }
+    }
     for phi in phis {
         let has_tagged_input = graph.operands(phi).iter().any(|&input| graph.representation(input) == Tagged);
         let why = match graph.representation(phi) {
@@ -76,6 +91,13 @@ fn widen_phi(
         // A phi that mixes numbers with other things is no candidate for a bet.
         Tagged if graph.op(input) == Op::Phi && !is_never_unboxed(input) => Tagged,
         Tagged if graph.as_number(input).is_none() => bet.unwrap_or(Tagged),
+        Double
+            if bet == Some(Int32)
+                && may_well_be_integer(graph, input)
+                && is_made_before(graph, input, phi) =>
+        {
+            Int32
+        }
         _ => match graph.as_number(input) {
             Some(number) if Int32.holds(number) && Uint32.holds(number) => Representation::None,
             Some(number) => [Int32, Uint32].into_iter().find(|narrow| narrow.holds(number)).unwrap_or(Double),
@@ -88,9 +110,34 @@ fn widen_phi(
     new != old
 }
 
+/// Whether a double is one only for want of feedback. Its integer users have some, and know better.
+fn may_well_be_integer(graph: &Graph, value: ValueId) -> bool {
+    use Op::*;
+    matches!(graph.op(value), MathMin | MathMax | MathAbs | MathFloor | MathCeil | MathRound | MathTrunc)
+}
+
+fn is_made_before(graph: &Graph, value: ValueId, phi: ValueId) -> bool {
+    !graph.control_flow().dominates(graph.block_of(phi), graph.block_of(value))
+}
+
+fn widen_extreme(graph: &mut Graph, value: ValueId) -> bool {
+    let is_wider =
+        |&operand: &ValueId| !matches!(graph.representation(operand), Int32 | Representation::None);
+    let must_widen = graph.representation(value) == Int32 && graph.operands(value).iter().any(is_wider);
+    if must_widen {
+        graph.set_representation(value, Double);
+    }
+    must_widen
+}
+
 fn widen_arithmetic(graph: &mut Graph, value: ValueId) -> bool {
     const WHY: &str = "an operand is a double";
-    let has_double = || graph.operands(value).iter().any(|&operand| graph.representation(operand) == Double);
+    // The builder makes `MathMin` and its like int32 by its operands' looks, where other arithmetic has feedback.
+    let has_feedback = !may_well_be_integer(graph, value);
+    let is_double = |&operand: &ValueId| {
+        graph.representation(operand) == Double && !(has_feedback && may_well_be_integer(graph, operand))
+    };
+    let has_double = || graph.operands(value).iter().any(is_double);
     match graph.op(value) {
         op if op.can_widen() && graph.representation(value) == Int32 && has_double() => {
             graph.set_representation(value, Double);
@@ -176,7 +223,10 @@ fn place_bets(
         let (seen, block) = (evidence[phi], graph.block_of(phi));
         let has_state = |&from| graph.terminator(from).is_some_and(|jump| latest[jump].is_some());
         let can_check = graph.predecessors(block).iter().zip(graph.operands(phi)).all(|(from, &input)| {
-            has_state(from) || graph.op(input) != Op::Phi && graph.representation(input).is_number()
+            let needs_no_check = graph.op(input) != Op::Phi
+                && graph.representation(input).is_number()
+                && !may_well_be_integer(graph, input);
+            needs_no_check || has_state(from)
         });
         // Tagging an integer is one shift, which is worth no risk outside a loop.
         let would_pay = seen.receives_double || flow.loop_depth(block) > 0;

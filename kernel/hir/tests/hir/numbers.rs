@@ -602,3 +602,80 @@ fn a_sum_that_wraps_may_be_negative() {
       Return t10
     ");
 }
+
+#[test]
+fn the_larger_of_two_integers_is_one_but_not_of_a_parameter() {
+    let graph = "
+        B0
+          t0 Parameter a
+          t1 Parameter b
+          Simulate a=t0 b=t1
+          i5 ArrayLength t0
+          d6 MathMax t0 1
+          Goto B1
+        B1
+          v2 Phi 0 d4
+          Simulate a=v2 b=t1
+          Branch t1 B2 B3
+        B2
+          d4 MathMax v2 i5
+          Goto B1
+        B3
+          Return v2";
+    assert_snapshot!(typed("", graph), @"
+    B0
+      t0 Parameter a
+      t1 Parameter b
+      i5 ArrayLength t0
+      d15 Change undefined-as-nan t0 tag?
+      d6 MathMax d15 1
+      Goto B1
+    B1
+      i2 Phi 0 i4
+      Branch t1 B2 B3
+    B2
+      i4 MathMax i2 i5
+      Goto B1
+    B3
+      t17 Change i2
+      Return t17
+    ");
+}
+
+#[test]
+fn a_counter_that_starts_at_a_maximum_stays_an_integer() {
+    let graph = "
+        B0
+          t0 Parameter a
+          t1 Parameter b
+          Simulate a=t0 b=t1
+          d5 MathMax t0 0
+          Goto B1
+        B1
+          v2 Phi d5 i4
+          Simulate a=v2 b=t1
+          Branch t1 B2 B3
+        B2
+          i4 Add v2 1
+          Goto B1
+        B3
+          Return v2";
+    assert_snapshot!(typed("", graph), @"
+    B0
+      t0 Parameter a
+      t1 Parameter b
+      d14 Change undefined-as-nan t0 tag?
+      d5 MathMax d14 0
+      i17 Change d5 -0? fraction?
+      Goto B1
+    B1
+      i2 Phi i17 i4
+      Branch t1 B2 B3
+    B2
+      i4 Add i2 1 overflow?
+      Goto B1
+    B3
+      t16 Change i2
+      Return t16
+    ");
+}
