@@ -282,7 +282,12 @@ impl Graph {
         self.blocks.len()
     }
 
-    /// The reasons recorded since they were last taken.
+    /// The reasons that the current pass has given so far.
+    pub fn notes(&self) -> &[Note] {
+        &self.notes
+    }
+
+    /// The same, leaving none.
     pub fn take_notes(&mut self) -> Vec<Note> {
         std::mem::take(&mut self.notes)
     }

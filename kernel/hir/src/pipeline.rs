@@ -49,6 +49,7 @@ passes! {
     "canonicalize" canonicalize false "Folds constants, and simplifies identities such as x * 1.";
     "gvn" gvn false "Global value numbering: reuses an equal instruction that dominates this one.";
     "licm" licm false "Loop-invariant code motion: moves what is the same in every iteration out of the loop.";
+    "unused-values" unused_values false "Removes dead values and frame states early, so that they do not stand in the way of truncation.";
     "truncation" truncation false "Drops overflow and -0 checks whose outcome no user could see.";
     "bounds-checks" bounds_checks false "Removes bounds checks that a loop's test or an earlier check implies.";
     "range-analysis" range_analysis false "Drops overflow, -0 and division checks that the operands' ranges rule out.";
@@ -63,6 +64,7 @@ pub const ORDER: &[(&str, &str, &str)] = &[
     ("changes", "gvn", "until then, arithmetic hides the checks of its operands"),
     ("changes", "licm", "until then, arithmetic hides the checks of its operands"),
     ("changes", "truncation", "it follows values through their Changes"),
+    ("changes", "unused-values", "an unused x * 1 must still check that x is a number"),
     ("changes", "dead-code", "an unused x * 1 must still check that x is a number"),
     ("licm", "bounds-checks", "a load whose check is gone must stay behind the test that implied it"),
     ("licm", "range-analysis", "a division whose check is gone must stay behind the test that implied it"),

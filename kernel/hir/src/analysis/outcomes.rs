@@ -27,6 +27,14 @@ pub fn visit_reachable(graph: &mut Graph, mut visit: impl FnMut(&mut Graph, Valu
     }
 }
 
+/// If the pass has folded a branch, removes the code beyond it, and the phis that have no choice left.
+pub fn clear_up(graph: &mut Graph) {
+    if graph.notes().iter().any(|note| graph.op(note.value) == Op::Goto) {
+        graph.tidy();
+        redundant_phis::run(graph);
+    }
+}
+
 /// Folds a test, a check or a branch if its outcome is certain, and tells whether it did. `types` says what a
 /// value may be at this point.
 pub fn fold(graph: &mut Graph, value: ValueId, types: impl Fn(&Graph, ValueId) -> Types) -> bool {

@@ -9,13 +9,12 @@
 
 use crate::analysis::forward::{self, Knowledge, remember};
 use crate::analysis::{entry_condition, outcomes};
-use crate::passes::redundant_phis;
+
 use crate::{Allocation, BlockId, Checks, Constant, Effects, Graph, Op, ShapeId, Shapes, Types, ValueId};
 
 pub fn run(graph: &mut Graph) {
     forward::propagate::<Known>(graph);
-    graph.tidy();
-    redundant_phis::run(graph);
+    outcomes::clear_up(graph);
 }
 
 #[derive(Clone, Copy, PartialEq)]

@@ -5,7 +5,7 @@
 //! with them the phis and calls that would make an object escape.
 
 use crate::analysis::outcomes;
-use crate::passes::redundant_phis;
+
 use crate::{Allocation, Graph, Op};
 
 pub fn run(graph: &mut Graph) {
@@ -19,7 +19,5 @@ pub fn run(graph: &mut Graph) {
             outcomes::fold(graph, value, Graph::types);
         }
     });
-    // A loop may have lost its back edge.
-    graph.tidy();
-    redundant_phis::run(graph);
+    outcomes::clear_up(graph);
 }

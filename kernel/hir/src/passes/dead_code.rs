@@ -17,7 +17,7 @@ pub fn run(graph: &mut Graph) {
     }
 }
 
-pub fn live_values(graph: &Graph) -> ValueMap<bool> {
+fn live_values(graph: &Graph) -> ValueMap<bool> {
     let states = graph.frame_states();
     let mut is_live = ValueMap::new(graph, false);
     let mut pending = graph.values();

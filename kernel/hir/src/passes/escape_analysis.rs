@@ -12,7 +12,7 @@
 use crate::analysis::outcomes;
 use crate::ids::QuickMap;
 use crate::passes::load_elimination::fits;
-use crate::passes::{dead_branches, dead_phis};
+use crate::passes::{dead_branches, dead_phis, redundant_phis};
 use crate::{Allocation, BlockId, Constant, Field, Graph, Op, Role, ShapeId, ValueId};
 
 /// Every frame state lists all the fields, so a large object costs more than it saves.
@@ -36,6 +36,7 @@ pub fn run(graph: &mut Graph) {
             break;
         }
         dead_branches::run(graph);
+        redundant_phis::run(graph);
         dead_phis::run(graph);
     }
 }

@@ -16,3 +16,4 @@ pub mod range_analysis;
 pub mod redundant_phis;
 pub mod representations;
 pub mod truncation;
+pub mod unused_values;

@@ -4,14 +4,14 @@
 //! In `a * b < c` nobody sees whether the product is 0 or -0. We work backwards from the users to find how much of
 //! each value matters.
 //!
-//! Two traps. A frame state sees everything, because baseline code may do anything with the value; so the states
-//! at which nothing resumes go first. And wrapping is right only if the true result is exact as a double, which
+//! Two traps. A frame state sees everything, because baseline code may do anything with the value; so it pays
+//! that `unused-values` has run. And wrapping is right only if the true result is exact as a double, which
 //! has 53 bits: `(a * b) | 0` is *not* the low half of the product, as the double has lost its low bits.
 
 use crate::Representation::{Double, Int32, Uint32};
 use crate::ids::QuickMap;
 use crate::passes::{canonicalize, dead_code};
-use crate::{Checks, Conversion, Graph, Op, ValueId, ValueMap};
+use crate::{Checks, Conversion, Graph, Op, Role, ValueId, ValueMap};
 
 /// The bits that a 32-bit integer can grow by, and still be exact as a double.
 const HEADROOM: u32 = 53 - 32;
@@ -28,7 +28,7 @@ enum Demand {
 
 pub fn run(graph: &mut Graph) {
     narrow_double_arithmetic(graph);
-    dead_code::run(graph);
+
     let demands = demands(graph);
     for value in graph.values() {
         let demand = demands[value];
@@ -36,7 +36,7 @@ pub fn run(graph: &mut Graph) {
             graph.replace(value, graph.operand(value, 0), canonicalize::IDENTITY);
             continue;
         }
-        if graph.checks(value).is_empty() || demand == Demand::Everything {
+        if graph.checks(value).is_empty() || matches!(demand, Demand::Nothing | Demand::Everything) {
             continue;
         }
         if may_wrap(graph, value, demand).is_some() {
@@ -52,13 +52,13 @@ pub fn run(graph: &mut Graph) {
 fn demands(graph: &Graph) -> ValueMap<Demand> {
     let mut demands = ValueMap::new(graph, Demand::Nothing);
     let mut pending = graph.values();
+    pending.retain(|&value| dead_code::must_happen(graph, value) || graph.role(value) == Role::State);
     while let Some(user) = pending.pop() {
         for (index, &operand) in graph.operands(user).iter().enumerate() {
-            if !graph.representation(operand).is_number() {
-                demands[operand] = Demand::Everything;
-                continue;
-            }
-            let demand = demand_on_operand(graph, user, index, demands[user]);
+            let demand = match graph.representation(operand).is_number() {
+                true => demand_on_operand(graph, user, index, demands[user]),
+                false => Demand::Everything,
+            };
             if demand > demands[operand] {
                 demands[operand] = demand;
                 pending.push(operand);

@@ -54,7 +54,7 @@ fn snapshots_are_taken_of_the_passes_that_did_something() {
     let runs = Pipeline::default().run(&mut parse(SUM), options).unwrap();
     let busy: Vec<&str> =
         runs.iter().filter(|run| run.graph.is_some()).map(|run| run.name.as_str()).collect();
-    assert_eq!(busy, [PassRun::BUILT, "representations", "changes", "licm", "truncation"]);
+    assert_eq!(busy, [PassRun::BUILT, "representations", "changes", "licm", "unused-values"]);
 }
 
 #[test]
