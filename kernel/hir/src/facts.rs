@@ -114,6 +114,7 @@ impl Facts {
         count == self.fixed_count || (count > self.fixed_count && self.rest.is_some())
     }
 
+    #[inline(always)]
     pub(crate) fn new(role: Role, operands: &[Representation]) -> Facts {
         let mut fixed = [Representation::None; 3];
         fixed[..operands.len()].copy_from_slice(operands);

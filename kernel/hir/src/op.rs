@@ -39,7 +39,8 @@ macro_rules! opcodes {
 
             /// Its facts when its result has the given representation. [`Graph::facts`](crate::Graph::facts)
             /// adds what depends on the table.
-            #[inline]
+            // Most callers want one field, and inlining lets the compiler drop the work for the others.
+            #[inline(always)]
             pub fn facts(self, $own: Representation) -> Facts {
                 match self { $(Op::$name $(($($binding),+))? => $facts,)* }
             }

@@ -7,8 +7,13 @@ use crate::{
 
 impl Graph {
     /// Its opcode's facts, with what the table adds about a stub or a shape.
-    #[inline]
     pub fn facts(&self, value: ValueId) -> Facts {
+        self.some_facts(value)
+    }
+
+    /// For those who read one field: inlined, it computes no other.
+    #[inline(always)]
+    fn some_facts(&self, value: ValueId) -> Facts {
         let op = self.op(value);
         let facts = op.facts(self.representation(value));
         let is_stable = |shape: &ShapeId| self.table[*shape].is_stable;
@@ -31,23 +36,23 @@ impl Graph {
 
     /// What kind of instruction it is.
     pub fn role(&self, value: ValueId) -> Role {
-        self.facts(value).role
+        self.some_facts(value).role
     }
 
     /// The parts of the heap that it reads.
     pub fn reads(&self, value: ValueId) -> Effects {
-        self.facts(value).reads
+        self.some_facts(value).reads
     }
 
     /// The parts of the heap that it writes.
     pub fn writes(&self, value: ValueId) -> Effects {
-        self.facts(value).writes
+        self.some_facts(value).writes
     }
 
     /// Whether it is a guard: it may leave for baseline code, at the latest `Simulate`.
     pub fn can_deoptimize(&self, value: ValueId) -> bool {
         let has_checks = !self.checks(value).is_empty() && !matches!(self.op(value), Op::CompareMap(_));
-        has_checks || self.facts(value).is_guard
+        has_checks || self.some_facts(value).is_guard
     }
 
     /// Whether it may throw or run JavaScript, and so is followed by its lazy state.
@@ -135,7 +140,7 @@ impl Graph {
             | Op::LoadField(_)
             | Op::LoadKeyed(_, Holes::Deoptimize | Holes::Undefined)
             | Op::AccessArgumentsAt => Types::ANY - Types::HOLE,
-            _ => self.facts(value).types,
+            _ => self.some_facts(value).types,
         }
     }
 

@@ -88,6 +88,12 @@ fn outcome(graph: &Graph, value: ValueId, types: impl Fn(&Graph, ValueId) -> Typ
             literal_of(graph, first).map(|actual| actual == function)
         }
         Op::CheckValue(object) => graph.as_constant(first).map(|actual| actual == Constant::Object(object)),
+        // An integer cannot be NaN, which is unlike even itself.
+        Op::Compare(comparison, _)
+            if first == graph.operand(value, 1) && types(graph, first) == Types::SMI =>
+        {
+            Some(comparison.holds(0.0, 0.0))
+        }
         Op::Compare(comparison, _) => {
             Some(comparison.holds(graph.as_number(first)?, graph.as_number(graph.operand(value, 1))?))
         }

@@ -195,3 +195,29 @@ fn a_value_lives_for_a_frame_state_only_if_a_guard_resumes_there() {
       Return t0
     ");
 }
+
+#[test]
+fn an_integer_equals_itself_but_a_double_may_not() {
+    let graph = "
+        B0
+          t0 Parameter a
+          t1 Parameter b
+          Simulate a=t0 b=t1
+          i2 ArrayLength t0
+          t3 Compare == i2 i2
+          d4 MathSqrt t1
+          t5 Compare == d4 d4
+          t6 Allocate Array[tagged] t3 t5
+          Return t6";
+    assert_snapshot!(after("dead-branches", graph), @"
+    B0
+      t0 Parameter a
+      t1 Parameter b
+      Simulate before#0 a=t0 b=t1
+      i2 ArrayLength t0
+      d4 MathSqrt t1
+      t5 Compare == d4 d4
+      t6 Allocate Array[tagged] true t5
+      Return t6
+    ");
+}
