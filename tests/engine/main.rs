@@ -1,5 +1,6 @@
 //! Tests of the whole engine: programs in every mode, and the mechanisms seen from inside.
 
+mod heap;
 mod language;
 mod mechanisms;
 mod programs;

@@ -4,7 +4,7 @@
 //! slot 1, and what it [`Yields`] in slot 2.
 
 use runtime::{
-    Call, ElementsKind, InstanceType, JsObject, JsResult, Prototype, Runtime, Thrown, Value, describe_value,
+    Call, ElementsKind, InstanceType, JsObject, JsResult, Prototype, Runtime, Value, describe_value,
 };
 
 use crate::define::Holder;
@@ -168,7 +168,9 @@ pub fn iterate_with(
         };
         let Some(item) = item else { return Ok(()) };
         if let Err(thrown) = visit(rt, item) {
-            return Err(close_after(rt, iterator, thrown));
+            let exception = rt.catch(thrown)?;
+            rt.close_iterator(iterator, true)?;
+            return Err(rt.rethrow(exception));
         }
     }
 }
@@ -177,19 +179,4 @@ fn step_by_protocol(rt: &mut Runtime, iterator: JsObject, next: Value) -> JsResu
     let result = rt.call(next, iterator.value(), &[])?;
     let result = require_object(rt, result, "Iterator result")?;
     (!rt.get(result, rt.names.done)?.to_boolean()).then(|| rt.get(result, rt.names.value)).transpose()
-}
-
-/// Lets the iterator clean up. Whatever that throws, the first exception is the one that goes on.
-fn close_after(rt: &mut Runtime, iterator: JsObject, thrown: Thrown) -> Thrown {
-    let close = |rt: &mut Runtime| {
-        let exception = rt.catch(thrown)?;
-        let method = rt.get_method(iterator.value(), rt.names.return_);
-        if let Err(second) =
-            method.and_then(|method| method.map(|method| rt.call(method, iterator.value(), &[])).transpose())
-        {
-            rt.catch(second)?;
-        }
-        Ok(rt.rethrow(exception))
-    };
-    close(rt).unwrap_or_else(|termination| termination)
 }

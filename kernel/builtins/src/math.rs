@@ -46,7 +46,7 @@ pub fn install(rt: &mut Runtime) {
             ("log10", 1, |rt, call| unary(rt, call, libm::log10)),
             ("max", 2, |rt, call| fold(rt, call, f64::NEG_INFINITY, maximum)),
             ("min", 2, |rt, call| fold(rt, call, f64::INFINITY, |left, right| -maximum(-left, -right))),
-            ("hypot", 2, |rt, call| fold(rt, call, 0.0, libm::hypot)),
+            ("hypot", 2, hypot),
             ("clz32", 1, |rt, call| Ok(Value::smi(rt.to_int32(call.argument(0))?.leading_zeros() as i32))),
             ("imul", 2, |rt, call| {
                 Ok(Value::smi(rt.to_int32(call.argument(0))?.wrapping_mul(rt.to_int32(call.argument(1))?)))
@@ -82,6 +82,22 @@ fn fold(rt: &mut Runtime, call: &Call, start: f64, combine: impl Fn(f64, f64) ->
         .iter()
         .try_fold(start, |total, &next| rt.to_number(next).map(|next| combine(total, next)))?;
     Ok(rt.number(result))
+}
+
+/// Scaling by the largest term avoids overflow, and a compensated sum keeps the last digit right.
+fn hypot(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
+    let terms: Vec<f64> =
+        call.arguments.iter().map(|&term| rt.to_number(term).map(f64::abs)).collect::<JsResult<_>>()?;
+    let largest = terms.iter().copied().fold(0.0, f64::max);
+    if largest.is_infinite() {
+        return Ok(rt.number(largest));
+    }
+    let scale = if largest == 0.0 { 1.0 } else { largest };
+    let (sum, _) = terms.iter().fold((0.0, 0.0), |(sum, lost): (f64, f64), term| {
+        let square = (term / scale) * (term / scale) - lost;
+        (sum + square, (sum + square - sum) - square)
+    });
+    Ok(rt.number(sum.sqrt() * scale))
 }
 
 /// NaN wins, and +0 is above -0.

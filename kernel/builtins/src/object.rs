@@ -1,8 +1,8 @@
 //! `Object` and `Object.prototype`.
 
 use runtime::{
-    Attributes, Call, Descriptor, InstanceType, Integrity, JsObject, JsResult, Name, Property, PropertyKey,
-    Prototype, RootedVec, Runtime, StringBuilder, Value, describe_value,
+    Attributes, Call, Descriptor, ElementsKind, InstanceType, Integrity, JsObject, JsResult, Name, Property,
+    PropertyKey, Prototype, RootedVec, Runtime, StringBuilder, Value, describe_value,
 };
 
 use crate::define::Class;
@@ -260,6 +260,11 @@ fn array_of_keys(rt: &mut Runtime, keys: &[PropertyKey]) -> JsResult<Value> {
 
 fn keys(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
     let object = rt.to_object(call.argument(0))?;
+    if let Some(fields) = object.plain_fields() {
+        let array = rt.new_array_of_kind(ElementsKind::Packed, fields.len());
+        fields.enumerate().for_each(|(index, field)| array.set_fast_element(index, field.name.value()));
+        return Ok(array.into());
+    }
     let keys = enumerable_keys(rt, object)?;
     array_of_keys(rt, &keys)
 }
@@ -281,7 +286,16 @@ fn list_properties(
     call: &Call,
     item: fn(&mut Runtime, PropertyKey, Value) -> Value,
 ) -> JsResult<Value> {
-    let (object, array) = (rt.to_object(call.argument(0))?, rt.new_array(&[]));
+    let object = rt.to_object(call.argument(0))?;
+    let array = crate::array::with_capacity(rt, object.shape().fields().len() as u64)?;
+    if let Some(fields) = object.plain_fields() {
+        for field in fields {
+            let value = rt.field_value(object, field);
+            let item = item(rt, field.name.into(), value);
+            rt.push(array, item);
+        }
+        return Ok(array.into());
+    }
     for &key in own_keys(rt, object)?.iter().filter(|key| !key.is_symbol()) {
         if let Some(value) = enumerable_value(rt, object, key)? {
             let item = item(rt, key, value);

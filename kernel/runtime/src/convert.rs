@@ -159,7 +159,12 @@ impl Runtime {
         }
     }
 
+    #[inline]
     pub fn to_string(&mut self, value: Value) -> JsResult<JsString> {
+        value.as_string().map_or_else(|| self.convert_to_string(value), Ok)
+    }
+
+    fn convert_to_string(&mut self, value: Value) -> JsResult<JsString> {
         let name = match self.to_primitive(value, Hint::String)?.unpack() {
             Unpacked::String(string) => return Ok(string),
             Unpacked::Number(number) => return Ok(self.number_to_string(number)),
@@ -194,6 +199,7 @@ impl Runtime {
     }
 
     /// The `length` of something array-like.
+    #[inline]
     pub fn length_of(&mut self, object: JsObject) -> JsResult<u64> {
         if object.is_array() {
             return Ok(object.array_length().into());

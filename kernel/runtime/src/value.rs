@@ -62,10 +62,12 @@ impl Value {
     }
 
     /// The shape of a heap object; for a Smi, that of a heap number.
+    #[inline]
     pub fn shape(self) -> Gc<Shape> {
         if self.is_smi() { Shape::fixed(InstanceType::HeapNumber) } else { self.read(layout::SHAPE) }
     }
 
+    #[inline]
     pub fn instance_type(self) -> InstanceType {
         if self.is_smi() { InstanceType::HeapNumber } else { self.shape().instance_type }
     }
@@ -86,14 +88,17 @@ impl Value {
         self == Value::hole()
     }
 
+    #[inline]
     pub fn is_number(self) -> bool {
         self.instance_type() == InstanceType::HeapNumber
     }
 
+    #[inline]
     pub fn is_string(self) -> bool {
         self.instance_type().is_string()
     }
 
+    #[inline]
     pub fn is_object(self) -> bool {
         self.instance_type().is_object()
     }
@@ -110,6 +115,7 @@ impl Value {
         (self.instance_type() == InstanceType::Boolean).then(|| self == Value::boolean(true))
     }
 
+    #[inline]
     pub fn as_number(self) -> Option<f64> {
         match self.as_smi() {
             Some(small) => Some(f64::from(small)),
@@ -117,6 +123,7 @@ impl Value {
         }
     }
 
+    #[inline]
     pub fn as_string(self) -> Option<JsString> {
         self.is_string().then_some(JsString(self))
     }
@@ -125,24 +132,29 @@ impl Value {
         (self.instance_type() == InstanceType::Symbol).then_some(JsSymbol(self))
     }
 
+    #[inline]
     pub fn as_object(self) -> Option<JsObject> {
         self.is_object().then_some(JsObject(self))
     }
 
     /// This value as an object, if it is one of exactly that type.
+    #[inline]
     pub fn as_instance_of(self, instance_type: InstanceType) -> Option<JsObject> {
         self.as_object().filter(|_| self.instance_type() == instance_type)
     }
 
+    #[inline]
     pub fn as_function(self) -> Option<JsFunction> {
         self.is_callable().then_some(JsFunction(JsObject(self)))
     }
 
     /// The Rust struct on the heap that this value points at, if it is a `T`.
+    #[inline]
     pub fn as_native<T: Trace + 'static>(self) -> Option<Gc<T>> {
         Gc::downcast(self)
     }
 
+    #[inline]
     pub fn unpack(self) -> Unpacked {
         match self.instance_type() {
             InstanceType::Undefined => Unpacked::Undefined,
@@ -165,6 +177,7 @@ pub fn exact_smi(number: f64) -> Option<i32> {
 
 impl Runtime {
     /// A Smi if one fits, else a new heap number.
+    #[inline]
     pub fn number(&mut self, number: f64) -> Value {
         exact_smi(number).map_or_else(|| self.new_heap_number(number), Value::smi)
     }

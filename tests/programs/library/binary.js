@@ -25,3 +25,5 @@ fails(
   () => new Uint16Array(buffer, 1), () => new Uint8Array(buffer, 4, 5), () => new Uint8Array(-1), () => Uint8Array(1), () => bytes.set([1], 8),
   () => view.getInt16(7), () => new DataView(buffer, 9), () => new DataView({}), () => bytes.map.call([], log), () => new ArrayBuffer(2 ** 50),
 );
+bytes[-1] = bytes[0.5] = bytes.label = 1;
+log(bytes[-1], bytes[0.5], bytes.label);

@@ -29,3 +29,11 @@ function* closing() { try { yield 1; } finally { log("closed"); } }
 fails(() => new Map(closing()), () => map.keys().next.call(queue.keys()));
 class Counting extends Set { add(value) { log("add", value); return super.add(value); } }
 log(new Counting([1]), closing().return(5), `${closing()} ${map.keys()} ${""[Symbol.iterator]()}`);
+
+const recent = new Map();
+for (let index = 0; index < 300; index++) {
+  recent.delete(index % 7);
+  recent.set(index % 11, index);
+  if (recent.size > 4) recent.delete(recent.keys().next().value);
+}
+log(recent);

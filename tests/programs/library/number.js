@@ -15,3 +15,4 @@ log("sin cos tan asin acos atan sinh cosh tanh asinh atanh exp expm1 log log1p s
 const samples = Array.from({ length: 200 }, Math.random);
 log(samples.every(sample => sample >= 0 && sample < 1), new Set(samples).size);
 fails(() => (1).toFixed(101), () => (1).toPrecision(0), () => (1).toString(1), () => (1).toFixed.call("1"));
+log(Math.hypot(1, 2, 3), Math.hypot(), Math.hypot(NaN, 0), Math.hypot(1e300, 1e300));

@@ -33,3 +33,8 @@ fails(
   () => Object.keys(null),
   () => Object.fromEntries([1]),
 );
+
+// A copy does not share the box in which a field keeps its double.
+const moving = { x: 0.5, y: 1 }, copies = [{ ...moving }, Object.values(moving), Object.entries(moving)];
+for (let step = 0; step < 9; step++) moving.x += 1;
+log(copies, { get x() { return 0; }, ...moving });

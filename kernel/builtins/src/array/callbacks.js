@@ -45,7 +45,8 @@
 
   // Sorts the elements of `source` into `target`: values, then every `undefined`, then holes if they are kept.
   function sortInto(target, source, length, compare, keepsHoles) {
-    const { items, spare, undefinedCount } = sortableItems(source, length, keepsHoles);
+    const parts = sortableItems(source, length, keepsHoles);
+    const items = parts[0], spare = parts[1], undefinedCount = parts[2];
     if (compare === undefined) sortAsStrings(items);
     else mergeSort(items, spare, 0, items.length, compare);
     return storeSorted(target, items, undefinedCount, length);

@@ -2,13 +2,13 @@
 //!
 //! The elements are sorted in a private copy, so a comparison that changes the array or throws does no harm.
 
-use runtime::{Attributes, Call, JsResult, RootedVec, Runtime, Value};
+use runtime::{Call, JsResult, RootedVec, Runtime, Value};
 
 use super::access::{define, for_each_present, is_flat, skip_holes, store};
 use super::create::with_capacity;
 use crate::support::integer;
 
-/// `(source, length, keepsHoles)` gives `{items, spare, undefinedCount}`. No item is `undefined`.
+/// `(source, length, keepsHoles)` gives `[items, spare, undefinedCount]`. No item is `undefined`.
 pub fn sortable_items(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
     let (source, length) = (rt.to_object(call.argument(0))?, rt.to_length(call.argument(1))?);
     let (items, mut undefined_count) = (with_capacity(rt, length.min(source.capacity() as u64))?, 0);
@@ -28,14 +28,7 @@ pub fn sortable_items(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
         integer(rt, if call.argument(2).to_boolean() { undefined_count } else { length - count as u64 });
     let spare = rt.new_array_of_kind(items.elements_kind(), count / 2);
     rt.copy_fast(items, 0..count / 2, spare, 0);
-    let result = rt.new_object();
-    for (name, value) in
-        [("items", items.value()), ("spare", spare.value()), ("undefinedCount", undefined_count)]
-    {
-        let name = rt.name(name);
-        rt.define_value(result, name, value, Attributes::DEFAULT);
-    }
-    Ok(result.into())
+    Ok(rt.new_array(&[items.into(), spare.into(), undefined_count]).into())
 }
 
 /// `(items)`: the order when no comparison is given.

@@ -63,6 +63,8 @@ struct Contents {
     /// None, or a power of two of them.
     buckets: Vec<u32>,
     size: usize,
+    /// How many entries at the start are gaps. A cache that evicts its oldest entry makes many.
+    leading_gaps: usize,
     next_serial: u64,
 }
 
@@ -88,6 +90,7 @@ impl Contents {
     /// Drops the gaps, and leaves room for half as many entries again at least.
     fn rebuild(&mut self) {
         self.entries.retain(|entry| !entry.key.is_hole());
+        self.leading_gaps = 0;
         let capacity = (self.size + self.size / 2 + 4).next_power_of_two();
         self.entries.shrink_to(capacity);
         self.entries.reserve_exact(capacity - self.size);
@@ -154,6 +157,8 @@ impl Table {
         let gap = &mut contents.entries[position];
         (gap.key, gap.value) = (Value::hole(), Value::hole());
         contents.size -= 1;
+        contents.leading_gaps +=
+            contents.entries[contents.leading_gaps..].iter().take_while(|entry| entry.key.is_hole()).count();
         if contents.size + 16 < contents.entries.len() / 2 {
             contents.rebuild();
         }
@@ -166,13 +171,14 @@ impl Table {
 
     /// The key and value at or after the cursor, which moves past them.
     pub fn next(&self, cursor: &Cursor) -> Option<(Value, Value)> {
-        let entries = &self.0.borrow().entries;
+        let Contents { entries, leading_gaps, .. } = &*self.0.borrow();
         let (serial, mut position) = (cursor.serial.get(), cursor.position.get());
         let is_in_place =
             position == 0 || entries.get(position - 1).is_some_and(|last| last.serial + 1 == serial);
         if !is_in_place {
             position = entries.partition_point(|entry| entry.serial < serial);
         }
+        position = position.max(*leading_gaps);
         position += entries[position..].iter().position(|entry| !entry.key.is_hole())?;
         cursor.serial.set(entries[position].serial + 1);
         cursor.position.set(position + 1);

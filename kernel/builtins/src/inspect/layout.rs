@@ -104,7 +104,7 @@ pub fn quoted(units: &[u16]) -> String {
             Ok(character) if character == quote => text.extend(['\\', quote]),
             Ok(character) if character.is_control() => text += &format!("\\x{:02X}", u32::from(character)),
             Ok(character) => text.push(character),
-            Err(lone) => text += &format!("\\u{:X}", lone.unpaired_surrogate()),
+            Err(lone) => text += &format!("\\u{:x}", lone.unpaired_surrogate()),
         }
     }
     text.push(quote);

@@ -1,8 +1,8 @@
 //! Values to JSON text.
 
 use runtime::{
-    Attributes, InstanceType, JsObject, JsResult, JsString, PropertyKey, RootedVec, Runtime, StringBuilder,
-    Units, Unpacked, Value,
+    InstanceType, JsObject, JsResult, JsString, PropertyKey, RootedVec, Runtime, StringBuilder, Units,
+    Unpacked, Value,
 };
 use rustc_hash::FxHashSet;
 
@@ -142,17 +142,13 @@ impl Writer<'_> {
 
     fn object(&mut self, object: JsObject) -> JsResult<()> {
         self.out.push_str("{");
-        let (shape, mut is_empty) = (object.shape(), true);
+        let mut is_empty = true;
         let mut write =
             |writer: &mut Self, key| writer.member(object, key, is_empty).map(|wrote| is_empty &= !wrote);
         if let Some(keys) = self.allowed_keys {
             keys.iter().try_for_each(|&key| write(self, key))?;
-        } else if !shape.is_dictionary() && object.elements_kind().is_fast() && object.capacity() == 0 {
-            let fields = shape.fields().filter(|field| field.attributes.has(Attributes::ENUMERABLE));
-            fields
-                .map(|field| PropertyKey::Name(field.name))
-                .filter(|key| !key.is_symbol())
-                .try_for_each(|key| write(self, key))?;
+        } else if let Some(mut fields) = object.plain_fields() {
+            fields.try_for_each(|field| write(self, field.name.into()))?;
         } else {
             enumerable_keys(self.rt, object)?.iter().try_for_each(|&key| write(self, key))?;
         }

@@ -21,6 +21,8 @@ pub const FLAGS: [(char, &str); 8] = [
     ('y', "sticky"),
 ];
 
+/// regress takes quadratic time to compile them, and cannot be interrupted.
+const MAX_ALTERNATIVES: usize = 20_000;
 const MAX_CACHED_PATTERNS: usize = 512;
 const MAX_CACHED_SUBJECTS: usize = 4;
 /// A subject this short is widened on the stack.
@@ -121,6 +123,11 @@ impl Pattern {
             return Ok(pattern);
         }
         let text = source.to_vec();
+        if text.iter().filter(|&&unit| unit == u16::from(b'|')).count() > MAX_ALTERNATIVES {
+            return Err(rt.syntax_error(format!(
+                "Regular expression too large: over {MAX_ALTERNATIVES} alternatives"
+            )));
+        }
         let searching = compile(&text, flags).map_err(|problem| {
             rt.syntax_error(format!("Invalid regular expression: /{source}/{}: {problem}", flags.letters()))
         })?;

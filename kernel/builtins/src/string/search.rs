@@ -109,8 +109,14 @@ pub fn locale_compare(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
         |character| Some((0, lower(character))),
         |character| Some((character.is_uppercase().into(), character)),
     ];
-    let weights = |units, level| super::transform::characters(units).nfd().filter_map(level);
-    let mut orders = levels.into_iter().map(|level| weights(left, level).cmp(weights(right, level)));
+    let decomposed = |units| super::transform::characters(units).nfd();
+    let mut orders = levels.into_iter().map(|level| match (left, right) {
+        (Units::OneByte(left), Units::OneByte(right)) if left.is_ascii() && right.is_ascii() => {
+            let weigh = |&byte: &u8| level(byte.into());
+            left.iter().map(weigh).cmp(right.iter().map(weigh))
+        }
+        _ => decomposed(left).filter_map(level).cmp(decomposed(right).filter_map(level)),
+    });
     Ok(Value::smi(orders.find(|order| order.is_ne()).unwrap_or(Ordering::Equal) as i32))
 }
 

@@ -137,6 +137,7 @@ impl Runtime {
     }
 
     /// Call before an allocation whose size a script chose. Stops the script if the heap cannot take it.
+    #[inline]
     pub fn reserve(&mut self, bytes: usize) -> JsResult<()> {
         let exceeds = |heap: &Heap| heap.live_bytes.saturating_add(bytes) > heap.limit;
         if exceeds(&self.heap) && self.heap.pauses == 0 {

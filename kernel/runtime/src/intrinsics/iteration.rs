@@ -46,7 +46,7 @@ impl Runtime {
     }
 
     /// While an exception is on its way, it wins over whatever goes wrong here.
-    pub(super) fn close_iterator(&mut self, iterator: JsObject, is_throwing: bool) -> JsResult<()> {
+    pub fn close_iterator(&mut self, iterator: JsObject, is_throwing: bool) -> JsResult<()> {
         let close = |rt: &mut Runtime| {
             let Some(method) = rt.get_method(iterator.value(), rt.names.return_)? else { return Ok(()) };
             let result = rt.call(method, iterator.value(), &[])?;

@@ -29,12 +29,15 @@ impl Runtime {
             return self.drain_cursor(cursor, array);
         };
         self.reserve(size_of::<Value>() * source.array_length() as usize)?;
-        self.ensure_elements(
-            array,
-            array.elements_kind(),
-            (array.array_length() + source.array_length()) as usize,
-        );
-        for index in 0..source.array_length() as usize {
+        let (start, count) = (array.array_length() as usize, source.array_length() as usize);
+        let are_flat = array.elements_kind().is_fast() && source.elements_kind().is_fast();
+        if are_flat && !source.elements_kind().is_holey() && start + count <= JsObject::MAX_FAST_LENGTH {
+            self.ensure_elements(array, source.elements_kind(), start + count);
+            self.copy_fast(source, 0..count, array, start);
+            array.set_fast_length(start + count);
+            return Ok(());
+        }
+        for index in 0..count {
             let element = self.fast_element(source, index);
             self.push(array, element.unwrap_or(Value::undefined()));
         }
@@ -52,6 +55,13 @@ impl Runtime {
             return Ok(());
         }
         let source = self.to_object(source)?;
+        if let Some(fields) = source.plain_fields().filter(|_| excluded.is_undefined()) {
+            for field in fields {
+                let value = self.field_value(source, field);
+                self.define_value(target, field.name, value, Attributes::DEFAULT);
+            }
+            return Ok(());
+        }
         let mut keys = self.own_keys(source);
         for &key in excluded.as_object().map(|array| self.elements_of(array)).unwrap_or_default().iter() {
             let key = self.to_key(key)?;

@@ -40,9 +40,11 @@ impl AllocationSite {
 }
 
 impl JsObject {
+    #[inline]
     pub fn array_length(self) -> u32 {
         assert!(self.is_array());
-        self.0.read::<Value>(layout::ARRAY_LENGTH).as_number().unwrap_or(0.0) as u32
+        let length: Value = self.0.read(layout::ARRAY_LENGTH);
+        length.as_smi().map_or_else(|| length.as_number().unwrap_or(0.0) as u32, i32::cast_unsigned)
     }
 
     /// Sets the length of an array with fast elements. The caller keeps the rule that all past it are holes,
@@ -88,7 +90,13 @@ impl Runtime {
 
     /// Appends to an array that is extensible and has a writable length, ignoring its prototypes.
     pub fn push(&mut self, array: JsObject, value: Value) {
-        self.put_element(array, array.array_length(), Property::plain(value));
+        let (kind, length) = (array.elements_kind(), array.array_length());
+        if (length as usize) < array.capacity() && kind.join(ElementsKind::of(value)) == kind {
+            array.set_fast_element(length as usize, value);
+            array.0.write(layout::ARRAY_LENGTH, Value::smi(length as i32 + 1));
+        } else {
+            self.put_element(array, length, Property::plain(value));
+        }
     }
 
     /// Shortens or lengthens an array. Returns false if an element that cannot be deleted stopped it.

@@ -1,7 +1,9 @@
 //! Defining properties from descriptors, and freezing objects.
 
 use super::{JsObject, Property};
-use crate::{Attributes, Integrity, JsResult, PropertyKey, Runtime, Shape, Transition, Value};
+use crate::{
+    Attributes, Integrity, JsResult, Name, PropertyKey, Runtime, Shape, Transition, Value, format_number,
+};
 
 /// What `Object.defineProperty` takes: any part may be left out.
 #[derive(Clone, Copy, Debug, Default)]
@@ -195,6 +197,12 @@ impl Runtime {
         key == PropertyKey::Name(self.names.length) && object.is_array()
     }
 
+    /// Whether a name is how some number prints.
+    fn is_numeral(&mut self, name: Name) -> JsResult<bool> {
+        Ok(name.value().is_string()
+            && (name.is("-0") || name.is(&format_number(self.to_number(name.value())?))))
+    }
+
     fn has_writable_length(&self, array: JsObject) -> bool {
         array.peek(self.names.length).is_some_and(|length| length.attributes.has(Attributes::WRITABLE))
     }
@@ -245,6 +253,10 @@ impl Runtime {
                     self.put_named(object, name, property, false);
                 }
                 return Ok(is_done);
+            }
+            // To a typed array, `-1` and `0.5` are elements that are out of range.
+            PropertyKey::Name(name) if object.elements_kind().is_typed() && self.is_numeral(name)? => {
+                self.to_number(property.value)?;
             }
             PropertyKey::Name(name) => self.put_named(object, name, property, key_was_computed),
         }

@@ -19,12 +19,14 @@ impl JsObject {
     pub const MAX_FAST_LENGTH: usize = 1 << 27;
 
     /// The backing store of Smi or tagged elements.
+    #[inline]
     pub fn tagged_elements(self) -> Option<FixedArray> {
         let kind = self.elements_kind();
         (kind.is_fast() && !kind.is_double()).then(|| self.0.read(layout::OBJECT_ELEMENTS))
     }
 
     /// The backing store of double elements. With no capacity it is the empty fixed array.
+    #[inline]
     pub fn double_elements(self) -> Option<DoubleArray> {
         self.elements_kind().is_double().then(|| self.0.read(layout::OBJECT_ELEMENTS))
     }
@@ -34,6 +36,7 @@ impl JsObject {
     }
 
     /// How many fast elements there is room for.
+    #[inline]
     pub fn capacity(self) -> usize {
         if self.elements_kind().is_fast() {
             self.0.read::<FixedArray>(layout::OBJECT_ELEMENTS).length()
@@ -46,6 +49,7 @@ impl JsObject {
         (self.instance_type() == InstanceType::StringWrapper).then(|| JsString(self.internal(0)))
     }
 
+    #[inline]
     fn has_fast_element(self, index: usize) -> bool {
         index < self.capacity()
             && match self.double_elements() {

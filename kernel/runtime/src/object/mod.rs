@@ -86,11 +86,13 @@ impl JsObject {
     }
 
     /// One of the words that [`InstanceType::internal_slots`] counts. They start as `undefined`.
+    #[inline]
     pub fn internal(self, slot: usize) -> Value {
         assert!(slot < self.instance_type().internal_slots());
         self.0.read(layout::internal_slot(slot))
     }
 
+    #[inline]
     pub fn set_internal(self, slot: usize, value: Value) {
         assert!(slot < self.instance_type().internal_slots());
         self.0.write(layout::internal_slot(slot), value);

@@ -48,6 +48,20 @@ impl JsObject {
     }
 }
 
+impl JsObject {
+    /// Its fields, if they are all that it has and each is what an assignment to a string key makes.
+    pub fn plain_fields(self) -> Option<impl ExactSizeIterator<Item = Field>> {
+        let shape = self.shape();
+        let is_plain = !shape.is_dictionary()
+            && shape.elements_kind.is_fast()
+            && self.capacity() == 0
+            && shape
+                .fields()
+                .all(|field| field.attributes == Attributes::DEFAULT && field.name.value().is_string());
+        is_plain.then(|| shape.fields())
+    }
+}
+
 impl Property {
     pub(crate) fn computed(self) -> Option<Computed> {
         let index = self.value.as_smi().filter(|_| self.attributes.has(Attributes::COMPUTED))?;
@@ -65,19 +79,22 @@ impl Runtime {
         }
     }
 
+    /// The value in a field of the object's shape. A double is copied out of the box that the field owns.
+    pub fn field_value(&mut self, object: JsObject, field: Field) -> Value {
+        let stored = object.stored_field(field).value;
+        match field.representation() {
+            Representation::Double => stored.as_number().map_or(stored, |number| self.number(number)),
+            _ => stored,
+        }
+    }
+
     pub(crate) fn own_named(&mut self, object: JsObject, name: Name) -> Option<Property> {
         let shape = object.shape();
         let mut property = if shape.is_dictionary() {
             object.dictionary().get(name)?
         } else {
             let field = shape.find(name)?;
-            let mut property = object.stored_field(field);
-            if field.representation() == Representation::Double
-                && let Some(number) = property.value.as_number()
-            {
-                property.value = self.number(number);
-            }
-            property
+            Property { value: self.field_value(object, field), attributes: field.attributes }
         };
         if let Some(which) = property.computed() {
             property.value = self.computed_value(object, which);

@@ -25,6 +25,7 @@ impl StringBuilder {
         self.push_units(Units::TwoByte(&[unit]));
     }
 
+    #[inline]
     pub fn push_str(&mut self, text: &str) {
         if text.is_ascii() {
             self.push_units(Units::OneByte(text.as_bytes()));
@@ -41,12 +42,16 @@ impl StringBuilder {
     }
 
     pub fn push_string(&mut self, string: JsString) {
+        if string.halves().is_none() {
+            return self.push_units(string.flat_units());
+        }
         string.for_each_piece(|piece| {
             self.push_units(piece);
             !self.is_too_long
         });
     }
 
+    #[inline]
     pub fn push_units(&mut self, units: Units) {
         self.is_too_long |= self.units().len() + units.len() > JsString::MAX_LENGTH;
         match units {

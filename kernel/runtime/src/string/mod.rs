@@ -105,11 +105,13 @@ impl JsString {
         self.0.instance_type() as u8 & InstanceType::TWO_BYTE_BIT != 0
     }
 
+    #[inline]
     fn halves(self) -> Option<(JsString, JsString)> {
         let is_rope = self.0.instance_type() > InstanceType::LAST_FLAT_STRING;
         is_rope.then(|| (self.0.read(layout::ROPE_LEFT), self.0.read(layout::ROPE_RIGHT)))
     }
 
+    #[inline]
     fn flat_units<'a>(self) -> Units<'a> {
         if self.is_two_byte() {
             Units::TwoByte(self.0.slice(layout::STRING_CHARACTERS, self.length()))
@@ -241,8 +243,9 @@ impl Runtime {
     }
 
     /// The text of a string. It stays valid while `string` or the result is on the stack.
+    #[inline]
     pub fn units<'a>(&mut self, string: JsString) -> Units<'a> {
-        self.flatten(string).flat_units()
+        if string.halves().is_some() { self.flatten(string) } else { string }.flat_units()
     }
 
     pub fn substring(&mut self, string: JsString, range: Range<usize>) -> JsString {
@@ -254,6 +257,7 @@ impl Runtime {
     }
 
     /// Throws unless a string of this length may exist.
+    #[inline]
     pub fn check_string_length(&mut self, length: usize) -> JsResult<()> {
         if length > JsString::MAX_LENGTH { Err(self.range_error("Invalid string length")) } else { Ok(()) }
     }

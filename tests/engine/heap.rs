@@ -1,0 +1,133 @@
+//! The collector frees what is dead, and a script that asks for too much is stopped without harm.
+
+use std::time::Duration;
+
+use engine::{Engine, Options, Tiering};
+
+use crate::support::{Lab, manually, with_tiering};
+
+fn with_heap_of(max_heap_mib: usize, test: impl FnOnce(&mut Lab) + Send + 'static) {
+    engine::on_engine_thread(move || {
+        test(&mut Lab(Engine::new(Options { max_heap_mib, ..Options::default() })))
+    });
+}
+
+fn live_bytes(lab: &mut Lab) -> usize {
+    lab.0.runtime().collect_garbage();
+    lab.0.runtime().heap.live_bytes()
+}
+
+fn failure(lab: &mut Lab, cell: &str) -> String {
+    lab.0.run_cell("cell", cell).expect_err(cell).to_string()
+}
+
+#[test]
+fn garbage_of_many_times_the_heap_limit_is_no_trouble() {
+    with_heap_of(4, |lab| {
+        let cell = "let last;
+            for (let i = 0; i < 500; i++) last = new ArrayBuffer(100_000);
+            for (let i = 0; i < 500_000; i++) last = { i, pair: [i, i + 0.5] };
+            last";
+        assert_eq!(lab.run(cell), "{ i: 499999, pair: [ 499999, 499999.5 ] }");
+        assert!(lab.0.runtime().heap.collections() > 10);
+    });
+}
+
+#[test]
+fn dead_functions_take_their_code_shapes_and_feedback_with_them() {
+    with_tiering(Tiering::Off, |lab| {
+        lab.run(
+            "function make(i) { return Function(`function Shape() { this.field${i} = 1; } return new Shape().field${i}`); }
+             function makeAll() { return Array.from({ length: 200 }, (_, i) => make(i)).filter(made => made()); }
+             var kept = makeAll().length;",
+        );
+        let (before, functions) = (live_bytes(lab), lab.0.runtime().shared_functions().len());
+        lab.run("kept = makeAll(); 0");
+        let cost = live_bytes(lab) - before;
+        assert!(lab.0.runtime().shared_functions().len() >= functions + 390);
+        lab.run("kept = null");
+        // The stack is scanned conservatively, so a stale word may keep a few alive.
+        assert!(live_bytes(lab).saturating_sub(before) < cost / 4);
+        assert!(lab.0.runtime().shared_functions().len() < functions + 50);
+    });
+}
+
+#[test]
+fn a_weak_map_keeps_a_value_only_while_its_key_lives() {
+    manually(|lab| {
+        lab.run("var weak = new WeakMap(), keys = Array.from({ length: 100 }, () => ({}));");
+        let before = live_bytes(lab);
+        lab.run("keys.forEach(key => weak.set(key, { key, bytes: new ArrayBuffer(10_000) }))");
+        assert!(live_bytes(lab) > before + 900_000);
+        lab.run("keys.length = 1");
+        assert!(live_bytes(lab) < before + 200_000);
+        assert_eq!(lab.run("weak.get(keys[0]).bytes.byteLength"), "10000");
+    });
+}
+
+#[test]
+fn exhausting_the_heap_stops_the_cell_and_the_next_one_runs() {
+    with_heap_of(2, |lab| {
+        for greedy in [
+            "for (let list; ; ) list = { list };",
+            "for (const list = []; ; ) list.push(0.5);",
+            "for (let list = [1]; ; ) list = list.concat(list);",
+            "for (let map = new Map(), i = 0; ; i++) map.set(i, i);",
+            "new Array(4e9).fill(0);",
+            "Array.from({ length: 1e9 });",
+            "'x'.repeat(1e8);",
+            "new Array(1e8).join();",
+            "let tree = []; for (let i = 0; i < 40; i++) tree = [tree, tree]; JSON.stringify(tree, null, 9);",
+        ] {
+            let message = failure(lab, &format!("(() => {{ try {{ {greedy} }} catch {{}} }})()"));
+            assert!(message.contains("out of memory"), "{greedy}: {message}");
+            assert_eq!(lab.run("[1, 2].map(x => x * 2)"), "[ 2, 4 ]");
+        }
+    });
+}
+
+#[test]
+fn endless_loops_inside_builtins_can_be_interrupted() {
+    manually(|lab| {
+        lab.run("var huge = { length: 2 ** 50 };");
+        for endless in [
+            "[].indexOf.call(huge, 1)",
+            "[].join.call(huge, '')",
+            "[].shift.call(huge)",
+            "[].forEach.call(huge, Object)",
+        ] {
+            let interrupter = lab.0.interrupter();
+            let timer = std::thread::spawn(move || {
+                std::thread::sleep(Duration::from_millis(100));
+                interrupter.interrupt();
+            });
+            let message = failure(lab, endless);
+            assert!(message.to_lowercase().contains("interrupt"), "{endless}: {message}");
+            timer.join().unwrap();
+        }
+    });
+}
+
+#[test]
+fn a_giant_regular_expression_is_refused() {
+    manually(|lab| {
+        assert!(failure(lab, "RegExp('a|'.repeat(1e5))").contains("Regular expression too large"))
+    });
+}
+
+#[test]
+fn deeply_nested_data_overflows_the_stack_catchably() {
+    manually(|lab| {
+        lab.run("var nested = []; for (let i = 0; i < 100_000; i++) nested = [nested]; 0");
+        for deep in
+            ["JSON.stringify(nested)", "JSON.parse('['.repeat(1e6))", "nested.flat(Infinity)", "`${nested}`"]
+        {
+            assert_eq!(
+                lab.run(&format!("try {{ {deep} }} catch (error) {{ error.name }}")),
+                "'RangeError'",
+                "{deep}"
+            );
+        }
+        assert_eq!(lab.run("nested"), "[ [ [ [Array] ] ] ]");
+    });
+}
