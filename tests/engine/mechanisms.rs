@@ -19,7 +19,7 @@ fn tamper(lab: &mut Lab, function: &str, change: impl FnOnce(&mut Vec<reloc::Rec
     let mut records = reloc::decode(&code.reloc).unwrap();
     let mut copy = x64::Assembled { bytes: code.bytes().to_vec(), reloc: Vec::new(), origin: code.start };
     change(&mut records, &mut copy);
-    copy.reloc = reloc::encode(&records).unwrap();
+    copy.reloc = reloc::encode(&records);
     let info = BaselineInfo::new(code.baseline().unwrap().resume_points().to_vec(), Vec::new(), Vec::new());
     let copy = lab.0.runtime().new_code(shared, copy, CodeKind::Baseline(info)).unwrap();
     shared.baseline.set(Some(copy));
