@@ -62,10 +62,12 @@ impl InstanceType {
     pub const FIRST_OBJECT: InstanceType = InstanceType::Object;
     pub const TWO_BYTE_BIT: u8 = 1;
 
+    #[inline]
     pub fn is_string(self) -> bool {
         self <= InstanceType::LAST_STRING
     }
 
+    #[inline]
     pub fn is_object(self) -> bool {
         self >= InstanceType::FIRST_OBJECT
     }

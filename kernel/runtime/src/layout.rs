@@ -27,6 +27,7 @@ pub const STRING_LENGTH: i32 = 8;
 pub const NAME_HASH: i32 = 12;
 pub const STRING_CHARACTERS: i32 = 16;
 /// A rope that has been flattened has all its text on the left and the empty string on the right.
+/// A slice of a longer string has a Smi on the right.
 pub const ROPE_LEFT: i32 = 16;
 pub const ROPE_RIGHT: i32 = 24;
 pub const ROPE_SIZE: usize = 32;

@@ -31,19 +31,23 @@ impl Value {
         Value((number as u32 as u64) << layout::SMI_SHIFT)
     }
 
+    #[inline]
     pub fn undefined() -> Value {
         Oddball::Undefined.value()
     }
 
+    #[inline]
     pub fn null() -> Value {
         Oddball::Null.value()
     }
 
+    #[inline]
     pub fn boolean(truth: bool) -> Value {
         if truth { Oddball::True.value() } else { Oddball::False.value() }
     }
 
     /// Marks a missing element, or a binding in its dead zone.
+    #[inline]
     pub fn hole() -> Value {
         Oddball::Hole.value()
     }
@@ -53,10 +57,12 @@ impl Value {
         self.0
     }
 
+    #[inline]
     pub fn is_smi(self) -> bool {
         self.0 & layout::HEAP_TAG == 0
     }
 
+    #[inline]
     pub fn as_smi(self) -> Option<i32> {
         self.is_smi().then_some((self.0 >> layout::SMI_SHIFT) as i32)
     }
@@ -72,18 +78,22 @@ impl Value {
         if self.is_smi() { InstanceType::HeapNumber } else { self.shape().instance_type }
     }
 
+    #[inline]
     pub fn is_undefined(self) -> bool {
         self == Value::undefined()
     }
 
+    #[inline]
     pub fn is_null(self) -> bool {
         self == Value::null()
     }
 
+    #[inline]
     pub fn is_nullish(self) -> bool {
         self.is_undefined() || self.is_null()
     }
 
+    #[inline]
     pub fn is_hole(self) -> bool {
         self == Value::hole()
     }
@@ -103,14 +113,17 @@ impl Value {
         self.instance_type().is_object()
     }
 
+    #[inline]
     pub fn is_callable(self) -> bool {
         self.instance_type() == InstanceType::Function
     }
 
+    #[inline]
     pub fn is_constructor(self) -> bool {
         self.as_function().is_some_and(|function| function.shared().is_constructor)
     }
 
+    #[inline]
     pub fn as_boolean(self) -> Option<bool> {
         (self.instance_type() == InstanceType::Boolean).then(|| self == Value::boolean(true))
     }
@@ -128,6 +141,7 @@ impl Value {
         self.is_string().then_some(JsString(self))
     }
 
+    #[inline]
     pub fn as_symbol(self) -> Option<JsSymbol> {
         (self.instance_type() == InstanceType::Symbol).then_some(JsSymbol(self))
     }
@@ -190,6 +204,7 @@ impl Runtime {
 }
 
 impl From<bool> for Value {
+    #[inline]
     fn from(truth: bool) -> Value {
         Value::boolean(truth)
     }

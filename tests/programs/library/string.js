@@ -17,3 +17,10 @@ fails(() => "a".repeat(-1), () => "a".includes(/a/), () => String.fromCodePoint(
 log(encodeURI("/a b?é=😀#"), encodeURIComponent("/a b?"), decodeURI("%2F%20%C3%A9"), decodeURIComponent("%2F%F0%9F%98%80"));
 log(escape("é€ +"), unescape("%E9%u20AC%zz"));
 fails(() => encodeURI("\ud800"), () => decodeURI("%"), () => decodeURI("%C0%80"), () => decodeURI("%ED%A0%80"), () => decodeURI("%FF"));
+
+// Long substrings share their parent's characters.
+for (const start of ["a", "€"]) {
+  const whole = start + "0123456789".repeat(60), part = whole.slice(7).substring(4, 500), front = whole.slice(0, 400);
+  log(part.length, part.indexOf("9"), /^1?0(\d)/.exec(part)?.[1], part.search(/5$/), (part + front).slice(490, 500), front.endsWith("8"));
+  log(part === "0123456789".repeat(50).slice(0, 496), { [part]: 1 }[[...part].join("")], new Set([front]).has(start + whole.substr(1, 399)), front[399]);
+}

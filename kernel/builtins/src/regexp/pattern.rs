@@ -153,7 +153,13 @@ impl Pattern {
                 text.iter_mut().zip(bytes).for_each(|(unit, &byte)| *unit = byte.into());
                 self.find_in(&text[..bytes.len()], start)
             }
-            Units::OneByte(bytes) => self.find_in(&widened(&state.caches, subject, bytes), start),
+            Units::OneByte(_) => {
+                let (flat, offset) = subject.storage().expect("its units have just been read");
+                self.find_in(
+                    &widened(&state.caches, flat, rt.units(flat))[offset..offset + subject.length()],
+                    start,
+                )
+            }
         }?;
         state.last_subject.set(Some(subject));
         state.last_groups.borrow_mut().splice(.., found.groups());
@@ -192,13 +198,13 @@ impl Pattern {
     }
 }
 
-fn widened(caches: &Caches, subject: JsString, bytes: &[u8]) -> Rc<[u16]> {
+fn widened(caches: &Caches, subject: JsString, units: Units) -> Rc<[u16]> {
     let mut subjects = caches.subjects.borrow_mut();
     match subjects.iter().position(|&(cached, _)| cached == subject) {
         Some(position) => subjects[..=position].rotate_right(1),
         None => {
             subjects.truncate(MAX_CACHED_SUBJECTS - 1);
-            subjects.insert(0, (subject, Widened(bytes.iter().copied().map(u16::from).collect())));
+            subjects.insert(0, (subject, Widened(units.iter().collect())));
         }
     }
     subjects[0].1.0.clone()

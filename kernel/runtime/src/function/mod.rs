@@ -14,23 +14,28 @@ use crate::{Gc, JsObject, JsResult, Runtime, Trace, Tracer, Value, describe_valu
 pub struct JsFunction(pub(crate) JsObject);
 
 impl JsFunction {
+    #[inline]
     pub fn object(self) -> JsObject {
         self.0
     }
 
+    #[inline]
     pub fn value(self) -> Value {
         self.0.value()
     }
 
+    #[inline]
     pub fn shared(self) -> Gc<SharedFunction> {
         self.value().read(layout::FUNCTION_SHARED)
     }
 
     /// The context it was made in, or `undefined`. A native function may keep any value here.
+    #[inline]
     pub fn context(self) -> Value {
         self.value().read(layout::FUNCTION_CONTEXT)
     }
 
+    #[inline]
     pub fn set_context(self, context: Value) {
         self.value().write(layout::FUNCTION_CONTEXT, context);
     }

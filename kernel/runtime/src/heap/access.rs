@@ -6,6 +6,7 @@
 use crate::{Value, layout};
 
 impl Value {
+    #[inline]
     pub(crate) fn address(self, offset: i32) -> u64 {
         debug_assert!(!self.is_smi());
         (self.0 - layout::HEAP_TAG).wrapping_add_signed(offset.into())

@@ -27,57 +27,69 @@ fn length_of(array: Value) -> usize {
 }
 
 impl Value {
+    #[inline]
     pub fn as_fixed_array(self) -> Option<FixedArray> {
         (self.instance_type() == InstanceType::FixedArray).then_some(FixedArray(self))
     }
 
+    #[inline]
     pub fn as_byte_array(self) -> Option<ByteArray> {
         (self.instance_type() == InstanceType::ByteArray).then_some(ByteArray(self))
     }
 
+    #[inline]
     pub fn as_context(self) -> Option<Context> {
         (self.instance_type() == InstanceType::Context).then_some(Context(self))
     }
 }
 
 impl FixedArray {
+    #[inline]
     pub fn length(self) -> usize {
         length_of(self.0)
     }
 
     /// The items as they are now. Do not hold on to them while JavaScript runs.
+    #[inline]
     pub fn items<'a>(self) -> &'a [Value] {
         self.0.slice(layout::FIXED_ITEMS, self.length())
     }
 
+    #[inline]
     pub fn cells<'a>(self) -> &'a [Cell<Value>] {
         self.0.slice(layout::FIXED_ITEMS, self.length())
     }
 
+    #[inline]
     pub fn get(self, index: usize) -> Value {
         self.cells()[index].get()
     }
 
+    #[inline]
     pub fn set(self, index: usize, value: Value) {
         self.cells()[index].set(value);
     }
 }
 
 impl DoubleArray {
+    #[inline]
     pub fn length(self) -> usize {
         length_of(self.0)
     }
 
     /// The bits of each element.
+    #[inline]
     pub fn cells<'a>(self) -> &'a [Cell<u64>] {
         self.0.slice(layout::FIXED_ITEMS, self.length())
     }
 
     /// `None` for a hole.
+    #[inline]
     pub fn get(self, index: usize) -> Option<f64> {
         Some(self.cells()[index].get()).filter(|&bits| bits != layout::HOLE_NAN).map(f64::from_bits)
     }
 
+    #[inline]
     pub fn set(self, index: usize, number: f64) {
         self.cells()[index].set(if number.is_nan() { f64::NAN } else { number }.to_bits());
     }
@@ -86,10 +98,12 @@ impl DoubleArray {
 impl ByteArray {
     pub const MAX_LENGTH: usize = i32::MAX as usize - 64;
 
+    #[inline]
     pub fn length(self) -> usize {
         length_of(self.0)
     }
 
+    #[inline]
     pub fn bytes<'a>(self) -> &'a [Cell<u8>] {
         self.0.slice(layout::FIXED_ITEMS, self.length())
     }
@@ -97,18 +111,22 @@ impl ByteArray {
 
 impl Context {
     /// The enclosing context, or `undefined` at the top.
+    #[inline]
     pub fn parent(self) -> Value {
         FixedArray(self.0).get(0)
     }
 
+    #[inline]
     pub fn slot_count(self) -> usize {
         length_of(self.0) - 1
     }
 
+    #[inline]
     pub fn get(self, slot: u32) -> Value {
         FixedArray(self.0).get(slot as usize + 1)
     }
 
+    #[inline]
     pub fn set(self, slot: u32, value: Value) {
         FixedArray(self.0).set(slot as usize + 1, value);
     }

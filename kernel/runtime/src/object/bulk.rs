@@ -8,6 +8,7 @@ use crate::{ElementsKind, Runtime, Value, layout};
 
 impl JsObject {
     /// The flat store as raw words, whether they are values or doubles.
+    #[inline]
     fn element_words<'a>(self) -> &'a mut [u64] {
         assert!(self.elements_kind().is_fast());
         self.0.read::<Value>(layout::OBJECT_ELEMENTS).slice_mut(layout::FIXED_ITEMS, self.capacity())
@@ -20,6 +21,7 @@ impl JsObject {
         write_backing_store(self.0.read(layout::OBJECT_ELEMENTS), self.elements_kind(), index, value);
     }
 
+    #[inline]
     pub fn reverse_fast(self) {
         self.element_words()[..self.array_length() as usize].reverse();
     }

@@ -35,11 +35,13 @@ pub struct Property {
 crate::trace_fields!(Property: value);
 
 impl Property {
+    #[inline]
     pub fn plain(value: Value) -> Property {
         Property { value, attributes: Attributes::DEFAULT }
     }
 
     /// The getter and setter, either of which may be `undefined`. `None` for a data property.
+    #[inline]
     pub fn accessors(self) -> Option<(Value, Value)> {
         let pair = FixedArray(self.value);
         self.attributes.has(Attributes::ACCESSOR).then(|| (pair.get(0), pair.get(1)))
@@ -47,10 +49,12 @@ impl Property {
 }
 
 impl JsObject {
+    #[inline]
     pub fn shape(self) -> Gc<Shape> {
         self.0.read(layout::SHAPE)
     }
 
+    #[inline]
     pub(crate) fn set_shape(self, shape: Gc<Shape>) {
         if shape.has(Shape::WATCHABLE) {
             self.shape().owner.set(None);
@@ -59,28 +63,34 @@ impl JsObject {
         self.0.write(layout::SHAPE, shape);
     }
 
+    #[inline]
     pub fn instance_type(self) -> InstanceType {
         self.shape().instance_type
     }
 
+    #[inline]
     pub fn elements_kind(self) -> ElementsKind {
         self.shape().elements_kind
     }
 
+    #[inline]
     pub fn prototype(self) -> Option<JsObject> {
         self.shape().prototype.as_object()
     }
 
     /// This object, its prototype, and so on up.
+    #[inline]
     pub fn chain(self) -> impl Iterator<Item = JsObject> {
         std::iter::successors(Some(self), |object| object.prototype())
     }
 
+    #[inline]
     pub fn is_array(self) -> bool {
         self.instance_type() == InstanceType::Array
     }
 
     /// Every word of the object, starting with its shape. A typed array's data pointer is not a value.
+    #[inline]
     pub fn words<'a>(self) -> &'a [Value] {
         self.0.slice(layout::SHAPE, self.shape().instance_words())
     }

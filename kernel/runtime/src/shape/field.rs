@@ -22,15 +22,18 @@ impl Attributes {
     /// It looks like data, but the value is kept elsewhere.
     pub(crate) const COMPUTED: Attributes = Attributes(16);
 
+    #[inline]
     pub fn has(self, flags: Attributes) -> bool {
         self.0 & flags.0 == flags.0
     }
 
+    #[inline]
     pub fn with(self, flags: Attributes, is_set: bool) -> Attributes {
         Attributes(if is_set { self.0 | flags.0 } else { self.0 & !flags.0 })
     }
 
     /// Whether the stored value is the property's value.
+    #[inline]
     pub fn is_plain_data(self) -> bool {
         !self.has(Attributes::ACCESSOR) && !self.has(Attributes::COMPUTED)
     }
@@ -39,6 +42,7 @@ impl Attributes {
 impl BitOr for Attributes {
     type Output = Attributes;
 
+    #[inline]
     fn bitor(self, other: Attributes) -> Attributes {
         self.with(other, true)
     }
@@ -71,6 +75,7 @@ pub enum Representation {
 }
 
 impl Representation {
+    #[inline]
     pub fn of(value: Value) -> Representation {
         match value {
             _ if value.is_smi() => Representation::Smi,
@@ -112,10 +117,12 @@ pub struct Field {
 crate::trace_fields!(Field: name, state);
 
 impl Field {
+    #[inline]
     pub fn computed(self) -> Option<Computed> {
         self.attributes.has(Attributes::COMPUTED).then(|| Computed::from_index(self.index.into()))
     }
 
+    #[inline]
     pub fn representation(self) -> Representation {
         self.state.representation.get()
     }

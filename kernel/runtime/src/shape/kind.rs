@@ -30,22 +30,27 @@ impl ElementsKind {
     pub const TYPED: [ElementsKind; 9] =
         [Int8, Uint8, Uint8Clamped, Int16, Uint16, Int32, Uint32, Float32, Float64];
 
+    #[inline]
     pub fn is_fast(self) -> bool {
         self <= Holey
     }
 
+    #[inline]
     pub fn is_typed(self) -> bool {
         self >= Int8
     }
 
+    #[inline]
     pub fn is_smi(self) -> bool {
         self <= HoleySmi
     }
 
+    #[inline]
     pub fn is_double(self) -> bool {
         matches!(self, PackedDouble | HoleyDouble)
     }
 
+    #[inline]
     pub fn is_holey(self) -> bool {
         matches!(self, HoleySmi | HoleyDouble | Holey)
     }
@@ -61,6 +66,7 @@ impl ElementsKind {
     }
 
     /// The narrowest fast kind that can hold whatever either fast kind can.
+    #[inline]
     pub fn join(self, other: ElementsKind) -> ElementsKind {
         let holey_bit = (self as usize | other as usize) & 1;
         ElementsKind::FAST[self.max(other) as usize | holey_bit]

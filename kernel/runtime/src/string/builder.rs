@@ -42,8 +42,8 @@ impl StringBuilder {
     }
 
     pub fn push_string(&mut self, string: JsString) {
-        if string.halves().is_none() {
-            return self.push_units(string.flat_units());
+        if let Some(units) = string.stored_units() {
+            return self.push_units(units);
         }
         string.for_each_piece(|piece| {
             self.push_units(piece);

@@ -1,6 +1,8 @@
 //! Strings: UTF-16 units, stored one byte each when they all fit.
 //!
 //! Concatenation makes a rope, a pair of halves, which is flattened when its characters are first needed.
+//! A long substring is a slice, which is laid out like a rope: a flat string on the left, and on the right the Smi
+//! at which the slice starts in it. So a parser that keeps cutting the front off its input copies nothing.
 
 mod builder;
 mod name;
@@ -15,7 +17,7 @@ use std::fmt;
 use std::ops::Range;
 
 use crate::value::handle;
-use crate::{FixedArray, InstanceType, JsResult, Root, Runtime, Shape, layout};
+use crate::{FixedArray, InstanceType, JsResult, Root, Runtime, Shape, Value, layout};
 
 handle!(
     /// `==` compares identity; [`Runtime::strings_equal`] compares text.
@@ -30,6 +32,7 @@ pub enum Units<'a> {
 }
 
 impl<'a> Units<'a> {
+    #[inline]
     pub fn len(self) -> usize {
         match self {
             Units::OneByte(bytes) => bytes.len(),
@@ -37,10 +40,12 @@ impl<'a> Units<'a> {
         }
     }
 
+    #[inline]
     pub fn is_empty(self) -> bool {
         self.len() == 0
     }
 
+    #[inline]
     pub fn at(self, index: usize) -> u16 {
         match self {
             Units::OneByte(bytes) => bytes[index].into(),
@@ -48,6 +53,7 @@ impl<'a> Units<'a> {
         }
     }
 
+    #[inline]
     pub fn slice(self, range: Range<usize>) -> Units<'a> {
         match self {
             Units::OneByte(bytes) => Units::OneByte(&bytes[range]),
@@ -55,10 +61,12 @@ impl<'a> Units<'a> {
         }
     }
 
+    #[inline]
     pub fn iter(self) -> impl DoubleEndedIterator<Item = u16> + ExactSizeIterator + Clone + 'a {
         (0..self.len()).map(move |index| self.at(index))
     }
 
+    #[inline]
     pub fn compare(self, other: Units) -> Ordering {
         match (self, other) {
             (Units::OneByte(left), Units::OneByte(right)) => left.cmp(right),
@@ -66,6 +74,7 @@ impl<'a> Units<'a> {
         }
     }
 
+    #[inline]
     fn fits_one_byte(self) -> bool {
         match self {
             Units::OneByte(_) => true,
@@ -74,6 +83,7 @@ impl<'a> Units<'a> {
     }
 
     /// FNV-1a over the units, never zero.
+    #[inline]
     fn hash(self) -> u32 {
         let hash =
             self.iter().fold(0x811C_9DC5u32, |hash, unit| (hash ^ u32::from(unit)).wrapping_mul(0x0100_0193));
@@ -92,23 +102,49 @@ impl JsString {
     pub const MAX_LENGTH: usize = (1 << 29) - 24;
     /// Shorter results are copied, which is cheaper than a rope.
     pub const MIN_ROPE_LENGTH: usize = 13;
+    const MIN_SLICE_LENGTH: usize = 256;
+    /// A slice keeps all of its parent alive, so the parent may be only this many times longer.
+    const MAX_SLICE_WASTE: usize = 4;
 
+    #[inline]
     pub fn length(self) -> usize {
         self.0.read::<u32>(layout::STRING_LENGTH) as usize
     }
 
+    #[inline]
     pub fn is_internalized(self) -> bool {
         self.0.instance_type() <= InstanceType::LAST_INTERNALIZED
     }
 
+    #[inline]
     fn is_two_byte(self) -> bool {
         self.0.instance_type() as u8 & InstanceType::TWO_BYTE_BIT != 0
     }
 
     #[inline]
-    fn halves(self) -> Option<(JsString, JsString)> {
-        let is_rope = self.0.instance_type() > InstanceType::LAST_FLAT_STRING;
-        is_rope.then(|| (self.0.read(layout::ROPE_LEFT), self.0.read(layout::ROPE_RIGHT)))
+    fn is_flat(self) -> bool {
+        self.0.instance_type() <= InstanceType::LAST_FLAT_STRING
+    }
+
+    #[inline]
+    fn halves(self) -> (JsString, JsString) {
+        (self.0.read(layout::ROPE_LEFT), self.0.read(layout::ROPE_RIGHT))
+    }
+
+    /// The flat string that holds its text, and where in that it starts. `None` for a rope of two halves.
+    #[inline]
+    pub fn storage(self) -> Option<(JsString, usize)> {
+        if self.is_flat() {
+            return Some((self, 0));
+        }
+        let (left, right) = self.halves();
+        let start = right.0.as_smi().or_else(|| (right.length() == 0).then_some(0))?;
+        Some((left, start as usize))
+    }
+
+    #[inline]
+    fn stored_units<'a>(self) -> Option<Units<'a>> {
+        self.storage().map(|(flat, start)| flat.flat_units().slice(start..start + self.length()))
     }
 
     #[inline]
@@ -124,10 +160,10 @@ impl JsString {
     fn for_each_piece(self, mut visit: impl FnMut(Units) -> bool) {
         let mut waiting = smallvec::SmallVec::<[JsString; 16]>::from_slice(&[self]);
         while let Some(piece) = waiting.pop() {
-            match piece.halves() {
-                Some((left, right)) => waiting.extend([right, left]),
-                None if visit(piece.flat_units()) => {}
-                None => return,
+            match piece.stored_units() {
+                None => waiting.extend([piece.halves().1, piece.halves().0]),
+                Some(units) if visit(units) => {}
+                Some(_) => return,
             }
         }
     }
@@ -226,9 +262,8 @@ impl Runtime {
 
     /// A flat string with the same text. A rope remembers it, so this is done once.
     pub fn flatten(&mut self, string: JsString) -> JsString {
-        let Some((left, right)) = string.halves() else { return string };
-        if right.length() == 0 {
-            return left;
+        if let Some((flat, _)) = string.storage().filter(|(flat, _)| flat.length() == string.length()) {
+            return flat;
         }
         let flat = self.allocate_flat(string.length(), string.is_two_byte());
         let mut filled = 0;
@@ -245,15 +280,27 @@ impl Runtime {
     /// The text of a string. It stays valid while `string` or the result is on the stack.
     #[inline]
     pub fn units<'a>(&mut self, string: JsString) -> Units<'a> {
-        if string.halves().is_some() { self.flatten(string) } else { string }.flat_units()
+        string.stored_units().unwrap_or_else(|| self.flatten(string).flat_units())
     }
 
     pub fn substring(&mut self, string: JsString, range: Range<usize>) -> JsString {
         if range.len() == string.length() {
             return string;
         }
-        let units = self.units(string);
-        self.new_string_of(units.slice(range))
+        let (parent, start) = string.storage().unwrap_or_else(|| (self.flatten(string), 0));
+        if range.len() < JsString::MIN_SLICE_LENGTH.max(parent.length() / JsString::MAX_SLICE_WASTE) {
+            return self.new_string_of(parent.flat_units().slice(start + range.start..start + range.end));
+        }
+        assert!(range.end <= string.length());
+        self.new_rope(parent, Value::smi((start + range.start) as i32), range.len(), parent.is_two_byte())
+    }
+
+    fn new_rope(&mut self, left: JsString, right: Value, length: usize, is_two_byte: bool) -> JsString {
+        let instance_type = if is_two_byte { InstanceType::TwoByteRope } else { InstanceType::OneByteRope };
+        let rope = self.allocate_string(instance_type, layout::ROPE_SIZE, length);
+        rope.0.write(layout::ROPE_LEFT, left);
+        rope.0.write(layout::ROPE_RIGHT, right);
+        rope
     }
 
     /// Throws unless a string of this length may exist.
@@ -278,11 +325,7 @@ impl Runtime {
             flat.fill(left.length(), right.flat_units());
             return Ok(flat);
         }
-        let instance_type = if is_two_byte { InstanceType::TwoByteRope } else { InstanceType::OneByteRope };
-        let rope = self.allocate_string(instance_type, layout::ROPE_SIZE, length);
-        rope.0.write(layout::ROPE_LEFT, left);
-        rope.0.write(layout::ROPE_RIGHT, right);
-        Ok(rope)
+        Ok(self.new_rope(left, right.0, length, is_two_byte))
     }
 
     pub fn strings_equal(&mut self, left: JsString, right: JsString) -> bool {
