@@ -10,6 +10,7 @@ use syntax::ast::{BailoutId, Expr, ExprKind, Function, Node};
 
 use crate::Builder;
 use crate::call::KnownCallee;
+use crate::liveness::Variables;
 use crate::path::Path;
 
 /// Whether a function looks at its arguments other than by name.
@@ -18,7 +19,9 @@ pub(crate) fn reads_arguments(function: &Function) -> bool {
     function.walk(|node| {
         reads |= match node {
             Node::Expr(Expr { kind: ExprKind::Intrinsic { intrinsic, .. }, .. }) => intrinsic.reads_frame(),
-            Node::Expr(Expr { kind: ExprKind::Construct { forwards_arguments, .. }, .. }) => *forwards_arguments,
+            Node::Expr(Expr { kind: ExprKind::Construct { forwards_arguments, .. }, .. }) => {
+                *forwards_arguments
+            }
             _ => false,
         }
     });
@@ -43,7 +46,17 @@ impl Builder<'_> {
             return None;
         }
         let elements = self.inlined_arguments().unwrap_or_default();
-        Some(self.emit(Op::ArgumentsObject(self.scope.inlining_id), &elements))
+        let object = self.emit(Op::ArgumentsObject(self.scope.inlining_id), &elements);
+        // A deopt fills it from the rebuilt frame, so an inlined function's parameters must still be as they came.
+        let ast = self.scope.ast.clone();
+        let assigns_parameter = |stmt| {
+            let assigned = Variables::assigned_in(&ast, stmt);
+            (0..ast.parameters.len()).any(|index| assigned.contains(index))
+        };
+        if self.scope.caller_state.is_some() && ast.body.iter().any(assigns_parameter) {
+            self.note_use(object);
+        }
+        Some(object)
     }
 
     /// Notes that a value is needed for real.
@@ -78,10 +91,14 @@ impl Builder<'_> {
 
     pub(crate) fn argument_at(&mut self, site: &Expr, object: ValueId, index: ValueId) -> Option<ValueId> {
         match self.passed(object)? {
-            Passed::Inlined(arguments) => arguments.get(usize::try_from(self.graph.as_int32(index)?).ok()?).copied(),
+            Passed::Inlined(arguments) => {
+                arguments.get(usize::try_from(self.graph.as_int32(index)?).ok()?).copied()
+            }
             Passed::InFrame if self.may_guess(site) => {
                 let length = self.emit(Op::ArgumentsLength, &[]);
-                self.within_bounds(index, length, None, |builder| builder.emit(Op::AccessArgumentsAt, &[index]))
+                self.within_bounds(index, length, None, |builder| {
+                    builder.emit(Op::AccessArgumentsAt, &[index])
+                })
             }
             Passed::InFrame => None,
         }
@@ -129,7 +146,9 @@ impl Builder<'_> {
     ) -> Option<Vec<Path>> {
         let arguments = match self.passed(list)? {
             Passed::Inlined(arguments) => Some(arguments),
-            Passed::InFrame => self.known_callee(function).and_then(|callee| self.frame_arguments_for(callee)),
+            Passed::InFrame => {
+                self.known_callee(function).and_then(|callee| self.frame_arguments_for(callee))
+            }
         };
         Some(match arguments {
             Some(arguments) => self.call_value(site, function, receiver, arguments, resume),

@@ -23,7 +23,12 @@ fn types_of(operand: OperandType) -> Option<Types> {
 }
 
 impl Builder<'_> {
-    pub(crate) fn emit_as(&mut self, op: Op, representation: Representation, operands: &[ValueId]) -> ValueId {
+    pub(crate) fn emit_as(
+        &mut self,
+        op: Op,
+        representation: Representation,
+        operands: &[ValueId],
+    ) -> ValueId {
         let value = self.emit(op, operands);
         self.graph.set_representation(value, representation);
         value
@@ -38,7 +43,13 @@ impl Builder<'_> {
         self.arithmetic(site, op, &[operand])
     }
 
-    pub(crate) fn binary(&mut self, site: &Expr, op: ArithmeticOp, left: ValueId, right: ValueId) -> Flow<ValueId> {
+    pub(crate) fn binary(
+        &mut self,
+        site: &Expr,
+        op: ArithmeticOp,
+        left: ValueId,
+        right: ValueId,
+    ) -> Flow<ValueId> {
         self.arithmetic(site, op, &[left, right])
     }
 
@@ -55,7 +66,9 @@ impl Builder<'_> {
         }
         let generic = plain(Stub::Arithmetic(ArithmeticState::generic(op)));
         let result = match op {
-            ArithmeticOp::Add if seen.left == OperandType::String || seen.right == OperandType::String => Types::STRING,
+            ArithmeticOp::Add if seen.left == OperandType::String || seen.right == OperandType::String => {
+                Types::STRING
+            }
             ArithmeticOp::Add => Types::NUMBER | Types::STRING,
             _ => Types::NUMBER,
         };
@@ -84,7 +97,9 @@ impl Builder<'_> {
             match operands.get(index).map_or(Types::SMI, |&operand| self.types(operand)) {
                 Types::SMI => *side = OperandType::Smi,
                 Types::STRING if op == ArithmeticOp::Add => *side = OperandType::String,
-                types if Types::NUMBER.contains(types) && *side > OperandType::Number => *side = OperandType::Number,
+                types if Types::NUMBER.contains(types) && *side > OperandType::Number => {
+                    *side = OperandType::Number
+                }
                 _ => {}
             }
         }

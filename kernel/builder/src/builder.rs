@@ -45,7 +45,12 @@ pub(crate) struct Builder<'a> {
     bailout: Option<Bailout>,
 }
 
-fn typed_scope(rt: &Runtime, shared: Gc<SharedFunction>, options: &Options, liveness: Rc<Liveness>) -> Option<Scope> {
+fn typed_scope(
+    rt: &Runtime,
+    shared: Gc<SharedFunction>,
+    options: &Options,
+    liveness: Rc<Liveness>,
+) -> Option<Scope> {
     let mut typed = typer::type_function(rt, shared)?;
     for what_if in options.what_ifs.iter().filter(|what_if| what_if.function == shared) {
         // One that does not suit its site was refused when the user made it.
@@ -67,7 +72,8 @@ impl<'a> Builder<'a> {
         } else if ast.id_count > MAX_FUNCTION_NODES {
             return Err(Bailout::TooLarge);
         }
-        let scope = typed_scope(rt, function, options, Rc::new(Liveness::of(ast))).ok_or(Bailout::NeverRan)?;
+        let scope =
+            typed_scope(rt, function, options, Rc::new(Liveness::of(ast))).ok_or(Bailout::NeverRan)?;
         Ok(Builder {
             rt,
             options,
@@ -100,11 +106,17 @@ impl<'a> Builder<'a> {
     pub fn function_body(&mut self) {
         let (ast, shared) = (self.scope.ast.clone(), self.scope.shared);
         let function = self.function_id(shared);
-        self.graph.inlinings.push(Inlining { function, parent: None, call: Position::UNKNOWN, nodes: ast.node_count });
+        self.graph.inlinings.push(Inlining {
+            function,
+            parent: None,
+            call: Position::UNKNOWN,
+            nodes: ast.node_count,
+        });
         self.graph.is_cautious = shared.tiering.get().is_cautious;
 
         let undefined = self.undefined();
-        self.scope.arguments = (0..shared.parameter_count).map(|index| self.emit(Op::Parameter(index), &[])).collect();
+        self.scope.arguments =
+            (0..shared.parameter_count).map(|index| self.emit(Op::Parameter(index), &[])).collect();
         if let Some(header) = self.seeking {
             self.path.variables = self.scope.initial_variables(undefined, || undefined);
             for (local, index) in (0..).zip(ast.parameters.len()..self.path.variables.len()) {
@@ -128,7 +140,11 @@ impl<'a> Builder<'a> {
         }
         // Notes are for what passes do.
         self.graph.take_notes();
-        Ok(Built { graph: self.graph, table: Rooted::new(self.table), dependencies: Rooted::new(self.dependencies) })
+        Ok(Built {
+            graph: self.graph,
+            table: Rooted::new(self.table),
+            dependencies: Rooted::new(self.dependencies),
+        })
     }
 
     pub fn give_up<T>(&mut self, bailout: Bailout) -> Flow<T> {
@@ -157,7 +173,9 @@ impl<'a> Builder<'a> {
             }
             _ => {}
         }
-        if matches!(op, Op::CheckMaps(_) | Op::CompareMap(_)) && !self.declared_types(operands[0]).contains(Types::SMI) {
+        if matches!(op, Op::CheckMaps(_) | Op::CompareMap(_))
+            && !self.declared_types(operands[0]).contains(Types::SMI)
+        {
             self.graph.drop_checks(value, Checks::TAG, "it is never a Smi");
         }
         value

@@ -37,7 +37,9 @@ fn are_cheap_to_repeat(arguments: &[Expr]) -> bool {
     for argument in arguments {
         Node::Expr(argument).walk(&mut |node| {
             cost += match node {
-                Node::Expr(Expr { kind: ExprKind::Call { .. } | ExprKind::Construct { .. }, .. }) => MAX_REPEATED_NODES,
+                Node::Expr(Expr { kind: ExprKind::Call { .. } | ExprKind::Construct { .. }, .. }) => {
+                    MAX_REPEATED_NODES
+                }
                 _ => 1,
             }
         });
@@ -46,12 +48,22 @@ fn are_cheap_to_repeat(arguments: &[Expr]) -> bool {
 }
 
 impl Builder<'_> {
-    pub(crate) fn call_expression(&mut self, site: &Expr, receiver: &Expr, callee: &Expr, arguments: &[Expr]) -> Flow<Vec<Path>> {
+    pub(crate) fn call_expression(
+        &mut self,
+        site: &Expr,
+        receiver: &Expr,
+        callee: &Expr,
+        arguments: &[Expr],
+    ) -> Flow<Vec<Path>> {
         self.push_all([receiver])?;
         let mut lookups = self.results(callee);
         // A polymorphic method call goes on separately for each method, knowing its receiver's shape.
-        let is_constant = |path: &Path| path.stack.last().is_some_and(|&method| self.as_object(method).is_some());
-        if lookups.len() > MAX_POLYMORPHISM || !lookups.iter().all(is_constant) || !are_cheap_to_repeat(arguments) {
+        let is_constant =
+            |path: &Path| path.stack.last().is_some_and(|&method| self.as_object(method).is_some());
+        if lookups.len() > MAX_POLYMORPHISM
+            || !lookups.iter().all(is_constant)
+            || !are_cheap_to_repeat(arguments)
+        {
             self.join(lookups)?;
             lookups = vec![self.suspend()];
         }
@@ -91,9 +103,10 @@ impl Builder<'_> {
         }
         let Feedback::Call(call) = self.feedback(site)? else { return None };
         match call.callee {
-            Callee::Closure(function) => {
-                Some(KnownCallee { value: self.check_value(value, function.value()), shared: function.shared() })
-            }
+            Callee::Closure(function) => Some(KnownCallee {
+                value: self.check_value(value, function.value()),
+                shared: function.shared(),
+            }),
             Callee::Literal(shared) => {
                 let expected = self.function_id(shared);
                 self.emit(Op::CheckClosureOf(expected), &[value]);
@@ -122,14 +135,19 @@ impl Builder<'_> {
             targets.sort_unstable();
             targets.dedup();
         }
-        let is_function = |&target: &ValueId| self.as_object(target).is_some_and(|constant| constant.is_callable());
+        let is_function =
+            |&target: &ValueId| self.as_object(target).is_some_and(|constant| constant.is_callable());
         if targets.is_empty() || targets.len() > MAX_POLYMORPHISM || !targets.iter().all(is_function) {
             return self.call_unknown(callee, receiver, &arguments, resume);
         }
         let mut results = Vec::new();
         for (index, &target) in targets.iter().enumerate() {
             let is_last = index + 1 == targets.len();
-            let is_target = if is_last { self.graph.boolean(true) } else { self.emit(Op::CompareObjectEq, &[callee, target]) };
+            let is_target = if is_last {
+                self.graph.boolean(true)
+            } else {
+                self.emit(Op::CompareObjectEq, &[callee, target])
+            };
             let [same, different] = self.branch(is_target);
             self.path = same.unwrap_or_default();
             results.extend(self.call_value(site, target, receiver, arguments.clone(), resume));
@@ -138,13 +156,26 @@ impl Builder<'_> {
         results
     }
 
-    fn call_unknown(&mut self, callee: ValueId, receiver: ValueId, arguments: &[ValueId], resume: BailoutId) -> Vec<Path> {
+    fn call_unknown(
+        &mut self,
+        callee: ValueId,
+        receiver: ValueId,
+        arguments: &[ValueId],
+        resume: BailoutId,
+    ) -> Vec<Path> {
         self.refuse("(unknown)", Refusal::UnknownTarget);
         let result = self.call(Op::CallFunction, &[&[callee, receiver], arguments].concat(), resume);
         vec![self.suspend_with(result)]
     }
 
-    fn call_known(&mut self, site: &Expr, callee: KnownCallee, receiver: ValueId, arguments: Vec<ValueId>, resume: BailoutId) -> Vec<Path> {
+    fn call_known(
+        &mut self,
+        site: &Expr,
+        callee: KnownCallee,
+        receiver: ValueId,
+        arguments: Vec<ValueId>,
+        resume: BailoutId,
+    ) -> Vec<Path> {
         let KnownCallee { value: callee, shared } = callee;
         self.invoke(site, &Invocation { callee, shared, receiver, new_target: None, arguments, resume })
     }

@@ -2,7 +2,7 @@
 //! of numbers, of addresses, by a stub that can run no JavaScript, or generically.
 
 use hir::{Comparison, DeoptReason, Op, Representation, StubEffects, Types, ValueId};
-use runtime::{CompareState, Stub, TypeSet};
+use runtime::{CompareState, Stub, StubCall, TypeSet};
 use syntax::ast::{CompareOp, Expr};
 use typer::Feedback;
 
@@ -26,7 +26,13 @@ fn unique() -> Types {
 }
 
 impl Builder<'_> {
-    pub(crate) fn compare(&mut self, site: &Expr, op: CompareOp, left: ValueId, right: ValueId) -> Flow<ValueId> {
+    pub(crate) fn compare(
+        &mut self,
+        site: &Expr,
+        op: CompareOp,
+        left: ValueId,
+        right: ValueId,
+    ) -> Flow<ValueId> {
         self.require_feedback(site, DeoptReason::InsufficientTypeFeedbackForBinaryOperation)?;
         let seen = match self.feedback(site) {
             Some(Feedback::Comparison(state)) => state,
@@ -37,6 +43,9 @@ impl Builder<'_> {
         let numeric = if op.is_equality() { Types::NUMBER } else { Types::NUMBER | Types::UNDEFINED };
         if numeric.contains(both) {
             return Some(self.compare_numbers(op, sides));
+        }
+        if let (Some(left), Some(right)) = (self.code_unit(left), self.code_unit(right)) {
+            return Some(self.compare_integers(op, left, right));
         }
         if op.is_equality() && self.check_comparable_by_address(op, sides) {
             return Some(self.emit(Op::CompareObjectEq, &[left, right]));
@@ -51,6 +60,9 @@ impl Builder<'_> {
             return self.choose(is_number, compare, |builder| Some(builder.graph.boolean(false)));
         }
         let generic = plain(Stub::Compare(CompareState::generic(op)));
+        if both == Types::STRING {
+            return self.compare_strings(op, generic, [left, right]);
+        }
         if op != CompareOp::StrictEqual {
             if both.intersects(Types::OBJECT | Types::SYMBOL) {
                 return Some(self.call_stub(site, generic, &[left, right], Types::BOOLEAN));
@@ -69,7 +81,57 @@ impl Builder<'_> {
         };
         let constant = self.as_object(value).and_then(|constant| constant.as_string());
         let was_internalized = seen.contains(TypeSet::INTERNALIZED_STRING) && !seen.contains(TypeSet::STRING);
-        Side { value, types, is_internalized: constant.map_or(was_internalized, |string| string.is_internalized()) }
+        Side {
+            value,
+            types,
+            is_internalized: constant.map_or(was_internalized, |string| string.is_internalized()),
+        }
+    }
+
+    /// The UTF-16 unit of a string that is known to have just one.
+    fn code_unit(&mut self, string: ValueId) -> Option<ValueId> {
+        if self.graph.op(string) == Op::StringFromCharCode {
+            return Some(self.graph.operand(string, 0))
+                .filter(|&unit| self.graph.op(unit) == Op::StringCharCodeAt);
+        }
+        let constant = self.as_object(string)?.as_string().filter(|constant| constant.length() == 1)?;
+        Some(self.graph.int32(constant.prefix(1)[0].into()))
+    }
+
+    /// Lengths settle most equalities, and an ordering against one character is mostly of another.
+    fn compare_strings(&mut self, op: CompareOp, stub: StubCall, strings: [ValueId; 2]) -> Flow<ValueId> {
+        strings.iter().for_each(|&string| self.check_type(Types::STRING, string));
+        let by_stub =
+            |builder: &mut Self| Some(builder.emit_stub(stub, &strings, StubEffects::Pure, Types::BOOLEAN));
+        let units = strings.map(|string| self.code_unit(string));
+        if !op.is_equality() && units == [None, None] {
+            return by_stub(self);
+        }
+        let [left, right] = strings.map(|string| self.emit(Op::StringLength, &[string]));
+        let are_equally_long = self.compare_integers(CompareOp::StrictEqual, left, right);
+        let if_equally_long = |builder: &mut Self| {
+            if units == [None, None] {
+                return by_stub(builder);
+            }
+            let zero = builder.graph.int32(0);
+            let [left, right] = [(0, left), (1, right)].map(|(side, length)| {
+                units[side].unwrap_or_else(|| {
+                    builder.emit(Op::BoundsCheck, &[zero, length]);
+                    builder.emit(Op::StringCharCodeAt, &[strings[side], zero])
+                })
+            });
+            Some(builder.compare_integers(op, left, right))
+        };
+        self.choose(are_equally_long, if_equally_long, |builder| {
+            if op.is_equality() { Some(builder.graph.boolean(false)) } else { by_stub(builder) }
+        })
+    }
+
+    fn compare_integers(&mut self, op: CompareOp, left: ValueId, right: ValueId) -> ValueId {
+        self.compare_numbers(
+            op,
+            [left, right].map(|value| Side { value, types: Types::SMI, is_internalized: false }),
+        )
     }
 
     fn compare_numbers(&mut self, op: CompareOp, sides: [Side; 2]) -> ValueId {
@@ -81,8 +143,11 @@ impl Builder<'_> {
             CompareOp::GreaterOrEqual => Comparison::GreaterOrEqual,
         };
         // An operand that is a double already is cheaper to compare as one than to convert.
-        let is_int32 = |side: &Side| side.types == Types::SMI && self.graph.representation(side.value) != Representation::Double;
-        let representation = if sides.iter().all(is_int32) { Representation::Int32 } else { Representation::Double };
+        let is_int32 = |side: &Side| {
+            side.types == Types::SMI && self.graph.representation(side.value) != Representation::Double
+        };
+        let representation =
+            if sides.iter().all(is_int32) { Representation::Int32 } else { Representation::Double };
         self.emit(Op::Compare(comparison, representation), &sides.map(|side| side.value))
     }
 
@@ -100,12 +165,15 @@ impl Builder<'_> {
         if op == CompareOp::StrictEqual {
             // One side is enough, and best of all one that needs no check.
             let certain = sides.iter().find(|side| unique().contains(self.types(side.value)));
-            let Some(side) = certain.or(sides.iter().find(|side| unique().contains(side.types))) else { return false };
+            let Some(side) = certain.or(sides.iter().find(|side| unique().contains(side.types))) else {
+                return false;
+            };
             self.check_type(unique(), side.value);
             return true;
         }
         // `==` converts unless both sides are of one kind, and `null == undefined`.
-        let kinds = [Types::OBJECT | Types::NULL, Types::OBJECT | Types::UNDEFINED, Types::BOOLEAN, Types::SYMBOL];
+        let kinds =
+            [Types::OBJECT | Types::NULL, Types::OBJECT | Types::UNDEFINED, Types::BOOLEAN, Types::SYMBOL];
         let Some(kind) = kinds.into_iter().find(|kind| kind.contains(both)) else { return false };
         sides.iter().for_each(|side| self.check_type(kind, side.value));
         true
@@ -120,6 +188,11 @@ impl Builder<'_> {
         {
             return Some(self.emit(Op::HasInPrototypeChain, &[value, prototype]));
         }
-        Some(self.call_stub(site, self.with_site(Stub::InstanceOf, site, None), &[value, constructor], Types::BOOLEAN))
+        Some(self.call_stub(
+            site,
+            self.with_site(Stub::InstanceOf, site, None),
+            &[value, constructor],
+            Types::BOOLEAN,
+        ))
     }
 }

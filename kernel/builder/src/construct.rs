@@ -3,7 +3,9 @@
 
 use hir::{Allocation, DeoptReason, Op, StubEffects, Types, ValueId};
 use runtime::{Gc, JsFunction, SharedFunction, Stub, StubCall};
-use syntax::ast::{BailoutId, Expr, ExprKind, FunctionKind, Intrinsic, Literal, Moment, Node, Stmt, StmtKind};
+use syntax::ast::{
+    BailoutId, Expr, ExprKind, FunctionKind, Intrinsic, Literal, Moment, Node, Stmt, StmtKind,
+};
 use typer::Feedback;
 
 use crate::call::{Invocation, KnownCallee};
@@ -56,7 +58,8 @@ impl Builder<'_> {
             None => None,
         };
         let receiver = receiver.unwrap_or_else(|| {
-            let types = if known.is_some() { Types::OTHER_OBJECT } else { Types::OTHER_OBJECT | Types::UNDEFINED };
+            let types =
+                if known.is_some() { Types::OTHER_OBJECT } else { Types::OTHER_OBJECT | Types::UNDEFINED };
             let stub = self.with_site(Stub::AllocateReceiver, site, None);
             let receiver = self.emit_stub(stub, &[callee, target], StubEffects::Anything, types);
             self.resume_by_redoing(last_operand, &operands);
@@ -65,11 +68,13 @@ impl Builder<'_> {
         self.push(receiver);
         let resume = BailoutId { node: site.id, moment: Moment::Return };
         let results = match known {
-            Some(KnownCallee { shared, .. }) => {
-                self.invoke(site, &Invocation { callee, shared, receiver, new_target: Some(target), arguments, resume })
-            }
+            Some(KnownCallee { shared, .. }) => self.invoke(
+                site,
+                &Invocation { callee, shared, receiver, new_target: Some(target), arguments, resume },
+            ),
             None => {
-                let result = self.call(Op::CallNew, &[&[callee, target, receiver], &arguments[..]].concat(), resume);
+                let result =
+                    self.call(Op::CallNew, &[&[callee, target, receiver], &arguments[..]].concat(), resume);
                 vec![self.suspend_with(result)]
             }
         };
@@ -90,7 +95,8 @@ impl Builder<'_> {
 
     /// A derived constructor that was not inlined is most likely making an object of its own class.
     fn guess_new_target(&mut self, site: &Expr, new_target: ValueId) -> ValueId {
-        let has_instances = |class: &JsFunction| class.initial_shape().is_some() && class.shared().has_one_closure();
+        let has_instances =
+            |class: &JsFunction| class.initial_shape().is_some() && class.shared().has_one_closure();
         match self.options.closure.filter(has_instances) {
             Some(class) if self.graph.op(new_target) == Op::NewTarget && self.may_guess(site) => {
                 self.check_value(new_target, class.value())
@@ -100,7 +106,11 @@ impl Builder<'_> {
     }
 
     fn allocate_receiver(&mut self, new_target: ValueId) -> Option<ValueId> {
-        let shape = self.as_object(new_target)?.as_function()?.initial_shape().filter(|shape| !shape.is_tracking_slack())?;
+        let shape = self
+            .as_object(new_target)?
+            .as_function()?
+            .initial_shape()
+            .filter(|shape| !shape.is_tracking_slack())?;
         self.depend_on(Dependency::InitialShape(shape));
         let allocation = Allocation::Object(self.shape_id(shape));
         let receiver = self.emit(Op::Allocate(allocation), &[]);
@@ -128,15 +138,28 @@ impl Builder<'_> {
     }
 
     /// `new Array()` is `[]`.
-    fn new_empty_array(&mut self, site: &Expr, callee: Option<KnownCallee>, target: ValueId, arguments: &[ValueId]) -> Option<ValueId> {
+    fn new_empty_array(
+        &mut self,
+        site: &Expr,
+        callee: Option<KnownCallee>,
+        target: ValueId,
+        arguments: &[ValueId],
+    ) -> Option<ValueId> {
         let Feedback::Call(call) = self.feedback(site)? else { return None };
         let is_array = callee?.value == target && callee?.shared.native()?.name == "Array";
-        (is_array && arguments.is_empty()).then_some(call.array_kind?).map(|kind| self.allocate_array(kind, &[]))
+        (is_array && arguments.is_empty())
+            .then_some(call.array_kind?)
+            .map(|kind| self.allocate_array(kind, &[]))
     }
 
     fn construct_with_own_arguments(&mut self, site: &Expr, callee: ValueId, new_target: ValueId) -> ValueId {
         let start = self.graph.int32(0);
-        let list = self.emit_stub(plain(Stub::Intrinsic(Intrinsic::RestArguments)), &[start], StubEffects::Reads, Types::ARRAY);
+        let list = self.emit_stub(
+            plain(Stub::Intrinsic(Intrinsic::RestArguments)),
+            &[start],
+            StubEffects::Reads,
+            Types::ARRAY,
+        );
         let construct = plain(Stub::Intrinsic(Intrinsic::ConstructWithArray));
         self.call_stub(site, construct, &[callee, new_target, list], any_value())
     }

@@ -27,7 +27,8 @@ impl Elements {
         let is_tagged = |plan: &Elements| matches!(plan.kind, Some(ElementsKind::Smi | ElementsKind::Tagged));
         let fits = self.kind == other.kind || (!is_store && is_tagged(self) && is_tagged(other));
         // Only a holey array may be written beyond its end.
-        let leaves_gaps = is_store && self.reach.max(other.reach) == Reach::Beyond && self.is_holey != other.is_holey;
+        let leaves_gaps =
+            is_store && self.reach.max(other.reach) == Reach::Beyond && self.is_holey != other.is_holey;
         if !fits || leaves_gaps || self.is_array != other.is_array {
             return false;
         }
@@ -51,10 +52,19 @@ impl Builder<'_> {
             return self.join_results(results);
         }
         let receivers = self.element_receivers(site, object, key);
-        self.access_elements(object, &receivers, false, &generic, |builder, plan| builder.load_element(object, key, plan))
+        self.access_elements(object, &receivers, false, &generic, |builder, plan| {
+            builder.load_element(object, key, plan)
+        })
     }
 
-    pub(crate) fn set_keyed(&mut self, site: &Expr, object: ValueId, key: ValueId, value: ValueId, mode: StoreMode) -> Flow<ValueId> {
+    pub(crate) fn set_keyed(
+        &mut self,
+        site: &Expr,
+        object: ValueId,
+        key: ValueId,
+        value: ValueId,
+        mode: StoreMode,
+    ) -> Flow<ValueId> {
         self.require_feedback(site, DeoptReason::InsufficientTypeFeedbackForKeyedStore)?;
         let stub = self.with_site(Stub::KeyedStore(mode), site, None);
         let generic = |builder: &mut Builder| builder.store_generically(site, stub, &[object, key, value]);
@@ -63,20 +73,28 @@ impl Builder<'_> {
         }
         let mut receivers = self.element_receivers(site, object, key);
         // Defining an element of a typed array can throw where assigning it cannot.
-        if mode == StoreMode::Define && receivers.iter().any(|receiver| receiver.shape.elements_kind.is_typed()) {
+        if mode == StoreMode::Define
+            && receivers.iter().any(|receiver| receiver.shape.elements_kind.is_typed())
+        {
             receivers.clear();
         }
+        if self.scope.is_library() {
+            receivers.iter_mut().for_each(|receiver| self.widen_no_more_than_needed(receiver, value));
+        }
         self.widen_elements(object, &mut receivers);
-        self.access_elements(object, &receivers, true, &generic, |builder, plan| builder.store_element(object, key, value, plan))
+        self.access_elements(object, &receivers, true, &generic, |builder, plan| {
+            builder.store_element(object, key, value, plan)
+        })
     }
 
     /// The name that a key is, or is checked to be. Private names come this way.
     fn fixed_name(&mut self, site: &Expr, key: ValueId) -> Option<Name> {
         let seen = self.access_feedback(site).and_then(|access| access.name);
-        let constant = self.as_object(key).map(|constant| match (constant.as_string(), constant.as_symbol()) {
-            (Some(string), _) => Some(self.rt.key_of_string(string)),
-            (_, symbol) => symbol.map(|symbol| Name::from(symbol).into()),
-        });
+        let constant =
+            self.as_object(key).map(|constant| match (constant.as_string(), constant.as_symbol()) {
+                (Some(string), _) => Some(self.rt.key_of_string(string)),
+                (_, symbol) => symbol.map(|symbol| Name::from(symbol).into()),
+            });
         match constant {
             Some(Some(PropertyKey::Name(name))) => Some(name),
             Some(_) => None,
@@ -89,9 +107,23 @@ impl Builder<'_> {
 
     fn element_receivers(&self, site: &Expr, object: ValueId, key: ValueId) -> Vec<Receiver> {
         // A megamorphic site says nothing of its keys, so a hint about the object is not enough there.
-        let has_seen_indices = self.access_feedback(site).is_some_and(|access| access.name.is_none() && !access.receivers.is_empty());
+        let has_seen_indices = self
+            .access_feedback(site)
+            .is_some_and(|access| access.name.is_none() && !access.receivers.is_empty());
         let is_index = self.types(key) == Types::SMI || self.scope.is_library();
         if has_seen_indices || is_index { self.expected_receivers(site, object) } else { Vec::new() }
+    }
+
+    /// All callers of `map` share its feedback. That one of them maps to objects is no reason to box another's numbers.
+    fn widen_no_more_than_needed(&self, receiver: &mut Receiver, value: ValueId) {
+        let (types, kind) = (self.types(value), receiver.shape.elements_kind);
+        let keeps_holes =
+            receiver.widens_to.is_some_and(|wider| wider.elements_kind.is_holey() == kind.is_holey());
+        if keeps_holes && receiver.shape.has(Shape::PLAIN_ARRAY) && Types::NUMBER.contains(types) {
+            let needed =
+                if types == Types::SMI { kind } else { kind.join(runtime::ElementsKind::PackedDouble) };
+            receiver.widens_to = (needed != kind).then(|| self.rt.array_shape(needed));
+        }
     }
 
     /// Gives an object the kind of elements that the store has had to give its like, before the store.
@@ -118,7 +150,9 @@ impl Builder<'_> {
         let mut is_covered = !receivers.is_empty();
         for receiver in receivers {
             match self.plan_elements(receiver, is_store) {
-                Some(plan) => add_case(&mut cases, receiver.shape, plan, |one, other| one.absorb(other, is_store)),
+                Some(plan) => {
+                    add_case(&mut cases, receiver.shape, plan, |one, other| one.absorb(other, is_store))
+                }
                 None => is_covered = false,
             }
         }
@@ -129,7 +163,8 @@ impl Builder<'_> {
         {
             return build(self, only.plan);
         }
-        let otherwise = Otherwise::new(is_covered, DeoptReason::UnknownMapInPolymorphicElementAccess, generic);
+        let otherwise =
+            Otherwise::new(is_covered, DeoptReason::UnknownMapInPolymorphicElementAccess, generic);
         let results = self.dispatch(object, cases, otherwise, |builder, &plan| {
             build(builder, plan).map(|result| builder.suspend_with(result)).into_iter().collect()
         });
@@ -138,7 +173,8 @@ impl Builder<'_> {
 
     fn plan_elements(&mut self, receiver: &Receiver, is_store: bool) -> Option<Elements> {
         let (shape, mut reach) = (receiver.shape, receiver.reach?);
-        let (is_array, is_holey) = (shape.instance_type == InstanceType::Array, shape.elements_kind.is_holey());
+        let (is_array, is_holey) =
+            (shape.instance_type == InstanceType::Array, shape.elements_kind.is_holey());
         let kind = match shape.instance_type {
             string if string.is_string() && !is_store => None,
             object if object.is_object() => Some(storage_of(shape.elements_kind)?),
@@ -150,7 +186,12 @@ impl Builder<'_> {
         }
         // Where there is no element, the prototypes have a say: they might have one, or a setter.
         let meets_prototypes = !is_typed && (reach > Reach::Present || (is_store && is_holey));
-        (!meets_prototypes || self.rely_on(self.rt.no_elements_protector())).then_some(Elements { kind, is_array, is_holey, reach })
+        (!meets_prototypes || self.rely_on(self.rt.no_elements_protector())).then_some(Elements {
+            kind,
+            is_array,
+            is_holey,
+            reach,
+        })
     }
 
     pub(crate) fn typed_array_length(&mut self, array: ValueId) -> ValueId {
@@ -164,10 +205,16 @@ impl Builder<'_> {
     fn backing_store(&mut self, object: ValueId, plan: Elements) -> (ValueId, ValueId) {
         match plan.kind {
             None => (object, self.emit(Op::StringLength, &[object])),
-            Some(kind) if kind.is_typed() => (self.emit(Op::TypedArrayData, &[object]), self.typed_array_length(object)),
+            Some(kind) if kind.is_typed() => {
+                (self.emit(Op::TypedArrayData, &[object]), self.typed_array_length(object))
+            }
             Some(_) => {
                 let elements = self.emit(Op::Elements, &[object]);
-                let length = if plan.is_array { self.emit(Op::ArrayLength, &[object]) } else { self.emit(Op::ElementsCapacity, &[elements]) };
+                let length = if plan.is_array {
+                    self.emit(Op::ArrayLength, &[object])
+                } else {
+                    self.emit(Op::ElementsCapacity, &[elements])
+                };
                 (elements, length)
             }
         }
@@ -203,7 +250,13 @@ impl Builder<'_> {
         })
     }
 
-    fn store_element(&mut self, object: ValueId, index: ValueId, value: ValueId, plan: Elements) -> Flow<ValueId> {
+    fn store_element(
+        &mut self,
+        object: ValueId,
+        index: ValueId,
+        value: ValueId,
+        plan: Elements,
+    ) -> Flow<ValueId> {
         let kind = plan.kind?;
         let (elements, length) = self.backing_store(object, plan);
         if kind.is_typed() || plan.reach < Reach::End {
@@ -225,25 +278,13 @@ impl Builder<'_> {
             let end = self.add_to(index, 1);
             self.emit_as(Op::MathMax, Representation::Int32, &[length, end])
         });
-        self.store_growing(object, elements, index, value, kind, new_length);
-        Some(value)
-    }
-
-    /// The length is written last, because the conversion of the value may still deoptimize.
-    pub(crate) fn store_growing(
-        &mut self,
-        object: ValueId,
-        elements: ValueId,
-        index: ValueId,
-        value: ValueId,
-        kind: ElementsKind,
-        new_length: Option<ValueId>,
-    ) {
+        // The length is written last, because the conversion of the value may still deoptimize.
         let elements = self.emit(Op::MaybeGrowElements(kind), &[object, elements, index]);
         self.emit(Op::StoreKeyed(kind), &[elements, index, value]);
         if let Some(length) = new_length {
             self.emit(Op::StoreArrayLength, &[object, length]);
         }
+        Some(value)
     }
 }
 

@@ -26,7 +26,11 @@ impl Builder<'_> {
     }
 
     /// Builds the operands of `expr`, and moves on to `expr` itself.
-    pub(crate) fn operands<const N: usize>(&mut self, expr: &Expr, operands: [&Expr; N]) -> Flow<[ValueId; N]> {
+    pub(crate) fn operands<const N: usize>(
+        &mut self,
+        expr: &Expr,
+        operands: [&Expr; N],
+    ) -> Flow<[ValueId; N]> {
         self.push_all(operands)?;
         self.move_to(expr);
         let mut values = operands.map(|_| self.pop());

@@ -72,7 +72,11 @@ impl Scope {
     }
 
     /// Its parameters and locals as the body starts.
-    pub fn initial_variables(&self, undefined: ValueId, new_target: impl FnOnce() -> ValueId) -> Vec<ValueId> {
+    pub fn initial_variables(
+        &self,
+        undefined: ValueId,
+        new_target: impl FnOnce() -> ValueId,
+    ) -> Vec<ValueId> {
         let mut variables = self.arguments[..self.ast.parameters.len()].to_vec();
         variables.resize(variables.len() + self.ast.locals.len(), undefined);
         if let Some(local) = self.ast.new_target {
@@ -97,12 +101,21 @@ impl Builder<'_> {
         let nodes = if ast.source.is_builtin { 0 } else { ast.node_count };
         self.inlined_nodes += nodes;
         let function = self.function_id(call.shared);
-        self.graph.inlinings.push(Inlining { function, parent: Some(self.scope.inlining_id), call: self.position, nodes });
+        self.graph.inlinings.push(Inlining {
+            function,
+            parent: Some(self.scope.inlining_id),
+            call: self.position,
+            nodes,
+        });
         Some(self.inline(site, call))
     }
 
     pub(crate) fn refuse(&mut self, name: &str, refusal: Refusal) {
-        self.graph.refusals.push(hir::Refusal { name: name.into(), call: self.position, reason: refusal.text().into() });
+        self.graph.refusals.push(hir::Refusal {
+            name: name.into(),
+            call: self.position,
+            reason: refusal.text().into(),
+        });
     }
 
     fn refusal(&self, shared: Gc<SharedFunction>, ast: &Function) -> Option<Refusal> {
@@ -157,7 +170,7 @@ impl Builder<'_> {
         self.position = position;
 
         for path in &mut returns {
-            let result = path.stack.pop();
+            let result = path.stack.pop().inspect(|&result| self.note_use(result));
             path.variables.clone_from(&caller_variables);
             path.stack = caller_stack.iter().copied().chain(result).collect();
             path.state = None;

@@ -20,7 +20,12 @@ fn result_of(intrinsic: Intrinsic) -> Types {
 }
 
 impl Builder<'_> {
-    pub(crate) fn intrinsic(&mut self, site: &Expr, intrinsic: Intrinsic, operands: &[ValueId]) -> Flow<ValueId> {
+    pub(crate) fn intrinsic(
+        &mut self,
+        site: &Expr,
+        intrinsic: Intrinsic,
+        operands: &[ValueId],
+    ) -> Flow<ValueId> {
         let generic = |builder: &mut Self| builder.call_intrinsic(site, intrinsic, operands);
         match (intrinsic, operands) {
             (Intrinsic::CoerceThis, &[this]) if Types::NULLISH.contains(self.types(this)) => {
@@ -32,17 +37,20 @@ impl Builder<'_> {
                 self.check_type(Types::OBJECT, value);
                 Some(value)
             }
-            (Intrinsic::CoerceThis | Intrinsic::ToObject, &[value]) => self.unless(Types::OBJECT, value, generic),
-            (Intrinsic::ToString, &[value]) if Types::NUMBER.contains(self.types(value)) => {
-                Some(self.emit_stub(plain(Stub::Intrinsic(intrinsic)), operands, StubEffects::Pure, Types::STRING))
+            (Intrinsic::CoerceThis | Intrinsic::ToObject, &[value]) => {
+                self.unless(Types::OBJECT, value, generic)
             }
+            (Intrinsic::ToString, &[value]) if Types::NUMBER.contains(self.types(value)) => Some(
+                self.emit_stub(plain(Stub::Intrinsic(intrinsic)), operands, StubEffects::Pure, Types::STRING),
+            ),
             (Intrinsic::ToString, &[value]) => self.unless(Types::STRING, value, generic),
             (Intrinsic::ToPropertyKey, &[key]) if self.may_guess(site) => {
                 self.check_type(Types::ANY - Types::OBJECT, key);
                 Some(key)
             }
             (Intrinsic::IsPlainArray, &[value]) => {
-                let may_be = self.types(value).intersects(Types::ARRAY) && self.rely_on(self.rt.array_iteration_protector());
+                let may_be = self.types(value).intersects(Types::ARRAY)
+                    && self.rely_on(self.rt.array_iteration_protector());
                 Some(if may_be { self.emit(Op::IsPlainArray, &[value]) } else { self.graph.boolean(false) })
             }
             (Intrinsic::GetPrototypeOf, &[object]) => Some(self.prototype_of(object)),
@@ -52,18 +60,27 @@ impl Builder<'_> {
                 let is_unchanged = self.emit(Op::CompareObjectEq, &[present, shape]);
                 self.choose(is_unchanged, |builder| Some(builder.graph.boolean(true)), generic)
             }
-            (Intrinsic::SloppyArguments | Intrinsic::StrictArguments, _) => self.virtual_arguments().or_else(|| generic(self)),
+            (Intrinsic::SloppyArguments | Intrinsic::StrictArguments, _) => {
+                self.virtual_arguments().or_else(|| generic(self))
+            }
             (Intrinsic::RestArguments, &[start]) => self.inlined_rest(start).or_else(|| generic(self)),
             (Intrinsic::ArgumentCount, _) => Some(self.argument_count()),
             // Destructuring is nearly always of an array, and the library asks `in` only where it met `undefined`.
             (Intrinsic::OpenCursor, _) => self.guess_unreached(site).and_then(|()| generic(self)),
-            (Intrinsic::HasProperty, _) if self.scope.is_library() => self.guess_unreached(site).and_then(|()| generic(self)),
+            (Intrinsic::HasProperty, _) if self.scope.is_library() => {
+                self.guess_unreached(site).and_then(|()| generic(self))
+            }
             _ => generic(self),
         }
     }
 
     /// A conversion, which has nothing to do for values of the kinds that it gives.
-    fn unless(&mut self, done: Types, value: ValueId, convert: impl FnOnce(&mut Self) -> Flow<ValueId>) -> Flow<ValueId> {
+    fn unless(
+        &mut self,
+        done: Types,
+        value: ValueId,
+        convert: impl FnOnce(&mut Self) -> Flow<ValueId>,
+    ) -> Flow<ValueId> {
         let is_done = self.is(done, value);
         let result = self.choose(is_done, |_| Some(value), convert)?;
         if result != value {
@@ -89,7 +106,9 @@ impl Builder<'_> {
 
     /// Where `super` looks. The operand is a class or a home object.
     fn prototype_of(&mut self, object: ValueId) -> ValueId {
-        if let Some(constant) = self.as_object(object).filter(|constant| constant.shape().has(Shape::WATCHABLE)) {
+        if let Some(constant) =
+            self.as_object(object).filter(|constant| constant.shape().has(Shape::WATCHABLE))
+        {
             // Replacing a watched object's prototype retires all its cells, so any one of them will tell.
             let own_cell = self.rt.lookup_load(constant.shape(), self.rt.names.constructor).watched[0];
             self.depend_on(Dependency::Cell(own_cell));
@@ -97,7 +116,12 @@ impl Builder<'_> {
         }
         let shape = self.emit(Op::LoadMap, &[object]);
         let name = self.graph.table.name("[[Prototype]]");
-        let field = Field { name, in_object: true, offset: layout::SHAPE_PROTOTYPE as u32, representation: Representation::Tagged };
+        let field = Field {
+            name,
+            in_object: true,
+            offset: layout::SHAPE_PROTOTYPE as u32,
+            representation: Representation::Tagged,
+        };
         self.emit(Op::LoadField(field), &[shape])
     }
 }

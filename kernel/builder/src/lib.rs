@@ -69,7 +69,13 @@ pub struct Options {
 
 impl Default for Options {
     fn default() -> Options {
-        Options { closure: None, osr_loop: None, compiles_cold_code: false, inlining: true, what_ifs: Vec::new() }
+        Options {
+            closure: None,
+            osr_loop: None,
+            compiles_cold_code: false,
+            inlining: true,
+            what_ifs: Vec::new(),
+        }
     }
 }
 

@@ -27,7 +27,8 @@ impl Builder<'_> {
         {
             return Some(self.allocate_object(shape, &values));
         }
-        let names: Vec<Value> = properties.iter().map(|(name, _)| self.rt.intern_text(name).value()).collect();
+        let names: Vec<Value> =
+            properties.iter().map(|(name, _)| self.rt.intern_text(name).value()).collect();
         let names = self.rt.fixed_array_of(&names);
         let operands = [&[self.constant(names.value())], &values[..]].concat();
         let stub = self.with_site(Stub::Runtime(RuntimeFunction::NewObjectLiteral), site, None);
@@ -70,11 +71,18 @@ impl Builder<'_> {
         array
     }
 
-    pub(crate) fn new_closure(&mut self, site: &Expr, literal: &Rc<Function>, context: ValueId) -> Flow<ValueId> {
+    pub(crate) fn new_closure(
+        &mut self,
+        site: &Expr,
+        literal: &Rc<Function>,
+        context: ValueId,
+    ) -> Flow<ValueId> {
         self.require_feedback(site, DeoptReason::InsufficientTypeFeedbackForLiteral)?;
         let shared = match (self.feedback(site), &site.kind, self.scope.shared.vector()) {
             (Some(Feedback::Closure(Some(shared))), ..) => shared,
-            (_, &ExprKind::Closure { slot, .. }, Some(vector)) => self.rt.closure_function(vector, slot, literal),
+            (_, &ExprKind::Closure { slot, .. }, Some(vector)) => {
+                self.rt.closure_function(vector, slot, literal)
+            }
             _ => unreachable!("a function that has run has a vector"),
         };
         if shared.has_many_closures() {

@@ -2,7 +2,9 @@
 //! access, and the builder does the same with instructions.
 
 use hir::{DeoptReason, Op, StubEffects, Types, ValueId};
-use runtime::{Access, Field, Gc, InstanceType, JsFunction, Lookup, Name, Representation, Shape, Stub, StubCall};
+use runtime::{
+    Access, Field, Gc, InstanceType, JsFunction, Lookup, Name, Representation, Shape, Stub, StubCall,
+};
 use syntax::ast::{BailoutId, Expr, Moment, StoreMode, Text};
 
 use crate::path::{Flow, Path};
@@ -35,7 +37,13 @@ fn is_same(one: &mut Plan, other: &Plan) -> bool {
 }
 
 impl Builder<'_> {
-    pub(crate) fn get_named(&mut self, site: &Expr, object: &Expr, this: Option<&Expr>, name: &Text) -> Flow<Vec<Path>> {
+    pub(crate) fn get_named(
+        &mut self,
+        site: &Expr,
+        object: &Expr,
+        this: Option<&Expr>,
+        name: &Text,
+    ) -> Flow<Vec<Path>> {
         let operands = self.operand_list(site, std::iter::once(object).chain(this))?;
         let name = self.rt.name_of_text(name);
         if name == self.rt.names.length
@@ -44,42 +52,66 @@ impl Builder<'_> {
             return Some(vec![self.suspend_with(length)]);
         }
         self.require_feedback(site, DeoptReason::InsufficientTypeFeedbackForNamedAccess)?;
-        let stub = self.with_site(if this.is_some() { Stub::LoadSuper } else { Stub::Load }, site, Some(name));
+        let stub =
+            self.with_site(if this.is_some() { Stub::LoadSuper } else { Stub::Load }, site, Some(name));
         let generic = |builder: &mut Builder| builder.call_stub(site, stub, &operands, any_value());
         Some(self.load_property(site, operands[0], operands[operands.len() - 1], name, &generic))
     }
 
-    pub(crate) fn load_property(&mut self, site: &Expr, object: ValueId, this: ValueId, name: Name, generic: Generic) -> Vec<Path> {
-        self.access_property(site, object, generic, |rt, shape| rt.lookup_load(shape, name), false, |builder, plan| {
-            let value = match plan.access {
-                Access::Accessor(getter) => {
-                    let getter = builder.constant(getter.value());
-                    return builder.call_value(site, getter, this, Vec::new(), after(site.id));
-                }
-                Access::Field { field, location } => {
-                    let place = builder.use_field(field, location);
-                    let value = builder.emit(Op::LoadField(place), &[object]);
-                    if field.representation() == Representation::HeapObject {
-                        builder.known_types.insert(value, any_value() - Types::SMI);
+    pub(crate) fn load_property(
+        &mut self,
+        site: &Expr,
+        object: ValueId,
+        this: ValueId,
+        name: Name,
+        generic: Generic,
+    ) -> Vec<Path> {
+        self.access_property(
+            site,
+            object,
+            generic,
+            |rt, shape| rt.lookup_load(shape, name),
+            false,
+            |builder, plan| {
+                let value = match plan.access {
+                    Access::Accessor(getter) => {
+                        let getter = builder.constant(getter.value());
+                        return builder.call_value(site, getter, this, Vec::new(), after(site.id));
                     }
-                    value
-                }
-                Access::Cell(cell) => builder.load_cell(cell),
-                Access::ArrayLength => builder.emit(Op::ArrayLength, &[object]),
-                Access::TypedArrayLength => builder.typed_array_length(object),
-                Access::StringLength => builder.emit(Op::StringLength, &[object]),
-                Access::FunctionPrototype => {
-                    let prototype = plan.owner.and_then(|function| builder.constant_prototype(function));
-                    prototype.unwrap_or_else(|| generic(builder))
-                }
-                Access::Missing => builder.undefined(),
-                Access::AddField { .. } | Access::Slow => unreachable!("no load is planned for {:?}", plan.access),
-            };
-            vec![builder.suspend_with(value)]
-        })
+                    Access::Field { field, location } => {
+                        let place = builder.use_field(field, location);
+                        let value = builder.emit(Op::LoadField(place), &[object]);
+                        if field.representation() == Representation::HeapObject {
+                            builder.known_types.insert(value, any_value() - Types::SMI);
+                        }
+                        value
+                    }
+                    Access::Cell(cell) => builder.load_cell(cell),
+                    Access::ArrayLength => builder.emit(Op::ArrayLength, &[object]),
+                    Access::TypedArrayLength => builder.typed_array_length(object),
+                    Access::StringLength => builder.emit(Op::StringLength, &[object]),
+                    Access::FunctionPrototype => {
+                        let prototype = plan.owner.and_then(|function| builder.constant_prototype(function));
+                        prototype.unwrap_or_else(|| generic(builder))
+                    }
+                    Access::Missing => builder.undefined(),
+                    Access::AddField { .. } | Access::Slow => {
+                        unreachable!("no load is planned for {:?}", plan.access)
+                    }
+                };
+                vec![builder.suspend_with(value)]
+            },
+        )
     }
 
-    pub(crate) fn set_named(&mut self, site: &Expr, object: ValueId, name: &Text, value: ValueId, mode: StoreMode) -> Flow<ValueId> {
+    pub(crate) fn set_named(
+        &mut self,
+        site: &Expr,
+        object: ValueId,
+        name: &Text,
+        value: ValueId,
+        mode: StoreMode,
+    ) -> Flow<ValueId> {
         self.require_feedback(site, DeoptReason::InsufficientTypeFeedbackForNamedAccess)?;
         let name = self.rt.name_of_text(name);
         let stub = self.with_site(Stub::Store(mode), site, Some(name));
@@ -163,7 +195,9 @@ impl Builder<'_> {
                 Access::Slow => true,
                 Access::Cell(cell) => is_store && !Builder::can_store_in(cell),
                 // A long or sparse array's length may be a heap number.
-                Access::ArrayLength => shape.instance_type != InstanceType::Array || !shape.elements_kind.is_fast(),
+                Access::ArrayLength => {
+                    shape.instance_type != InstanceType::Array || !shape.elements_kind.is_fast()
+                }
                 _ => false,
             };
             if is_slow {
@@ -176,7 +210,12 @@ impl Builder<'_> {
                 self.use_field(field, location);
             }
             let owner = shape.owner.get().map(|owner| owner.value()).or(self.as_object(object));
-            add_case(&mut cases, shape, Plan { access, owner: owner.and_then(|owner| owner.as_function()) }, is_same);
+            add_case(
+                &mut cases,
+                shape,
+                Plan { access, owner: owner.and_then(|owner| owner.as_function()) },
+                is_same,
+            );
         }
         // All that can happen to a watched object's property retires its cell, so a constant one needs no check.
         if let ([only], Some(constant)) = (&cases[..], self.as_object(object))

@@ -79,7 +79,12 @@ pub(crate) struct Case<T> {
 }
 
 /// Adds a shape to the first case whose plan `absorbs` its own, or else as a new case.
-pub(crate) fn add_case<T>(cases: &mut Vec<Case<T>>, shape: Gc<Shape>, plan: T, absorbs: impl Fn(&mut T, &T) -> bool) {
+pub(crate) fn add_case<T>(
+    cases: &mut Vec<Case<T>>,
+    shape: Gc<Shape>,
+    plan: T,
+    absorbs: impl Fn(&mut T, &T) -> bool,
+) {
     let is_object = |shape: Gc<Shape>| shape.instance_type.is_object();
     for case in cases.iter_mut().filter(|case| is_object(shape) && is_object(case.shapes[0])) {
         if absorbs(&mut case.plan, &plan) {
@@ -106,16 +111,25 @@ impl Builder<'_> {
     pub(crate) fn expected_receivers(&self, site: &Expr, object: ValueId) -> Vec<Receiver> {
         let may_guess = self.may_guess(site);
         // A premonomorphic site has seen its one shape just once.
-        let feedback = self.access_feedback(site).filter(|access| may_guess || access.state != IcState::Premonomorphic);
+        let feedback =
+            self.access_feedback(site).filter(|access| may_guess || access.state != IcState::Premonomorphic);
         let mut seen = feedback.map(|access| access.receivers).unwrap_or_default();
         // A watched object has its shape to itself, so one that it has left is of no more use.
         seen.retain(|receiver| !receiver.shape.has(Shape::WATCHABLE) || receiver.shape.owner.get().is_some());
         let Some(hinted) = self.hinted_shapes(object).filter(|_| may_guess) else { return seen };
         // A store in a loop may be the very thing that changes the shape.
-        let widened: ShapeList = seen.iter().filter(|seen| hinted.contains(&seen.shape)).filter_map(|seen| seen.widens_to).collect();
+        let widened: ShapeList = seen
+            .iter()
+            .filter(|seen| hinted.contains(&seen.shape))
+            .filter_map(|seen| seen.widens_to)
+            .collect();
         seen.retain(|receiver| hinted.contains(&receiver.shape) || widened.contains(&receiver.shape));
         if seen.is_empty() {
-            seen.extend(hinted.iter().map(|&shape| Receiver { shape, reach: Some(runtime::Reach::Present), widens_to: None }));
+            seen.extend(hinted.iter().map(|&shape| Receiver {
+                shape,
+                reach: Some(runtime::Reach::Present),
+                widens_to: None,
+            }));
         }
         seen
     }
@@ -123,7 +137,8 @@ impl Builder<'_> {
     /// Deoptimizes unless the object has one of these shapes. A primitive's shape must come alone.
     pub(crate) fn check_shapes(&mut self, object: ValueId, shapes: &[Gc<Shape>]) {
         if shapes[0].instance_type.is_object() {
-            let ids = Shapes::new(shapes.iter().map(|&shape| self.shape_id(shape))).expect("there are at most four");
+            let ids = Shapes::new(shapes.iter().map(|&shape| self.shape_id(shape)))
+                .expect("there are at most four");
             self.emit(Op::CheckMaps(ids), &[object]);
         } else {
             self.check_type(types_of(shapes[0].instance_type), object);
@@ -187,7 +202,11 @@ pub(crate) enum Otherwise<'a> {
 
 impl<'a> Otherwise<'a> {
     /// Deoptimizing is right only if every shape that is expected has a case.
-    pub fn new(is_covered: bool, reason: DeoptReason, generic: &'a dyn Fn(&mut Builder) -> ValueId) -> Otherwise<'a> {
+    pub fn new(
+        is_covered: bool,
+        reason: DeoptReason,
+        generic: &'a dyn Fn(&mut Builder) -> ValueId,
+    ) -> Otherwise<'a> {
         if is_covered { Otherwise::Deoptimize(reason) } else { Otherwise::Generic(generic) }
     }
 }

@@ -29,14 +29,18 @@ pub(crate) fn types_in(seen: TypeSet) -> Types {
         (TypeSet::SYMBOL, Types::SYMBOL),
         (TypeSet::HEAP_NUMBER, Types::HEAP_NUMBER),
     ];
-    kinds.into_iter().filter(|&(kind, _)| seen.intersects(kind)).fold(Types::NONE, |all, (_, types)| all | types)
+    kinds
+        .into_iter()
+        .filter(|&(kind, _)| seen.intersects(kind))
+        .fold(Types::NONE, |all, (_, types)| all | types)
 }
 
 impl Builder<'_> {
     /// What a site has seen. `None` if that is not to be trusted, and the operation should be generic.
     pub(crate) fn feedback(&self, site: &Expr) -> Option<Feedback> {
         let typed = self.scope.typed.site(site.id)?;
-        let is_trusted = typed.is_assumed || (!typed.feedback.is_cold() && self.failures(site) <= MAX_FAILURES);
+        let is_trusted =
+            typed.is_assumed || (!typed.feedback.is_cold() && self.failures(site) <= MAX_FAILURES);
         is_trusted.then(|| typed.feedback.clone())
     }
 
@@ -50,11 +54,16 @@ impl Builder<'_> {
     }
 
     pub(crate) fn failures(&self, site: &Expr) -> u32 {
-        if self.is_inlined_library() { self.scope.failures_at_call } else { self.scope.typed.failures(site.position) }
+        if self.is_inlined_library() {
+            self.scope.failures_at_call
+        } else {
+            self.scope.typed.failures(site.position)
+        }
     }
 
     pub(crate) fn was_reached(&self, site: &Expr) -> bool {
-        self.scope.typed.was_reached(site.position) || (self.is_inlined_library() && self.scope.call_was_reached)
+        self.scope.typed.was_reached(site.position)
+            || (self.is_inlined_library() && self.scope.call_was_reached)
     }
 
     /// Whether to bet on something that feedback does not vouch for.

@@ -76,11 +76,12 @@ impl Builder<'_> {
             is_read.push(scope.reads_arguments);
         }
         let lists_the_dead = self.path.variables.len() <= SMALL_FRAME;
-        let locals = locals.iter().zip(&scope.ast.locals).zip(parameter_count..).map(|((&value, name), index)| {
-            let is_temporary = name.0.first() == Some(&u16::from(b'.'));
-            is_read.push(is_live(index));
-            (is_live(index) || (lists_the_dead && !is_temporary)).then_some(value)
-        });
+        let locals =
+            locals.iter().zip(&scope.ast.locals).zip(parameter_count..).map(|((&value, name), index)| {
+                let is_temporary = name.0.first() == Some(&u16::from(b'.'));
+                is_read.push(is_live(index));
+                (is_live(index) || (lists_the_dead && !is_temporary)).then_some(value)
+            });
 
         let moment = match point.moment {
             Moment::Before => hir::Moment::Before,

@@ -43,7 +43,9 @@ impl Builder<'_> {
             self.settle(before(stmt.id));
         }
         match &stmt.kind {
-            StmtKind::Expression(_) | StmtKind::Return(_) | StmtKind::Throw { .. } if self.seeking.is_some() => {
+            StmtKind::Expression(_) | StmtKind::Return(_) | StmtKind::Throw { .. }
+                if self.seeking.is_some() =>
+            {
                 return self.give_up(crate::Bailout::OsrInsideExpression);
             }
             StmtKind::Expression(expr) => _ = self.evaluate(expr)?,

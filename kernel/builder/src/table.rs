@@ -6,8 +6,8 @@ use std::mem::Discriminant;
 
 use hir::{CellId, Constant, FunctionId, NameId, ObjectId, Op, ShapeId, StubEffects, StubId, Types, ValueId};
 use runtime::{
-    ElementsKind, Field, FieldLocation, Gc, InstanceType, Name, PropertyCell, Representation, Shape, SharedFunction,
-    Stub, StubCall, Unpacked, Value, describe_shape, describe_value,
+    ElementsKind, Field, FieldLocation, Gc, InstanceType, Name, PropertyCell, Representation, Shape,
+    SharedFunction, Stub, StubCall, Unpacked, Value, describe_shape, describe_value,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 use syntax::ast::{BailoutId, Expr, Node};
@@ -165,7 +165,11 @@ impl Builder<'_> {
             let (parameters, locals) =
                 shared.ast().map(|ast| (spell(&ast.parameters), spell(&ast.locals))).unwrap_or_default();
             self.table.functions.push(shared);
-            self.graph.table.add_function(hir::Function { name: shared.display_name().into(), parameters, locals })
+            self.graph.table.add_function(hir::Function {
+                name: shared.display_name().into(),
+                parameters,
+                locals,
+            })
         })
     }
 
@@ -175,7 +179,8 @@ impl Builder<'_> {
         let name = call.name.map_or_else(|| name.to_owned(), |property| format!("{name} {property}"));
         let entry = hir::Stub { name, operands: Some(operands as u32), effects, result };
         // A stub with a site is called from that one place, so only the others can have been seen before.
-        let mut known = self.table.stubs.iter().zip(&self.graph.table.stubs).take_while(|_| call.feedback.is_none());
+        let mut known =
+            self.table.stubs.iter().zip(&self.graph.table.stubs).take_while(|_| call.feedback.is_none());
         if let Some(index) = known.position(|known| known == (&call, &entry)) {
             return StubId(index as u32);
         }
@@ -189,13 +194,25 @@ impl Builder<'_> {
     }
 
     /// Calls a stub. If it may throw, the caller must add its lazy state next.
-    pub(crate) fn emit_stub(&mut self, call: StubCall, operands: &[ValueId], effects: StubEffects, result: Types) -> ValueId {
+    pub(crate) fn emit_stub(
+        &mut self,
+        call: StubCall,
+        operands: &[ValueId],
+        effects: StubEffects,
+        result: Types,
+    ) -> ValueId {
         let stub = self.stub_id(call, operands.len(), effects, result);
         self.emit(Op::CallStub(stub), operands)
     }
 
     /// Calls a stub that does all the work of `site`, and may do anything.
-    pub(crate) fn call_stub(&mut self, site: &Expr, call: StubCall, operands: &[ValueId], result: Types) -> ValueId {
+    pub(crate) fn call_stub(
+        &mut self,
+        site: &Expr,
+        call: StubCall,
+        operands: &[ValueId],
+        result: Types,
+    ) -> ValueId {
         let value = self.emit_stub(call, operands, StubEffects::Anything, result);
         self.settle_with(after(site.id), value);
         value
@@ -203,7 +220,13 @@ impl Builder<'_> {
 
     /// Ends the current path with a call that always throws. Its lazy state at `point` leads to the handler;
     /// `has_result` says whether baseline code would have a value there.
-    pub(crate) fn call_and_throw<T>(&mut self, call: StubCall, operands: &[ValueId], point: BailoutId, has_result: bool) -> Option<T> {
+    pub(crate) fn call_and_throw<T>(
+        &mut self,
+        call: StubCall,
+        operands: &[ValueId],
+        point: BailoutId,
+        has_result: bool,
+    ) -> Option<T> {
         let result = self.emit_stub(call, operands, StubEffects::Throws, any_value());
         self.path.stack.extend(has_result.then_some(result));
         self.simulate(point);

@@ -44,7 +44,12 @@ impl Builder<'_> {
 
     pub(crate) fn new_context(&mut self, parent: ValueId, slots: u32) -> ValueId {
         if slots > MAX_INLINE_SLOTS {
-            return self.emit_stub(plain(Stub::NewContext(slots)), &[parent], StubEffects::Reads, Types::INTERNAL);
+            return self.emit_stub(
+                plain(Stub::NewContext(slots)),
+                &[parent],
+                StubEffects::Reads,
+                Types::INTERNAL,
+            );
         }
         let mut contents = vec![self.graph.constant(Constant::Hole); 1 + slots as usize];
         contents[0] = parent;
@@ -85,7 +90,9 @@ impl Builder<'_> {
         let (context, slot) = self.context_slot(variable);
         let constant = self.as_object(context).and_then(|constant| constant.as_context());
         match constant.map(|context| context.get(slot.index)) {
-            Some(value) if variable.is_written_once && !value.is_hole() && !value.is_undefined() => self.constant(value),
+            Some(value) if variable.is_written_once && !value.is_hole() && !value.is_undefined() => {
+                self.constant(value)
+            }
             now => {
                 let value = self.emit(Op::LoadContextSlot(slot), &[context]);
                 // A variable that has left its dead zone never goes back.
@@ -110,7 +117,12 @@ impl Builder<'_> {
         self.join(Vec::from_iter(initialized))
     }
 
-    pub(crate) fn write_variable(&mut self, site: &Expr, variable: &Variable, value: ValueId) -> Flow<ValueId> {
+    pub(crate) fn write_variable(
+        &mut self,
+        site: &Expr,
+        variable: &Variable,
+        value: ValueId,
+    ) -> Flow<ValueId> {
         if variable.check_initialized {
             self.read_variable(site, variable)?;
         }
@@ -127,7 +139,11 @@ impl Builder<'_> {
     /// The cell that a global site has cached, or would cache if it ran now. One in its dead zone is no use.
     fn global_cell(&mut self, site: &Expr, name: &Text, is_store: bool) -> Option<Gc<PropertyCell>> {
         let cell = match self.feedback(site) {
-            Some(Feedback::Global { cell, .. }) if cell.is_none_or(|cell| cell.state.get() != CellState::Retired) => cell?,
+            Some(Feedback::Global { cell, .. })
+                if cell.is_none_or(|cell| cell.state.get() != CellState::Retired) =>
+            {
+                cell?
+            }
             _ => {
                 let name = self.rt.name_of_text(name);
                 self.rt.global_cell(name).filter(|&(_, is_writable)| is_writable || !is_store)?.0
@@ -139,7 +155,12 @@ impl Builder<'_> {
     pub(crate) fn read_global(&mut self, site: &Expr, name: &Text, inside_typeof: bool) -> Flow<ValueId> {
         Some(match self.global_cell(site, name, false) {
             Some(cell) => self.load_cell(cell),
-            None => self.call_stub(site, self.with_site(Stub::LoadGlobal { inside_typeof }, site, None), &[], any_value()),
+            None => self.call_stub(
+                site,
+                self.with_site(Stub::LoadGlobal { inside_typeof }, site, None),
+                &[],
+                any_value(),
+            ),
         })
     }
 
@@ -171,7 +192,11 @@ impl Builder<'_> {
             None => {
                 let mode = if self.scope.ast.is_strict { StoreMode::Strict } else { StoreMode::Sloppy };
                 let name = self.rt.name_of_text(name);
-                self.store_generically(site, self.with_site(Stub::StoreGlobal(mode), site, Some(name)), &[value]);
+                self.store_generically(
+                    site,
+                    self.with_site(Stub::StoreGlobal(mode), site, Some(name)),
+                    &[value],
+                );
             }
         }
         Some(value)

@@ -128,8 +128,13 @@ impl Compilers for State {
             && deopt.exit.kind != DeoptKind::Lazy
             && let Some((id, offset)) = runtime::unpack_position(deopt.records.position)
         {
+            // Everyone shares the library's functions, so what fails in an inlined one is charged to its caller.
+            let function = |id: u32| info.inlined[id as usize].function;
+            let mut levels =
+                std::iter::successors(Some((id, offset)), |&(id, _)| info.inlined[id as usize].call_site);
+            let (id, offset) = levels.find(|&(id, _)| !function(id).is_builtin()).unwrap_or((id, offset));
             let exit = runtime::TakenExit { offset, is_soft: deopt.exit.kind == DeoptKind::Soft };
-            info.inlined[id as usize].function.taken_exits.borrow_mut().push(exit);
+            function(id).taken_exits.borrow_mut().push(exit);
         }
         if is_charged {
             update(shared, |tiering| match deopt.exit.kind {
