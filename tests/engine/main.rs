@@ -2,6 +2,7 @@
 
 mod heap;
 mod language;
+mod graphs;
 mod mechanisms;
 mod programs;
 mod source_limits;

@@ -1,0 +1,24 @@
+// Inlined constructors, accessors and private names survive a deopt in the middle.
+const warm = step => { for (let i = 0; i < 1500; i++) step(i); };
+const log = [];
+class Account {
+  #balance = 0;
+  constructor(start) { this.#balance = start * 2; }
+  get balance() { return this.#balance + 1; }
+  set balance(amount) { this.#balance = amount - 1; return "ignored"; }
+  static peek(account) { return account.#balance; }
+}
+class Savings extends Account { rate = 2; constructor(start, extra) { super(start); this.extra = extra + 1; } }
+class Junior extends Savings {}
+const open = (start, extra) => new Junior(start, extra);
+const assign = (account, amount) => 10 + (account.balance = amount) + account.balance;
+warm(i => { assign(open(i, 1), i); Account.peek(open(i, 1)); });
+const odd = open({ valueOf() { log.push("once"); return 0.25; } }, "x");
+console.log(odd.balance, odd.extra, odd.rate, odd instanceof Junior, log);
+console.log(assign(open(1, 1), "5"));
+try { Account.peek({}); } catch (error) { console.log(error.name); }
+
+function Either(result) { this.own = true; return result; }
+const either = result => new Either(result);
+warm(either);
+console.log(either({ other: true }), either(null).own);
