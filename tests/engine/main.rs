@@ -1,8 +1,8 @@
 //! Tests of the whole engine: programs in every mode, and the mechanisms seen from inside.
 
+mod graphs;
 mod heap;
 mod language;
-mod graphs;
 mod mechanisms;
 mod programs;
 mod source_limits;

@@ -15,6 +15,12 @@ enum Refusal {
     Primitive,
 }
 
+/// Whether a name is exactly how some number prints.
+fn spells_a_number(name: crate::Name) -> bool {
+    let text = name.to_string();
+    text == "-0" || text.parse().is_ok_and(|number| crate::format_number(number) == text)
+}
+
 impl Runtime {
     pub fn own_property(&mut self, object: JsObject, key: impl Into<PropertyKey>) -> Option<Property> {
         match key.into() {
@@ -144,6 +150,12 @@ impl Runtime {
             }
             (Some(object), _) if mode == StoreMode::Define => {
                 return self.define_data(object, key, value, key_was_computed);
+            }
+            // To a typed array `-1` and `1.5` are indices that are out of bounds, and not names.
+            (Some(object), PropertyKey::Name(name))
+                if object.elements_kind().is_typed() && spells_a_number(name) =>
+            {
+                return self.to_number(value).map(|_| ());
             }
             (Some(object), _) => self.assign(Some(object), key, value, target, key_was_computed)?,
             (None, _) if self.own_of_string(target, key).is_some() => Some(Refusal::ReadOnly),
