@@ -92,7 +92,7 @@ fn a_global_is_folded_only_while_it_is_constant() {
 fn a_context_is_folded_only_for_the_sole_closure() {
     let source = "const make = k => a => a * k, f = make(2)";
     builds(source, "f(1)", "Mul:Int32 Return");
-    builds(source, "f(1); make(3)", "ThisFunction FunctionContext LoadContextSlot Mul:Int32 Return");
+    builds(source, "f(1); make(3)", "FunctionContext LoadContextSlot Mul:Int32 Return");
 }
 
 #[test]

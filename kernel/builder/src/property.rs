@@ -5,7 +5,7 @@ use hir::{DeoptReason, Op, StubEffects, Types, ValueId};
 use runtime::{
     Access, Field, Gc, InstanceType, JsFunction, Lookup, Name, Representation, Shape, Stub, StubCall,
 };
-use syntax::ast::{BailoutId, Expr, Moment, StoreMode, Text};
+use syntax::ast::{BailoutId, Expr, ExprKind, Intrinsic, Moment, StoreMode, Text};
 
 use crate::path::{Flow, Path};
 use crate::shapes::{Case, Otherwise, add_case};
@@ -44,6 +44,13 @@ impl Builder<'_> {
         this: Option<&Expr>,
         name: &Text,
     ) -> Flow<Vec<Path>> {
+        // A `for-of` that has never needed an iterator is cold from before it asks for one.
+        if let ExprKind::Write { value, .. } = &object.kind
+            && matches!(value.kind, ExprKind::Intrinsic { intrinsic: Intrinsic::GetIterator, .. })
+        {
+            self.move_to(site);
+            self.require_feedback(site, DeoptReason::InsufficientTypeFeedbackForNamedAccess)?;
+        }
         let operands = self.operand_list(site, std::iter::once(object).chain(this))?;
         let name = self.rt.name_of_text(name);
         if name == self.rt.names.length
