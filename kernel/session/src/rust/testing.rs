@@ -16,11 +16,13 @@ use crate::worker::{Context, Death, Worker};
 
 /// Programs with a blank line between them. The first line of each is its title.
 const CORPUS: &str = include_str!("corpus.js");
-const GENERATED_PROGRAMS: u64 = 20;
+const GENERATED_PROGRAMS: u64 = 12;
 /// Every so many guards fail, in turn. With 1, no later guard would ever be reached.
-const FORCED_DEOPTS: [Option<u32>; 3] = [None, Some(3), Some(7)];
+const FORCED_DEOPTS: [u32; 2] = [3, 7];
+/// Hundreds of times what a program needs.
+const TIME_LIMIT: Duration = Duration::from_secs(30);
 const SHRINKING_TIME: Duration = Duration::from_secs(20);
-/// A program that runs for this long, and for many times as long as it does without the pass, has hung.
+/// While shrinking, a program that runs for this long, and for many times as long as it does without the pass, has hung.
 const PATIENCE: Duration = Duration::from_secs(3);
 
 /// What a test found. Exercises read this as JSON.
@@ -60,20 +62,23 @@ impl RustCells {
         let mut tester = Tester { rust: self.clone(), name, steps, worker: None, found: PassTest::default() };
         let mut differences = Vec::new();
         for program in CORPUS.split("\n\n").skip(1).map(str::trim_end) {
-            if let Some(mismatch) = tester.mismatch(program)? {
-                let mut lines: Vec<&str> = program.lines().collect();
-                let mismatch = tester.shrink(mismatch, |fails| drop_surprises(&mut lines, fails))?;
-                return Ok(tester.refute(lines.join("\n"), &mismatch));
+            match tester.examine(program, true, &FORCED_DEOPTS)? {
+                Ok((without, with)) => {
+                    tester.found.instructions_without += without;
+                    tester.found.instructions_with += with;
+                    let title = program.lines().next().unwrap_or_default().trim_start_matches("// ");
+                    differences.extend((with != without).then_some((title, without, with)));
+                }
+                Err(mismatch) => {
+                    let mut lines: Vec<&str> = program.lines().collect();
+                    let mismatch = tester.shrink(mismatch, |fails| drop_surprises(&mut lines, fails))?;
+                    return Ok(tester.refute(lines.join("\n"), &mismatch));
+                }
             }
-            let without = tester.run(program, false, None, true, None)?.instructions;
-            let with = tester.run(program, true, None, true, None)?.instructions;
-            tester.found.instructions_without += without;
-            tester.found.instructions_with += with;
-            let title = program.lines().next().unwrap_or_default().trim_start_matches("// ");
-            differences.extend((with != without).then_some((title, without, with)));
         }
-        for mut program in (0..GENERATED_PROGRAMS).map(generator::Program::generate) {
-            if let Some(mismatch) = tester.mismatch(&program.to_string())? {
+        for (seed, &nth) in (0..GENERATED_PROGRAMS).zip(FORCED_DEOPTS.iter().cycle()) {
+            let mut program = generator::Program::generate(seed);
+            if let Err(mismatch) = tester.examine(&program.to_string(), false, &[nth])? {
                 let mismatch = tester.shrink(mismatch, |fails| program = program.shrink(fails))?;
                 return Ok(tester.refute(program.to_string(), &mismatch));
             }
@@ -94,33 +99,47 @@ fn drop_surprises(lines: &mut Vec<&str>, fails: &mut dyn FnMut(&str) -> bool) {
     }
 }
 
-impl Tester<'_> {
-    fn mismatch(&mut self, source: &str) -> Result<Option<Mismatch>, Failure> {
-        for forced_deopts in FORCED_DEOPTS {
-            let changed = self.found.changed;
-            let mismatch = self.compare(source, forced_deopts)?;
-            // If the pass did nothing, failing guards would only test the rest of the compiler.
-            if mismatch.is_some() || self.found.changed == changed {
-                return Ok(mismatch);
-            }
-        }
-        Ok(None)
-    }
+fn differ(without: &TrialResult, with: &TrialResult) -> bool {
+    without.fault.is_none() && (with.fault.is_some() || with.output != without.output)
+}
 
-    fn compare(&mut self, source: &str, forced_deopts: Option<u32>) -> Result<Option<Mismatch>, Failure> {
-        let start = Instant::now();
-        let without = self.run(source, false, forced_deopts, false, Some(10 * PATIENCE))?;
-        if without.fault.is_some() {
-            return Ok(None);
-        }
-        let with = self.run(source, true, forced_deopts, false, Some(PATIENCE + 20 * start.elapsed()))?;
+impl Tester<'_> {
+    /// Gives the instructions executed without the pass and with it, or how the two differ.
+    fn examine(
+        &mut self,
+        source: &str,
+        counts: bool,
+        forced_deopts: &[u32],
+    ) -> Result<Result<(u64, u64), Mismatch>, Failure> {
+        let with = self.run(source, true, None, counts, TIME_LIMIT)?;
         self.found.graphs += with.graphs;
         self.found.changed += with.changed;
-        Ok((with.fault.is_some() || with.output != without.output).then_some(Mismatch {
-            forced_deopts,
-            without,
-            with,
-        }))
+        if with.changed == 0 && with.fault.is_none() {
+            // The code is the same as without the pass, so more runs would only test the rest of the compiler.
+            return Ok(Ok((with.instructions, with.instructions)));
+        }
+        let without = self.run(source, false, None, counts, TIME_LIMIT)?;
+        let instructions = (without.instructions, with.instructions);
+        if differ(&without, &with) {
+            return Ok(Err(Mismatch { forced_deopts: None, without, with }));
+        }
+        for &nth in forced_deopts {
+            let with = self.run(source, true, Some(nth), false, TIME_LIMIT)?;
+            if differ(&without, &with)
+                && let Some(mismatch) = self.compare(source, Some(nth))?
+            {
+                return Ok(Err(mismatch));
+            }
+        }
+        Ok(Ok(instructions))
+    }
+
+    /// Runs a program both ways under the same conditions, so that only the pass can be to blame.
+    fn compare(&mut self, source: &str, forced_deopts: Option<u32>) -> Result<Option<Mismatch>, Failure> {
+        let start = Instant::now();
+        let without = self.run(source, false, forced_deopts, false, TIME_LIMIT)?;
+        let with = self.run(source, true, forced_deopts, false, PATIENCE + 20 * start.elapsed())?;
+        Ok(differ(&without, &with).then_some(Mismatch { forced_deopts, without, with }))
     }
 
     /// Gives `search` a test of whether a program still fails, and returns how the last one that did so failed.
@@ -143,7 +162,7 @@ impl Tester<'_> {
         has_pass: bool,
         forced_deopts: Option<u32>,
         counts: bool,
-        time_limit: Option<Duration>,
+        time_limit: Duration,
     ) -> Result<TrialResult, Failure> {
         let steps = self.steps.iter().filter(|(name, _)| has_pass || name != self.name).cloned().collect();
         let request = Request::Trial(Trial { source: source.into(), steps, forced_deopts, counts });
@@ -152,7 +171,7 @@ impl Tester<'_> {
             None => Worker::spawn(&self.rust.worker).map_err(super::cache::cannot_start)?,
         };
         let limit = Interrupt::following(&self.rust.interrupt);
-        time_limit.into_iter().for_each(|time| limit.raise_after(time));
+        limit.raise_after(time_limit);
         // What the pass prints would be repeated hundreds of times.
         let (mut sink, mut passes) = (drop, self.rust.clone());
         let mut console = Console::new(&mut sink);

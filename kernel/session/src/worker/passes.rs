@@ -16,11 +16,17 @@ use crate::console::MAX_TEXT_BYTES;
 /// A pass that has the kernel run the Rust function `name`.
 pub fn remote(name: &str, link: &Rc<Link>) -> CustomPass {
     let (name, link) = (name.to_owned(), link.clone());
-    Box::new(move |graph| {
-        let json = ask(&link, &Notice::RunPass { name: name.clone(), graph: as_json(graph) })?;
-        *graph = from_json(&json)?;
-        Ok(())
-    })
+    Box::new(move |graph| call(&name, graph, &link).map(drop))
+}
+
+/// Tells whether the pass changed the graph.
+fn call(name: &str, graph: &mut Graph, link: &Link) -> Result<bool, String> {
+    let before = as_json(graph);
+    let after = ask(link, &Notice::RunPass { name: name.into(), graph: before.clone() })?;
+    if after != before {
+        *graph = from_json(&after)?;
+    }
+    Ok(after != before)
 }
 
 fn ask(link: &Link, notice: &Notice) -> Result<String, String> {
@@ -70,13 +76,11 @@ pub fn run_trial(trial: Trial, usual: Options, link: &Rc<Link>) -> Result<TrialR
     });
     let result = Rc::new(RefCell::new(TrialResult::default()));
     let watched = |name: &str| -> CustomPass {
-        let (mut pass, result) = (remote(name, link), result.clone());
+        let (name, link, result) = (name.to_owned(), link.clone(), result.clone());
         Box::new(move |graph| {
-            let before = graph.to_string();
-            pass(graph)?;
+            let has_changed = call(&name, graph, &link)?;
             result.borrow_mut().graphs += 1;
-            result.borrow_mut().changed +=
-                u64::from(hir::verify(graph).is_err() || graph.to_string() != before);
+            result.borrow_mut().changed += u64::from(has_changed);
             Ok(())
         })
     };
