@@ -10,6 +10,8 @@ pub use optimized::*;
 pub(crate) use space::CodeSpace;
 pub use table::{CompilationTable, StubCall};
 
+use std::cell::OnceCell;
+
 use reloc::{Mask, Reader, Record};
 use x64::{Assembled, patch};
 
@@ -24,6 +26,8 @@ pub struct Code {
     pub reloc: Vec<u8>,
     pub function: Gc<SharedFunction>,
     pub kind: CodeKind,
+    /// The stream's (pc, position) records, decoded when first needed: it can only be read from its start.
+    positions: OnceCell<Vec<(u32, u32)>>,
 }
 
 pub enum CodeKind {
@@ -61,23 +65,20 @@ impl Code {
 
     /// The calls that are under way just before `pc`, innermost first: more than one in inlined code.
     pub fn stack_at(&self, pc: usize) -> Vec<StackEntry> {
-        let position = self
-            .records(Mask::POSITIONS)
-            .take_while(|record| record.pc < pc)
-            .last()
-            .map(|record| record.data);
+        let decode =
+            || self.records(Mask::POSITIONS).map(|record| (record.pc as u32, record.data as u32)).collect();
+        let positions = self.positions.get_or_init(decode);
+        let before = &positions[..positions.partition_point(|&(at, _)| (at as usize) < pc)];
+        let position = before.last().map(|&(_, position)| position);
         let entry = |shared: Gc<SharedFunction>, offset: u32| {
             let function = shared.ast().expect("only JavaScript is compiled").clone();
             StackEntry { position: function.span.start.wrapping_add(offset), function }
         };
         let Some(info) = self.optimized() else {
             let start = entry(self.function, 0);
-            return vec![StackEntry {
-                position: position.map_or(start.position, |offset| offset as u32),
-                ..start
-            }];
+            return vec![StackEntry { position: position.unwrap_or(start.position), ..start }];
         };
-        let innermost = position.and_then(|packed| unpack_position(packed as u32)).unwrap_or((0, 0));
+        let innermost = position.and_then(unpack_position).unwrap_or((0, 0));
         let levels = std::iter::successors(Some(innermost), |&(id, _)| info.inlined[id as usize].call_site);
         levels.map(|(id, offset)| entry(info.inlined[id as usize].function, offset)).collect()
     }
@@ -108,7 +109,15 @@ impl Runtime {
         };
         let (size, writable) = (assembled.bytes.len(), self.code.writable_address(start));
         self.heap.note_external(2 * size);
-        let code = self.new_native(Code { start, size, writable, reloc: assembled.reloc, function, kind });
+        let code = self.new_native(Code {
+            start,
+            size,
+            writable,
+            reloc: assembled.reloc,
+            function,
+            kind,
+            positions: OnceCell::new(),
+        });
         self.code.register(code);
         Ok(code)
     }
