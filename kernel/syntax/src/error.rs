@@ -24,15 +24,21 @@ impl SyntaxError {
     pub(crate) fn explained(message: &str, range: Range<usize>, text: &str) -> SyntaxError {
         let range = text.floor_char_boundary(range.start)..text.ceil_char_boundary(range.end);
         let rest = &text[range.start..];
-        if message.starts_with("Invalid Character")
-            && let Some(character) = rest.chars().next()
+        // The parser stops at such a character or just before it, unless it was meant to close a string.
+        let mut suspects = rest.char_indices().filter(|(_, character)| !character.is_whitespace());
+        let suspect = match message {
+            "Unterminated string" => {
+                suspects.take_while(|&(at, _)| at < range.len()).filter(|it| is_quote(it.1)).last()
+            }
+            _ => suspects.next(),
+        };
+        if let Some((at, character)) = suspect
             && let Some((name, replacement)) = typographic(character)
         {
-            let message = format!(
-                "Invalid character {character} (U+{:04X}): {name}, as slides and word processors write it. Type {replacement} instead",
-                character as u32
-            );
-            return SyntaxError::new(message, range.start..range.start + character.len_utf8());
+            let (start, code) = (range.start + at, character as u32);
+            let cause = format!("{name}, as slides and word processors write it. Type {replacement} instead");
+            let message = format!("Invalid character {character} (U+{code:04X}): {cause}");
+            return SyntaxError::new(message, start..start + character.len_utf8());
         }
         let message = if message.contains("import statement") || message.contains("export statement") {
             format!("{message}. {NO_MODULES}")
@@ -61,6 +67,10 @@ fn typographic(character: char) -> Option<(&'static str, &'static str)> {
         '≥' => Some(("a comparison sign", ">=")),
         _ => None,
     }
+}
+
+fn is_quote(character: char) -> bool {
+    typographic(character).is_some_and(|(_, replacement)| matches!(replacement, "'" | "\""))
 }
 
 /// What to add to "`name` is not defined" when other engines have that global.

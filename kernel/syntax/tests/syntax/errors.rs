@@ -13,6 +13,8 @@ fn curly_quotes_are_named() {
     let (message, culprit) = error("let é = “hello”;");
     assert!(message.contains("a curly quote") && message.contains("Type \" instead"), "{message}");
     assert_eq!(culprit, "“");
+    assert_eq!(error("say('it – is’)\n").1, "’");
+    assert!(error("let n = 3 – 2").0.contains("a dash"));
 }
 
 #[test]
