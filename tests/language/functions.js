@@ -13,6 +13,8 @@ same((function (a, b) { b = 2; return arguments[1]; })(1), undefined);
 same((function (a) { "use strict"; a = 2; return arguments[0]; })(1), 1);
 same((function () { return (() => [...arguments])(3); })(1, 2), [1, 2]);
 throws(TypeError, function () { "use strict"; return arguments.callee; });
+same((function () {}).caller, null);
+throws(TypeError, () => (() => {}).caller);
 
 same([function () { return this; }() === globalThis, function () { "use strict"; return this; }()], [true, undefined]);
 same([function () { return typeof this; }.call(1), function () { "use strict"; return typeof this; }.call(1)], ["object", "number"]);

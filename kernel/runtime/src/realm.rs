@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
+use syntax::ast::{Function, FunctionKind};
 
 use crate::heap::Oddball;
 use crate::{
@@ -221,7 +222,13 @@ impl Runtime {
             let shape = self.function_shape(self.prototype(inherits), prototype_property);
             self.set_root(root, shape);
         }
-        let thrower = self.new_native_function("", 0, |rt, _| {
+        let thrower = self.new_native_function("", 0, |rt, call| {
+            // Old libraries read a sloppy function's `caller`, and expect `null` when there is none to tell.
+            let is_sloppy = |ast: &Rc<Function>| ast.kind == FunctionKind::Ordinary && !ast.is_strict;
+            if call.this.as_function().is_some_and(|function| function.shared().ast().is_some_and(is_sloppy))
+            {
+                return Ok(Value::null());
+            }
             Err(rt.type_error(
                 "'caller', 'callee', and 'arguments' properties may not be accessed in strict mode",
             ))
