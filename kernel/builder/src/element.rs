@@ -233,6 +233,8 @@ impl Builder<'_> {
             Some(access(builder))
         };
         let Some(beyond) = beyond else { return checked(self) };
+        // Left as a double, the index would widen the comparison, and NaN would count as beyond the end.
+        let index = self.emit_as(Op::ForceRepresentation, Representation::Int32, &[index]);
         // A negative index takes the first side and fails its check: it is a name, which any object may have.
         let is_within = self.emit(Op::Compare(Comparison::Less, Representation::Int32), &[index, length]);
         self.choose(is_within, checked, |_| Some(beyond))
