@@ -107,6 +107,9 @@ fn bind(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
     let target = this_function(rt, call)?;
     let bound = rt.new_bound_function(target, call.argument(0), call.rest(1)).object();
     rt.set_prototype(bound, target.object().shape().prototype);
+    if target.object().shape() == target.shared().closure_shape && target.bound_target().is_none() {
+        return Ok(bound.into());
+    }
     let has_length = rt.own_property(target.object(), rt.names.length).is_some();
     let length = if has_length { rt.get(target, rt.names.length)?.as_number() } else { None };
     let length = rt.number((length.unwrap_or(0.0).trunc() - call.rest(1).len() as f64).max(0.0) + 0.0);

@@ -1,5 +1,7 @@
 //! Functions written in Rust.
 
+use syntax::ast::Text;
+
 use super::{Body, JsFunction};
 use crate::{Attributes, JsObject, JsResult, Root, RootedVec, Runtime, Stub, Value};
 
@@ -52,6 +54,14 @@ impl JsFunction {
         let shared = self.shared();
         shared.native().filter(|native| native.name == Native::BOUND)?;
         Some(self.context().as_fixed_array()?.get(0))
+    }
+
+    /// The `name` and `length` that it starts with. A bound function's follow from its target's source.
+    pub(crate) fn initial_name_and_length(self) -> (Text, u32) {
+        let bound = self.bound_target().and_then(Value::as_function).zip(self.context().as_fixed_array());
+        let Some((target, bound)) = bound else { return (self.shared().name(), self.shared().length()) };
+        let (shared, given) = (target.shared(), bound.length() as u32 - 2);
+        (format!("bound {}", shared.name()).as_str().into(), shared.length().saturating_sub(given))
     }
 }
 
@@ -115,7 +125,7 @@ impl Runtime {
         self.define_value(prototype, self.names.constructor, constructor, Attributes::HIDDEN);
     }
 
-    /// The caller gives it its `name`, `length` and prototype.
+    /// The caller gives it its prototype, and a `name` and `length` if the target's are not those of its source.
     pub fn new_bound_function(&mut self, target: JsFunction, this: Value, arguments: &[Value]) -> JsFunction {
         let is_constructor = target.shared().is_constructor;
         let key = if is_constructor { "bound constructor" } else { "bound function" };

@@ -73,8 +73,10 @@ impl Runtime {
     pub(crate) fn computed_value(&mut self, object: JsObject, which: Computed) -> Value {
         match which {
             Computed::ArrayLength => object.0.read(layout::ARRAY_LENGTH),
-            Computed::FunctionLength => Value::smi(JsFunction(object).shared().length() as i32),
-            Computed::FunctionName => self.intern_text(&JsFunction(object).shared().name()).value(),
+            Computed::FunctionLength => Value::smi(JsFunction(object).initial_name_and_length().1 as i32),
+            Computed::FunctionName => {
+                self.intern_text(&JsFunction(object).initial_name_and_length().0).value()
+            }
             Computed::FunctionPrototype => self.prototype_property(JsFunction(object)),
         }
     }

@@ -60,8 +60,14 @@ impl Runtime {
 
     /// `target[key]`
     pub fn get(&mut self, target: impl Into<Value>, key: impl Into<PropertyKey>) -> JsResult<Value> {
-        let target = target.into();
-        self.get_with_receiver(target, key.into(), target)
+        let (target, key) = (target.into(), key.into());
+        // The commonest case, and the only one that needs no walk along the chain.
+        if let (Some(object), PropertyKey::Name(name)) = (target.as_object(), key)
+            && let Some(field) = object.shape().find(name).filter(|field| field.attributes.is_plain_data())
+        {
+            return Ok(self.field_value(object, field));
+        }
+        self.get_with_receiver(target, key, target)
     }
 
     /// Looks the key up in `target`, and calls a getter on `receiver`.
