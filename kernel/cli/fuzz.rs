@@ -18,7 +18,7 @@ use report::Event;
 use crate::{Error, print};
 
 const TIME_LIMIT: Duration = Duration::from_secs(60);
-const SHRINKING_TIME: Duration = Duration::from_secs(120);
+const SHRINKING_TIME: Duration = Duration::from_secs(60);
 
 /// The flags of `cutaway run` for each mode. The first is the reference.
 const MODES: &[&str] = &[
@@ -250,6 +250,7 @@ impl Fuzz {
             let Some((check, failure)) = tester.first_failure(&checks, &program.to_string()) else {
                 continue;
             };
+            eprintln!("Seed {seed} {failure}\nShrinking it...");
             let tally = tester.tally.clone();
             let (smallest, failure) = tester.shrink(&program, check, failure);
             tester.tally = tally;

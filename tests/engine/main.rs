@@ -3,9 +3,11 @@
 mod graphs;
 mod heap;
 mod language;
+mod generated;
 mod mechanisms;
 mod programs;
 mod source_limits;
+mod simulator;
 mod support;
 mod tiering;
 mod what_if;

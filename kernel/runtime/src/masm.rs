@@ -206,15 +206,16 @@ impl<'rt> Masm<'rt> {
         let has_room = self.label();
         self.imul3(R11, class, Roots::RUN_SIZE);
         let retry = self.here();
-        self.mov(result, run);
-        self.mov(SCRATCH, run.offset(Roots::RUN_CELL_SIZE));
-        self.add(SCRATCH, result);
+        // Four instructions up to the slow path, as `REFILL_DETOUR` counts on.
+        self.mov(SCRATCH, run);
+        self.add(SCRATCH, run.offset(Roots::RUN_CELL_SIZE));
         self.cmp(SCRATCH, run.offset(Roots::RUN_LIMIT));
         self.jcc_short(Cond::BelowEqual, has_room);
         self.mov(SCRATCH.dword(), class.dword());
         self.call_stub(Stub::Refill);
         self.jmp(retry);
         self.bind(has_room);
+        self.mov(result, run);
         self.mov(run, SCRATCH);
     }
 

@@ -1,0 +1,14 @@
+//! The quick run of the differential test. `cutaway fuzz --count 20000` is the long one.
+
+#[test]
+fn generated_programs_print_the_same_in_every_mode() {
+    let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_cutaway"));
+    let done = command.args(["fuzz", "--count", "25", "--findings", "1"]).output().unwrap();
+    let report = String::from_utf8_lossy(&done.stdout);
+    assert!(done.status.success(), "{report}");
+    for expected in
+        ["25 programs", "functions optimized", "OSR entries", "eager deopts", "soft deopts", "lazy deopts"]
+    {
+        assert!(report.contains(expected), "no {expected}: {report}");
+    }
+}
