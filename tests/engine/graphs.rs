@@ -103,6 +103,19 @@ fn an_element_store_grows_its_array_only_if_it_has_had_to() {
 }
 
 #[test]
+fn an_array_is_widened_before_the_loop_unless_it_changes_there() {
+    for (target, is_before) in [("a", true), ("(i ? a : b)", false)] {
+        manually(move |lab| {
+            let source = format!("function f(a, b) {{ for (let i = 0; i < 2; i++) {target}[i] = 0.5; }}");
+            train(lab, &source, "f([1, 2].slice(), [1, 2].slice())");
+            let outline = outline(&graph(lab, "f", None));
+            let place = |name| outline.find(name).expect(name);
+            assert_eq!(place("TransitionElementsKind") < place("Phi"), is_before, "{outline}");
+        });
+    }
+}
+
+#[test]
 fn for_of_and_destructuring_leave_no_iterator_for_an_array() {
     let sum = "function f(items) { let sum = 0; for (const item of items) sum += item; return sum; }";
     keeps(sum, "f([1, 2])", COSTLY, &[]);

@@ -34,6 +34,8 @@ pub(crate) struct Builder<'a> {
     pub callers: Vec<Scope>,
     /// The loop that on-stack replacement enters, until the walk has come to it.
     pub seeking: Option<syntax::ast::AstId>,
+    /// The `Goto` into each loop that is being built, outermost first.
+    pub loop_entries: Vec<ValueId>,
     pub inlined_nodes: u32,
     /// What a value may be, where the builder knows more than its instruction says.
     pub known_types: FxHashMap<ValueId, Types>,
@@ -87,6 +89,7 @@ impl<'a> Builder<'a> {
             scope,
             callers: Vec::new(),
             seeking: options.osr_loop,
+            loop_entries: Vec::new(),
             inlined_nodes: 0,
             known_types: FxHashMap::default(),
             needs_real_arguments,

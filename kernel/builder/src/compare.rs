@@ -69,7 +69,20 @@ impl Builder<'_> {
             }
             sides.iter().for_each(|side| self.check_type(side.types, side.value));
         }
-        Some(self.emit_stub(generic, &[left, right], StubEffects::Pure, Types::BOOLEAN))
+        let by_stub = |builder: &mut Self| {
+            Some(builder.emit_stub(generic, &[left, right], StubEffects::Pure, Types::BOOLEAN))
+        };
+        match sides.iter().find(|side| op == CompareOp::StrictEqual && side.types.intersects(unique())) {
+            Some(side) => {
+                let is_unique = self.is(unique(), side.value);
+                self.choose(
+                    is_unique,
+                    |builder| Some(builder.emit(Op::CompareObjectEq, &[left, right])),
+                    by_stub,
+                )
+            }
+            None => by_stub(self),
+        }
     }
 
     fn side(&self, site: &Expr, value: ValueId, seen: TypeSet) -> Side {

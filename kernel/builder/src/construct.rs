@@ -1,8 +1,8 @@
 //! `new` and `super(...)`. The caller allocates the receiver and afterwards picks between it and the
 //! constructor's result, so an inlined constructor is an ordinary inlined function.
 
-use hir::{Allocation, DeoptReason, Op, StubEffects, Types, ValueId};
-use runtime::{Gc, JsFunction, SharedFunction, Stub, StubCall};
+use hir::{Allocation, DeoptReason, Field, Op, Representation, StubEffects, Types, ValueId};
+use runtime::{Gc, JsFunction, SharedFunction, Stub, StubCall, layout};
 use syntax::ast::{
     BailoutId, Expr, ExprKind, FunctionKind, Intrinsic, Literal, Moment, Node, Stmt, StmtKind,
 };
@@ -164,12 +164,41 @@ impl Builder<'_> {
         self.call_stub(site, construct, &[callee, new_target, list], any_value())
     }
 
+    /// Reads a function's `prototype`, on the guess that it is an object and has been made.
+    pub(crate) fn load_prototype(&mut self, site: &Expr, function: ValueId) -> Option<ValueId> {
+        if !self.may_guess(site) {
+            return None;
+        }
+        let stored = self.load_word(function, "[[PrototypeOrShape]]", layout::FUNCTION_PROTOTYPE_OR_SHAPE);
+        let is_prototype = self.is(Types::OBJECT, stored);
+        self.choose(
+            is_prototype,
+            |_| Some(stored),
+            |builder| {
+                builder.check_type(Types::INTERNAL, stored);
+                Some(builder.prototype_in_shape(stored))
+            },
+        )
+    }
+
+    pub(crate) fn prototype_in_shape(&mut self, shape: ValueId) -> ValueId {
+        self.load_word(shape, "[[Prototype]]", layout::SHAPE_PROTOTYPE)
+    }
+
+    /// Reads one of the engine's own words, which only a call can change.
+    fn load_word(&mut self, holder: ValueId, name: &str, offset: i32) -> ValueId {
+        let name = self.graph.table.name(name);
+        let field =
+            Field { name, in_object: true, offset: offset as u32, representation: Representation::Tagged };
+        self.emit(Op::LoadField(field), &[holder])
+    }
+
     /// A function's `prototype`, if it is an object and the code will hear of its replacement.
     pub(crate) fn constant_prototype(&mut self, function: JsFunction) -> Option<ValueId> {
         let prototype = function.peek_prototype().filter(|prototype| prototype.is_object())?;
-        // A class's cannot be replaced at all.
+        // That of a class or a built-in cannot be replaced at all.
         let kind = function.shared().ast().map(|ast| ast.kind);
-        if !matches!(kind, Some(FunctionKind::BaseConstructor | FunctionKind::DerivedConstructor)) {
+        if !matches!(kind, None | Some(FunctionKind::BaseConstructor | FunctionKind::DerivedConstructor)) {
             self.depend_on(Dependency::InitialShape(function.initial_shape()?));
         }
         Some(self.constant(prototype))

@@ -133,7 +133,12 @@ impl Builder<'_> {
         for receiver in receivers {
             let Some(widest) = std::iter::successors(receiver.widens_to, next).last() else { continue };
             let (from, to) = (self.shape_id(receiver.shape), self.shape_id(widest));
-            self.emit(Op::TransitionElementsKind(from, to), &[object]);
+            let transition = self.emit(Op::TransitionElementsKind(from, to), &[object]);
+            // Inside a loop it would keep every shape check there too. Values are numbered as they are made.
+            let is_constant = self.graph.as_constant(object).is_some();
+            if let Some(&entry) = self.loop_entries.iter().find(|&&entry| is_constant || object < entry) {
+                self.graph.move_before(transition, entry, "an object is widened only once");
+            }
             receiver.shape = widest;
         }
     }

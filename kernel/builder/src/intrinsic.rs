@@ -1,7 +1,7 @@
 //! Intrinsics. Each has a stub, and those that hot code is made of have instructions that stand for them.
 
-use hir::{Field, Op, Representation, StubEffects, Types, ValueId};
-use runtime::{Shape, Stub, layout};
+use hir::{Op, StubEffects, Types, ValueId};
+use runtime::{Shape, Stub};
 use syntax::ast::{Effects, Expr, Intrinsic};
 
 use crate::path::Flow;
@@ -115,13 +115,6 @@ impl Builder<'_> {
             return self.constant(constant.shape().prototype);
         }
         let shape = self.emit(Op::LoadMap, &[object]);
-        let name = self.graph.table.name("[[Prototype]]");
-        let field = Field {
-            name,
-            in_object: true,
-            offset: layout::SHAPE_PROTOTYPE as u32,
-            representation: Representation::Tagged,
-        };
-        self.emit(Op::LoadField(field), &[shape])
+        self.prototype_in_shape(shape)
     }
 }

@@ -141,7 +141,7 @@ impl Builder<'_> {
     /// Starts a loop. What the back edges bring is not known yet, so each variable that it assigns gets a phi.
     pub(crate) fn open_loop(&mut self, assigned: &Variables, header: BailoutId) -> LoopHeader {
         let block = self.graph.add_block();
-        self.graph.goto(self.path.block, block, self.position);
+        self.loop_entries.push(self.graph.goto(self.path.block, block, self.position));
         self.path.block = block;
         let mut phis = Vec::new();
         // Phis are added at the front of their block, and read better in the order of their variables.

@@ -99,7 +99,9 @@ impl Builder<'_> {
                     Access::StringLength => builder.emit(Op::StringLength, &[object]),
                     Access::FunctionPrototype => {
                         let prototype = plan.owner.and_then(|function| builder.constant_prototype(function));
-                        prototype.unwrap_or_else(|| generic(builder))
+                        prototype
+                            .or_else(|| builder.load_prototype(site, object))
+                            .unwrap_or_else(|| generic(builder))
                     }
                     Access::Missing => builder.undefined(),
                     Access::AddField { .. } | Access::Slow => {

@@ -113,11 +113,12 @@ impl Builder<'_> {
     }
 
     fn breakable(&mut self, label: Label, build: impl FnOnce(&mut Self) -> Flow) -> Flow {
-        let (position, height) = (self.position, self.path.stack.len());
+        let (position, height, loops) = (self.position, self.path.stack.len(), self.loop_entries.len());
         self.scope.targets.push(JumpTarget { label, height, breaks: Vec::new(), continues: Vec::new() });
         let end = build(self).map(|()| self.suspend());
         let mut exits = self.scope.targets.pop().expect("it was pushed above").breaks;
         exits.extend(end);
+        self.loop_entries.truncate(loops);
         self.position = position;
         self.join(exits)
     }

@@ -24,3 +24,10 @@ const derived = new Derived(), who = () => derived.who();
 warm(who);
 Object.setPrototypeOf(Derived.prototype, { who: () => "another" });
 console.log(who());
+
+// Closures of one literal are not watched, so their `prototype` is read each time.
+const classes = [0, 1, 2, 3].map(() => function () {}), prototypeOf = made => made.prototype;
+const instance = new classes[0]();
+warm(i => prototypeOf(classes[i & 1]));
+classes[3].prototype = 5;
+console.log(prototypeOf(classes[0]) === Object.getPrototypeOf(instance), classes.map(made => typeof prototypeOf(made)));
