@@ -38,7 +38,12 @@ impl Picture {
     /// The picture inside a page, in a viewport that scrolls. It shrinks to fit while it stays legible.
     pub fn inline(&self) -> Element {
         let size = format!("--w:{};--h:{}", self.width, self.height);
-        el("div.viewport.pictured").attr("style", size).with(self.root().with(&self.body))
+        // A picture that must scroll anyway gains nothing by shrinking.
+        let is_tall = self.height > 720;
+        el("div.viewport.pictured")
+            .class_if(is_tall, "tall")
+            .attr("style", size)
+            .with(self.root().with(&self.body))
     }
 
     /// The picture as a file of its own.

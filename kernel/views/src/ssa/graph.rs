@@ -8,12 +8,12 @@ use petgraph::visit::{DfsPostOrder, EdgeRef, Walker};
 use report::{Block, Glossary, Graph, GraphForm, Role, Value};
 
 use super::blocks::{self, Flow, Row};
-use super::{Writer, graph_legend, look, name, values};
+use super::{Writer, graph_legend, look, name, opcode, values};
 use crate::draw::frame::{Body, Heading, Room, View, beside};
 use crate::draw::line::Line;
 use crate::draw::markup::{Markup, el, prose};
 use crate::draw::picture::{Picture, arrow};
-use crate::draw::plain::{SEE_MORE, clip, count};
+use crate::draw::plain::{SEE_MORE, count};
 use crate::draw::source::Links;
 use crate::draw::style::tint;
 use crate::draw::tree::{self, Card, Tree};
@@ -39,7 +39,9 @@ impl View for Graph {
         };
         let mut options = Vec::new();
         options.extend(self.after.is_none().then_some("`--after all` shows it optimized"));
-        options.extend((!self.states).then_some("`--states` adds frame states"));
+        options.extend(
+            (!self.states && self.form == GraphForm::ControlFlow).then_some("`--states` adds frame states"),
+        );
         options.extend(
             (self.form == GraphForm::ControlFlow).then_some("`--form dominators|dataflow` redraws it"),
         );
@@ -123,7 +125,7 @@ impl View for Graph {
 }
 
 fn all_rows(graph: &Graph, with_clutter: bool, links: &mut Links) -> Vec<Vec<Row>> {
-    let writer = Writer::new(&graph.blocks);
+    let writer = if with_clutter { Writer::new(&graph.blocks) } else { Writer::for_picture(&graph.blocks) };
     let line = |value: &Value| match Some(value.id) == graph.code.failed_value {
         true => (writer.definition(value).word("red bold", "✗ failed"), "removed-row"),
         false => (writer.definition(value), ""),
@@ -164,7 +166,7 @@ fn dominator_tree(blocks: &[Block], flow: &Flow, links: &mut Links) -> Tree {
 
 /// Values and their uses. Constants are written into their users, where they would only add clutter.
 fn data_flow(blocks: &[Block], links: &mut Links) -> DiGraph<Card, ()> {
-    let writer = Writer::new(blocks);
+    let writer = Writer { spells_inputs: true, ..Writer::new(blocks) };
 
     let takes_part = |value: &&Value| {
         !matches!(value.role, Role::State | Role::Constant)
@@ -173,17 +175,15 @@ fn data_flow(blocks: &[Block], links: &mut Links) -> DiGraph<Card, ()> {
     let mut graph = DiGraph::new();
     let mut nodes = HashMap::new();
     for value in values(blocks).filter(takes_part) {
-        let mut line = Line::of("red", if value.guard { "◆ " } else { "" })
-            .run(look(value.representation).1, name(value))
-            .run("", " ")
-            .then(writer.operation(value));
-        let constants = value.operands.iter().filter_map(|id| writer.values.get(id));
-        for constant in constants.filter(|operand| operand.role == Role::Constant) {
-            line = line.word("soft", format!("({} = {})", name(constant), clip(&constant.detail, 16)));
-        }
+        let title = Line::of("red", if value.guard { "◆ " } else { "" })
+            .run(look(value.representation).1, name(value) + " ")
+            .then(opcode(value));
         let class = tint(value.position.map_or(0, |position| position.inlining_id));
         let keys = format!("v{} {}", value.id, links.key(value.position));
-        nodes.insert(value.id, graph.add_node(Card { lines: vec![line], class, keys }));
+        nodes.insert(
+            value.id,
+            graph.add_node(Card { lines: vec![title, writer.arguments(value)], class, keys }),
+        );
     }
     for value in values(blocks).filter(takes_part) {
         for &operand in value.operands.iter().filter_map(|id| nodes.get(id)) {

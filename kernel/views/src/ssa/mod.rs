@@ -34,6 +34,12 @@ pub fn name(value: &Value) -> String {
     format!("{}{}", look(value.representation).0, value.id)
 }
 
+fn opcode(value: &Value) -> Line {
+    Line::of(if value.role == Role::State { "soft" } else { "bold" }, &value.opcode)
+        .term(&value.opcode)
+        .run("bold", if value.effects { "!" } else { "" })
+}
+
 /// The key to a graph with these values.
 fn graph_legend<'a>(values: impl Iterator<Item = &'a Value> + Clone) -> Element {
     let used = Representation::ALL[1..]
@@ -58,35 +64,57 @@ pub struct Writer<'a> {
     name_width: usize,
     /// The values that something besides a frame state reads.
     used: HashSet<u32>,
+    /// Whether each use of a constant or a parameter says what it is, as in `i4=0`.
+    spells_inputs: bool,
 }
 
 impl<'a> Writer<'a> {
     pub fn new(blocks: &'a [Block]) -> Writer<'a> {
         let name_width = values(blocks).map(|value| value.id).max().unwrap_or(0).to_string().len() + 1;
         let used = values(blocks).flat_map(|value| value.operands.iter().copied()).collect();
-        Writer { used, values: values(blocks).map(|value| (value.id, value)).collect(), name_width }
+        Writer {
+            used,
+            spells_inputs: false,
+            values: values(blocks).map(|value| (value.id, value)).collect(),
+            name_width,
+        }
+    }
+
+    /// The same for a picture, where a long list of constants would push the code off the screen.
+    pub fn for_picture(blocks: &'a [Block]) -> Writer<'a> {
+        const MAX_CONSTANTS: usize = 8;
+        let writer = Writer::new(blocks);
+        let constants =
+            values(blocks).filter(|value| value.opcode == "Constant" && !writer.is_clutter(value));
+        Writer { spells_inputs: constants.count() > MAX_CONSTANTS, ..writer }
     }
 
     /// A use of a value, in the colour of its representation.
     fn operand(&self, id: u32) -> Line {
-        let (letter, colour) =
-            look(self.values.get(&id).map(|value| value.representation).unwrap_or_default());
-        Line::of(colour, format!("{letter}{id}")).keys(format!("v{id}"))
+        let value = self.values.get(&id);
+        let (letter, colour) = look(value.map(|value| value.representation).unwrap_or_default());
+        let spelled = value
+            .filter(|value| self.spells_inputs && value.role == Role::Constant && !value.detail.is_empty());
+        let content = spelled.map_or(String::new(), |value| format!("={}", clip(&value.detail, 16)));
+        Line::of(colour, format!("{letter}{id}")).keys(format!("v{id}")).run("soft", content)
     }
 
-    /// `Add i3 i4 overflow?`.
-    fn operation(&self, value: &Value) -> Line {
+    /// What follows a value's opcode, each word after a space: its detail, operands and checks.
+    fn arguments(&self, value: &Value) -> Line {
         const MAX_OPERANDS: usize = 8;
-        let opcode = Line::of(if value.role == Role::State { "soft" } else { "bold" }, &value.opcode)
-            .term(&value.opcode)
-            .run("bold", if value.effects { "!" } else { "" })
-            .word("", clip(&value.detail, 34));
+        let detail =
+            Line::of("", if value.detail.is_empty() { "" } else { " " }).run("", clip(&value.detail, 34));
         let operands = value.operands.iter().map(|&id| Line::of("", " ").then(self.operand(id)));
         let slots = (value.slots.iter())
             .map(|(name, id)| Line::of("soft", format!(" {}=", clip(name, 12))).then(self.operand(*id)));
         let more = if value.operands.len() + value.slots.len() > MAX_OPERANDS { "…" } else { "" };
-        let line = operands.chain(slots).take(MAX_OPERANDS).fold(opcode, Line::then).word("soft", more);
+        let line = operands.chain(slots).take(MAX_OPERANDS).fold(detail, Line::then).word("soft", more);
         value.checks.split(' ').fold(line, |line, check| line.word("red", check).term(check))
+    }
+
+    /// `Add i3 i4 overflow?`.
+    fn operation(&self, value: &Value) -> Line {
+        opcode(value).then(self.arguments(value))
     }
 
     /// `◆ i7 Add i3 i4 overflow?`.
@@ -104,8 +132,10 @@ impl<'a> Writer<'a> {
             )
     }
 
-    /// Whether a picture can leave a value out: a jump that its arrow shows, or a constant that only frame states use.
+    /// Whether a picture can leave a value out: a jump that its arrow shows, or a constant that only
+    /// frame states use, or that its users spell out.
     pub fn is_clutter(&self, value: &Value) -> bool {
-        value.opcode == "Goto" || (value.opcode == "Constant" && !self.used.contains(&value.id))
+        value.opcode == "Goto"
+            || (value.opcode == "Constant" && (self.spells_inputs || !self.used.contains(&value.id)))
     }
 }

@@ -63,7 +63,7 @@ impl Step<'_> {
 
     /// Each block, with what left it struck out in its old place.
     fn rows(&self, links: &mut Links) -> Vec<(&Block, Vec<Row>)> {
-        let (old, new) = (Writer::new(self.before), Writer::new(self.after));
+        let (old, new) = (Writer::for_picture(self.before), Writer::for_picture(self.after));
         let kinds: HashMap<u32, Kind> =
             self.changes.iter().map(|change| (change.value.id, change.kind)).collect();
         let now = homes(self.after);
