@@ -123,7 +123,7 @@ window.cutawayViews ??= (() => {
   };
 
   addEventListener("mouseover", ({ target }) => point(target.closest ? target : null));
-  addEventListener("scroll", () => tip.remove(), true);
+  addEventListener("wheel", () => tip.remove(), { passive: true });
 
   addEventListener("click", ({ target }) => {
     const scope = target.closest && scopeOf(target);
@@ -180,6 +180,12 @@ window.cutawayViews ??= (() => {
   const sizes = new ResizeObserver((entries) => {
     for (const { target } of entries) {
       if (!target.isConnected) sizes.unobserve(target);
+      // A wide graph opens at its entry.
+      const entry = target.querySelector(".block");
+      if (entry?.closest(".viewport").matches(":not([data-opened])") && entry.getBoundingClientRect().width) {
+        entry.closest(".viewport").dataset.opened = "";
+        reveal(entry);
+      }
       target.classList.toggle("fits", !target.matches(".expanded") && !all(target, ".viewport, .sources").some(overflows));
     }
   });

@@ -58,9 +58,14 @@ impl Picture {
     /// The picture as an image, which is all that an untrusted notebook shows.
     pub fn image(&self) -> Element {
         let data = base64::engine::general_purpose::STANDARD.encode(self.file());
-        // Base 64 has nothing to escape, and is long enough for that to matter.
+
         let source = format!("data:image/svg+xml;base64,{data}");
-        el("img").attr("alt", &self.description).attr("style", "max-width:100%").attr("src", source)
+        // Lazily, so that a trusted notebook, which hides it, never decodes it.
+        el("img")
+            .attr("loading", "lazy")
+            .attr("alt", &self.description)
+            .attr("style", "max-width:100%")
+            .attr("src", source)
     }
 }
 

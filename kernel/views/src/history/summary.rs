@@ -8,6 +8,7 @@ use crate::draw::plain::{clip, count, name_of};
 use crate::draw::style::asset;
 
 const MAX_LINES: usize = 6;
+const MAX_INLINED: usize = 3;
 
 /// The summary of a cell's optimizations and deopts, as HTML; none if nothing is worth saying.
 pub fn summary_html(events: &[Event]) -> Option<String> {
@@ -37,8 +38,8 @@ fn line(event: &Event) -> Option<(&'static str, &'static str, String)> {
                     names.push(name);
                 }
             }
-            let more = if names.len() > 4 { " and more" } else { "" };
-            names.truncate(4);
+            let more = if names.len() > MAX_INLINED { " and more" } else { "" };
+            names.truncate(MAX_INLINED);
             let inlining = if names.is_empty() {
                 String::new()
             } else {

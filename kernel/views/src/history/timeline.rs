@@ -12,8 +12,8 @@ use crate::draw::plain::{self, clip, count, headed, name_of};
 use crate::layout::Rect;
 
 const MAX_MOMENTS: usize = 400;
-const MAX_FUNCTIONS: usize = 14;
-const ROW: i32 = 46;
+const MAX_FUNCTIONS: usize = 10;
+const ROW: i32 = 42;
 const WIDTH: i32 = 820;
 const HEADINGS: [&str; 4] = ["event", "function", "what", "detail"];
 const NOTHING: &str = "Nothing has run yet.";

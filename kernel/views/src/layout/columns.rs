@@ -14,10 +14,18 @@ use super::{INSET, MARGIN};
 
 const NODE_GAP: i32 = 18;
 const LANE_GAP: i32 = 12;
+/// How far to the right an item may pull the column that it joins. Without a limit, one crowded layer could
+/// push the entry off the screen.
+const MAX_DRAG: i32 = 80;
 
 /// Each item's anchor: the x of a lane, or of the point where edges enter a node.
 pub fn anchors(layers: &Layers) -> Vec<i32> {
-    let columns = join_columns(layers);
+    let alone: Vec<usize> = (0..layers.items.len()).collect();
+    pack(layers, &join_columns(layers, &pack(layers, &alone)))
+}
+
+/// Each item's anchor, given its column.
+fn pack(layers: &Layers, columns: &[usize]) -> Vec<i32> {
     let left_extent = |item: usize| layers.items[item].width.map_or(0, |_| INSET);
     let right_extent = |item: usize| layers.items[item].width.map_or(0, |width| width - INSET);
     let mut distances: DiGraphMap<usize, i32> = DiGraphMap::new();
@@ -44,8 +52,8 @@ pub fn anchors(layers: &Layers) -> Vec<i32> {
     columns.iter().map(|&column| places[column]).collect()
 }
 
-/// Each item's column, named by the column's topmost item.
-fn join_columns(layers: &Layers) -> Vec<usize> {
+/// Each item's column, named by the column's topmost item. `alone` is where each would be in none.
+fn join_columns(layers: &Layers, alone: &[i32]) -> Vec<usize> {
     let mut columns: Vec<usize> = (0..layers.items.len()).collect();
     for (above, rows) in layers.rows.windows(2).enumerate() {
         let places = |row: &[usize]| row.iter().copied().zip(0i64..).collect::<HashMap<usize, i64>>();
@@ -57,6 +65,7 @@ fn join_columns(layers: &Layers) -> Vec<usize> {
         let mut candidates: Vec<_> = hops.filter(|hop| hop.port == 0).collect();
         // What follows a loop goes back to the left, rather than staying under the lane that led past it.
         candidates.retain(|hop| layers.items[hop.from].width.is_some() || !hop.leaves_loop);
+        candidates.retain(|hop| alone[hop.to] <= alone[columns[hop.from]] + MAX_DRAG);
         candidates.sort_by_key(|hop| upper[&hop.from]);
         for hop in candidates {
             let ends = (upper[&hop.from], lower[&hop.to]);

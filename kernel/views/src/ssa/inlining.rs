@@ -5,7 +5,7 @@ use report::{Glossary, Inlining, Position};
 use crate::draw::frame::{Body, Heading, Room, View, beside};
 use crate::draw::line::Line;
 use crate::draw::markup::{el, meter};
-use crate::draw::plain::{clip, count, name_of};
+use crate::draw::plain::{count, name_of};
 use crate::draw::source::Links;
 use crate::draw::style::tint;
 use crate::draw::tree::{Card, Tree};
@@ -39,11 +39,18 @@ impl View for Inlining {
 }
 
 fn budget(inlining: &Inlining) -> String {
-    format!("Budget: {} of {} AST nodes used.", inlining.budget_used, inlining.budget)
+    let beyond = if inlining.budget_used > inlining.budget {
+        " Beyond it, only small functions are inlined."
+    } else {
+        ""
+    };
+    format!("Budget: {} of {} AST nodes used.{beyond}", inlining.budget_used, inlining.budget)
 }
 
 fn call_line(call: Position, links: &mut Links) -> Line {
-    Line::of("", clip(&links.quote(Some(call)), 26)).word("soft", format!("at {}", links.place(call)))
+    let line =
+        links.source(call.inlining_id).map(|caller| format!("on line {}", caller.line_at(call.offset)));
+    Line::of("", links.quote(Some(call))).word("soft", line.unwrap_or_default())
 }
 
 fn tree(inlining: &Inlining, links: &mut Links) -> Tree {
