@@ -6,6 +6,7 @@ mod language;
 mod generated;
 mod mechanisms;
 mod programs;
+mod reports;
 mod source_limits;
 mod simulator;
 mod support;

@@ -27,11 +27,17 @@ class Lab:
         page.on("pageerror", lambda error: self.errors.append(str(error)))
 
     def command(self, name: str, **arguments: object) -> None:
-        self.page.evaluate("async ([name, args]) => { await jupyterapp.commands.execute(name, args) }", [name, arguments])
+        self.page.evaluate(
+            "async ([name, args]) => { await jupyterapp.commands.execute(name, args) }", [name, arguments]
+        )
 
     def write(self, name: str, cells: Sequence[str]) -> None:
         notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(cell) for cell in cells])
-        notebook.metadata.kernelspec = {"name": "cutaway", "display_name": "Cutaway", "language": "javascript"}
+        notebook.metadata.kernelspec = {
+            "name": "cutaway",
+            "display_name": "Cutaway",
+            "language": "javascript",
+        }
         nbformat.write(notebook, self.folder / name)
 
     def open(self, name: str) -> None:
@@ -53,12 +59,14 @@ class Lab:
         self.command("notebook:run-all-cells")
 
     def cell(self, source: str) -> Locator:
-        """The first cell of the open notebook whose source starts like this."""
+        """The first code cell of the open notebook that has a line which starts like this."""
         find = """(start) => jupyterapp.shell.currentWidget.content.widgets
-            .findIndex((cell) => cell.model.sharedModel.getSource().startsWith(start))"""
+            .map((cell) => (cell.model.type === "code" ? cell.model.sharedModel.getSource() : ""))
+            .findIndex((code) => `\\n${code}`.includes(`\\n${start}`))"""
         index = self.page.evaluate(find, source)
         assert index >= 0, f"no cell starts with {source!r}"
-        return self.page.locator(".jp-NotebookPanel:not(.lm-mod-hidden) .jp-Cell").nth(index)
+        panel = self.page.evaluate("jupyterapp.shell.currentWidget.id")
+        return self.page.locator(f"[id='{panel}'] .jp-Cell").nth(index)
 
     def set_theme(self, theme: str) -> None:
         self.command("apputils:change-theme", theme=f"JupyterLab {theme}")

@@ -141,6 +141,7 @@ pub fn export(name: &str, size: u32) -> Export {
         ..RelocRecord::default()
     };
     let low = |index| LowInstruction {
+        mnemonic: "multiply".into(),
         at: 2 * index,
         block: 2,
         text: text(),

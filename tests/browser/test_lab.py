@@ -1,0 +1,202 @@
+"""The views in real JupyterLab. One server and one browser serve all of these tests."""
+
+import nbformat
+import pytest
+from playwright.sync_api import expect
+
+from browser.tour import CALLEE, CALLER, TOUR
+from support import ROOT
+from support.lab import lab as start_lab
+
+MARKUP = "</script><img src=x onerror=window.broken=1>"
+HOSTILE = f"""\
+var hostile = {{ "{MARKUP}"(o) {{ return o["{MARKUP}"] + "{MARKUP}"; }} }}["{MARKUP}"];
+for (let i = 0; i < 3; i++) hostile({{ "{MARKUP}": i }});
+%optimize hostile
+hostile({{ other: 1, "{MARKUP}": 1 }});
+%parse hostile
+%feedback hostile --raw
+%graph hostile
+%passes hostile
+%emit hostile
+%deopts hostile
+%timeline hostile
+%step hostile({{ "{MARKUP}": 1 }})"""
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
+    with start_lab(tmp_path_factory.mktemp("lab")) as lab:
+        lab.write("tour.ipynb", [*(cell for _, cell in TOUR), HOSTILE])
+        lab.open("tour.ipynb")
+        lab.run_all()
+        expect.set_options(timeout=30_000)
+        yield lab
+
+
+@pytest.fixture
+def lab(server):
+    server.open("tour.ipynb")
+    yield server
+    assert server.errors == []
+
+
+def lit_source(cell):
+    return cell.locator(".sources .code .lit")
+
+
+def row(cell, opcode):
+    return cell.locator(f"svg g[data-k]:has([data-t={opcode}]):visible").first
+
+
+def test_a_value_lights_its_source_in_another_cell_and_the_call_that_inlined_it(lab):
+    graph = lab.cell("%graph")
+    row(graph, "Mul").hover()
+    expect(lit_source(graph)).to_have_text(["p.x * p.x"])
+    expect(graph.locator(".sources .code .near")).to_have_text(["norm(p)"])
+
+
+def test_a_call_lights_all_that_it_became(lab):
+    graph = lab.cell("%graph")
+    graph.locator(".code").get_by_text("norm(p)").first.dispatch_event("mouseover")
+    expect(graph.locator("svg .near [data-t=Mul]")).to_have_count(2)
+
+
+def test_a_click_pins_the_selection_and_escape_clears_it(lab):
+    listing = lab.cell("%emit")
+    listing.locator(".listing > div", has_text="imul").first.click()
+    listing.locator(".listing > div", has_text="push").first.hover()
+    expect(lit_source(listing)).to_have_text(["p.x * p.x"])
+    expect(listing.locator(".listing > .lit", has_text="overflow")).to_have_count(
+        2
+    )  # The jump, and its exit.
+    lab.page.keyboard.press("Escape")
+    expect(listing.locator(".lit")).to_have_count(0)
+
+
+@pytest.mark.parametrize(
+    ("command", "item", "source"),
+    [
+        ("%parse", "svg g[data-k]:has([data-t=Get])", "p.x"),
+        ("%reloc", "tbody tr:has([data-t=overflow])", "p.x * p.x"),
+        ("%regalloc", "svg g[data-k]:has-text('multiply')", "p.x * p.x"),
+        ("%inlining", "svg g[data-k]:has-text('#1 norm')", "norm(p)"),
+    ],
+)
+def test_each_view_links_to_the_source(lab, command, item, source):
+    cell = lab.cell(command)
+    cell.locator(item).first.hover()
+    expect(lit_source(cell)).to_have_text([source])
+
+
+def test_an_opcode_has_a_tooltip(lab):
+    lab.cell("%graph").locator("[data-t=Mul]").first.hover()
+    expect(lab.page.locator(".cw-tip")).to_have_text("Mul: Multiplies two numbers.")
+
+
+def test_the_keyboard_moves_the_selection_without_leaving_the_cell(lab):
+    feedback = lab.cell("%feedback")
+    feedback.locator(".header").click()
+    lab.page.keyboard.press("ArrowUp")
+    expect(feedback.locator("tr.lit")).to_contain_text("Smi + Smi")
+    expect(feedback.locator(".live")).to_be_focused()
+
+
+def test_blocks_stay_put_while_the_passes_step(lab):
+    passes = lab.cell("%passes")
+    blocks = passes.locator("svg g[transform]:visible")
+
+    def places():
+        return blocks.evaluate_all("blocks => blocks.map((block) => block.getAttribute('transform')).sort()")
+
+    passes.locator(".header").click()
+    built = places()
+    lab.page.keyboard.press("ArrowRight")
+    expect(passes.locator(".tabs [aria-pressed=true]")).to_have_attribute("data-go", "1")
+    passes.get_by_role("button", name="licm").click()
+    expect(passes.locator("svg .moved-row:visible", has_text="Mul")).to_have_count(2)
+    expect(passes.locator(".change:visible", has_text="Mul").first).to_contain_text("→ B")
+    assert places() == built and len(built) == 4
+
+
+def test_the_stepper_goes_through_a_failing_guard_and_back(lab):
+    step = lab.cell("%step")
+    step.get_by_role("button", name="next change").click()
+    expect(step.locator(".remark")).to_contain_text("wrong map")
+    step.get_by_role("button", name="Step over stubs").click()
+    expect(step.locator(".words .frame", has_text="total (baseline)")).to_be_visible()
+    lab.page.keyboard.press("Home")
+    expect(step.locator(".counter")).to_contain_text("1 / ")
+    expect(step.locator(".words .frame", has_text="total (baseline)")).to_have_count(0)
+
+
+def brightness(locator, style):
+    colour = locator.first.evaluate("(element, style) => getComputedStyle(element)[style]", style)
+    return sum(int(part) for part in colour.removeprefix("rgb(").removesuffix(")").split(",")) / 3
+
+
+def test_pictures_and_charts_follow_the_theme(lab):
+    graph, chart = lab.cell("%graph"), lab.cell("%bench")
+    for theme, sign in [("Dark", 1), ("Light", -1)]:
+        lab.set_theme(theme)
+        paper = brightness(graph.locator("rect.block"), "fill")
+        for ink in [
+            brightness(graph.locator("[data-t=Mul]"), "fill"),
+            brightness(graph.locator(".code"), "color"),
+            brightness(chart.locator(".chart text", has_text="baseline"), "fill"),
+        ]:
+            assert sign * (ink - paper) > 150, theme
+
+
+def test_each_view_fits_one_screen(lab):
+    for name, source in TOUR:
+        if name:
+            box = lab.cell(source).locator(".live").first.bounding_box()
+            assert box["height"] <= 600 and box["x"] + box["width"] <= 1280, name
+
+
+def test_markup_in_a_program_stays_text(lab):
+    cell = lab.cell("var hostile")
+    expect(cell.locator(".subject", has_text="</script><img")).to_have_count(6)
+    expect(cell.locator("svg text", has_text="</script>").first).to_be_visible()
+    assert cell.locator("img[onerror], img[src=x]").count() == 0
+    assert lab.page.evaluate("window.broken") is None
+
+
+def test_an_untrusted_notebook_still_shows_its_pictures(lab):
+    lab.command("docmanager:save")
+    notebook = nbformat.read(lab.folder / "tour.ipynb", 4)
+    notebook.cells = [cell for cell in notebook.cells if cell.source.startswith(("%graph", "%emit"))]
+    nbformat.write(notebook, lab.folder / "received.ipynb")
+    lab.open("received.ipynb")
+    graph = lab.cell("%graph")
+    expect(graph.locator(".still > img")).to_be_visible()
+    assert graph.locator(".still > img").evaluate("image => image.naturalWidth") > 200
+    expect(graph.locator(".live")).to_be_hidden()
+    expect(lab.cell("%emit").locator(".still")).to_contain_text("imul")
+
+
+def test_the_exported_report_keeps_a_selection_from_stage_to_stage(lab, command):
+    (lab.folder / "total.js").write_text(CALLEE.rpartition("\n")[0] + CALLER)
+    command("export", lab.folder / "total.js", "total", lab.folder)
+    with lab.page.context.browser.new_page() as page:
+        page.goto((lab.folder / "report.html").as_uri())
+        page.locator("svg g[data-k]:has([data-t=Compare])").first.click()
+        page.get_by_role("button", name="x86-64").click()
+        expect(page.locator(".listing > .lit", has_text="cmp").first).to_be_visible()
+
+
+def test_lesson_one_shows_the_five_stages(lab):
+    (lesson,) = (ROOT / "notebooks").glob("01*.ipynb")
+    (lab.folder / lesson.name).write_bytes(lesson.read_bytes())
+    lab.open(lesson.name)
+    lab.run_all()
+    for command, part in [
+        ("%parse", "svg .card"),
+        ("%feedback", ".pill"),
+        ("%graph", "svg .block"),
+        ("%reloc", ".bits"),
+        ("%emit", ".bytes .modrm"),
+        ("%deopts", ".sentence"),
+    ]:
+        expect(lab.cell(command).locator(f"{part}:visible").first).to_be_visible()

@@ -1,0 +1,39 @@
+"""The notebook that the browser tests look at, and that the manual's pictures are taken from."""
+
+CALLEE = """\
+class Point { constructor(x, y) { this.x = x; this.y = y; } }
+function norm(p) {
+  return p.x * p.x + p.y * p.y;
+}
+%set tiering manual"""
+
+CALLER = """\
+function total(p, n) {
+  let sum = 0;
+  for (let i = 0; i < n; i++)
+    sum += norm(p);
+  return sum;
+}
+for (let i = 0; i < 10; i++) total(new Point(3, 4), 5);"""
+
+# Each picture's name, and the cell that shows it. A cell with no name sets the scene for the next.
+TOUR = [
+    ("", CALLEE),
+    ("", CALLER),
+    ("parse", "%parse norm"),
+    ("", "%optimize total"),
+    ("graph", "%graph total"),
+    ("passes", "%passes total"),
+    ("inlining", "%inlining total"),
+    ("regalloc", "%regalloc total"),
+    ("reloc", "%reloc total"),
+    ("emit", "%emit total"),
+    ("step", "%step total({ y: 1, x: 2 }, 1)"),
+    ("deopts", "%deopts total"),
+    ("feedback", "%feedback norm"),
+    ("", "total({ y: 1.5, x: 2 }, 3)\n%optimize total"),
+    ("diff", "%diff total"),
+    ("shapes", "%shapes [new Point(3, 4), { y: 1.5, x: 2 }]"),
+    ("timeline", "%timeline"),
+    ("bench", "%bench total(new Point(3, 4), 1000)"),
+]
