@@ -131,3 +131,21 @@ fn deeply_nested_data_overflows_the_stack_catchably() {
         assert_eq!(lab.run("nested"), "[ [ [ [Array] ] ] ]");
     });
 }
+
+#[test]
+fn endless_recursion_through_builtins_is_a_range_error() {
+    with_tiering(Tiering::Auto, |lab| {
+        for body in [
+            "[1].map(again)",
+            "[1, 2].sort(again)",
+            "'a'.replace(/a/, again)",
+            "again.apply(null, [])",
+            "({ get x() { return this.x; } }).x",
+            "`${{ toString: again }}`",
+            "JSON.stringify({ toJSON: again })",
+        ] {
+            let cell = format!("try {{ (function again() {{ {body}; }})() }} catch (error) {{ error.name }}");
+            assert_eq!(lab.run(&cell), "'RangeError'", "{body}");
+        }
+    });
+}

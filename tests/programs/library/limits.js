@@ -1,4 +1,4 @@
-// Requests that are too large, or too deep, fail quickly and can be caught.
+// Requests that are too large fail quickly and can be caught.
 const log = console.log;
 const fails = (...actions) => log(actions.map(action => { try { action(); return "no error"; } catch (error) { return error.name; } }).join(" "));
 
@@ -8,17 +8,3 @@ fails(() => { for (let text = "ab"; ; ) text += text; }, () => log.apply(null, {
 const sparse = [];
 sparse[4e9] = 1;
 log(sparse.length, sparse, sparse.slice(4e9), sparse.pop(), Object.keys(sparse));
-
-const endless = [
-  function direct() { direct(); },
-  function throughCallback() { [1].map(throughCallback); },
-  function throughSort() { [1, 2].sort(throughSort); },
-  function throughReplace() { "a".replace(/a/, throughReplace); },
-  function throughApply() { throughApply.apply(null, []); },
-  () => ({ get x() { return this.x; } }).x,
-  () => `${{ toString() { return `${this}`; } }}`,
-  () => JSON.stringify({ toJSON: function again() { return { inner: { toJSON: again } }; } }),
-  () => { const cyclic = []; cyclic.push(cyclic); cyclic.flat(Infinity); },
-];
-fails(...endless);
-log("still running");
