@@ -4,6 +4,7 @@ mod graphs;
 mod heap;
 mod language;
 mod generated;
+mod deopt_records;
 mod mechanisms;
 mod programs;
 mod reports;

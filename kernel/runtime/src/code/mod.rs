@@ -2,6 +2,7 @@
 
 mod baseline;
 mod optimized;
+pub(crate) mod perf_map;
 mod space;
 mod table;
 
@@ -109,6 +110,8 @@ impl Runtime {
         };
         let (size, writable) = (assembled.bytes.len(), self.code.writable_address(start));
         self.heap.note_external(2 * size);
+        let tier = if matches!(kind, CodeKind::Baseline(_)) { "baseline" } else { "optimized" };
+        perf_map::announce(start, size, format_args!("{tier} {}", function.display_name()));
         let code = self.new_native(Code {
             start,
             size,

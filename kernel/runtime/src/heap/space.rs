@@ -7,6 +7,8 @@
 use crate::platform::Mapping;
 
 const BLOCK_SIZE: usize = 32 << 10;
+/// Up to here the heap grows a small page at a time, so that an idle session stays small.
+const SMALL_HEAP: usize = 2 << 20;
 const GRANULE_SHIFT: u32 = 4;
 const MARK_WORDS_PER_BLOCK: usize = (BLOCK_SIZE >> GRANULE_SHIFT) / 64;
 
@@ -109,6 +111,7 @@ pub(super) struct Space {
 impl Space {
     pub fn reserve(size: usize) -> std::io::Result<Space> {
         let memory = Mapping::reserve(size)?;
+        memory.prefer_large_pages(SMALL_HEAP);
         let marks = Marks { start: memory.start, bits: Vec::new() };
         let open = std::array::from_fn(|_| Vec::new());
         Ok(Space { memory, blocks: Vec::new(), marks, open, free: Vec::new(), longest_free: 0 })

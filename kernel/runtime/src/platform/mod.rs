@@ -28,6 +28,17 @@ impl Mapping {
         system::commit(self.start + offset as u64, size)
     }
 
+    /// Asks that from `offset` on it be backed by large pages, which cost far fewer faults and TLB misses.
+    pub fn prefer_large_pages(&self, offset: usize) {
+        #[cfg(target_os = "linux")]
+        if let Some(size) = self.size.checked_sub(offset) {
+            // SAFETY: the range lies inside this mapping, and the advice does not change its contents.
+            unsafe { libc::madvise((self.start as usize + offset) as *mut _, size, libc::MADV_HUGEPAGE) };
+        }
+        #[cfg(not(target_os = "linux"))]
+        let _ = offset;
+    }
+
     /// Gives the pages of a range back to the system. Their contents are lost.
     pub fn release(&self, offset: usize, size: usize) {
         assert!(offset + size <= self.size);

@@ -214,6 +214,7 @@ impl Runtime {
         stub.generate(&mut masm);
         let assembled = masm.finish();
         let start = self.code.place(&assembled).expect("the code region has room for a stub");
+        crate::code::perf_map::announce(start, assembled.bytes.len(), format_args!("{stub}"));
         self.stubs.addresses.insert(stub, start);
         self.stubs.by_address.insert(start, StubCode { stub, start, size: assembled.bytes.len() });
         start
