@@ -3,7 +3,7 @@
 use hir::{DeoptReason, ElementsKind, Holes};
 use runtime::layout::{self, SMI_PAYLOAD};
 use runtime::{InstanceType, JsObject, Masm, Root, RuntimeFunction, field};
-use x64::{Cond, Mem, Operand, R10, RAX, RDX, Reg, Size, XMM15};
+use x64::{Cond, Label, Mem, Operand, R10, RAX, RDX, Reg, Size, XMM15};
 
 use super::Generator;
 use super::operands::Place;
@@ -161,8 +161,12 @@ impl Generator<'_> {
         let (object, index, elements) = (self.register(0), self.register(2), self.output());
         self.copy(elements.into(), self.place(1));
         let capacity = field(elements, layout::FIXED_LENGTH + SMI_PAYLOAD);
+        let (is_full, done) = (self.masm.label(), self.masm.label());
         self.masm.cmp(index.dword(), capacity);
-        self.defer_if(Cond::AboveEqual, move |this| {
+        self.masm.jcc(Cond::AboveEqual, is_full);
+        self.masm.bind(done);
+        self.defer(is_full, done, move |this| {
+            this.first_backing_store(done);
             // Further out than this, the runtime would turn the elements into a dictionary.
             this.masm.mov(R10.dword(), capacity);
             this.masm.add(R10.dword(), JsObject::MAX_GAP);
@@ -177,6 +181,27 @@ impl Generator<'_> {
             });
             this.masm.mov(elements, field(object, layout::OBJECT_ELEMENTS));
         });
+    }
+
+    /// The commonest growth is an empty array's first element, which has nothing to copy and needs no runtime.
+    fn first_backing_store(&mut self, done: Label) {
+        const CAPACITY: u32 = 6;
+        let (object, index, elements) = (self.register(0), self.register(2), self.output());
+        let (shape, hole) = match self.graph.op(self.value()) {
+            hir::Op::MaybeGrowElements(ElementsKind::Double) => (Root::DoubleArrayShape, Word::Bits(layout::HOLE_NAN)),
+            _ => (Root::FixedArrayShape, Word::Root(Root::Hole)),
+        };
+        let is_not_first = self.masm.label();
+        self.masm.test(index.dword(), index.dword());
+        self.masm.jcc(Cond::NOT_ZERO, is_not_first);
+        self.masm.allocate(elements, layout::fixed_size(CAPACITY as usize));
+        self.masm.store_root(field(elements, layout::SHAPE), shape);
+        self.copy(field(elements, layout::FIXED_LENGTH).into(), Place::Constant(Word::smi(CAPACITY as i32)));
+        self.copy(R10.into(), Place::Constant(hole));
+        (0..CAPACITY).for_each(|item| self.masm.mov(field(elements, layout::fixed_item(item)), R10));
+        self.masm.store_tagged(field(object, layout::OBJECT_ELEMENTS), elements);
+        self.masm.jmp(done);
+        self.masm.bind(is_not_first);
     }
 
     pub fn transition_elements(&mut self) {
