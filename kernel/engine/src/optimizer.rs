@@ -148,7 +148,7 @@ impl Engine {
             let options = backend::Options {
                 osr_loop: job.osr_loop,
                 wants_listing: job.keeps_details,
-                checks_allocation: cfg!(debug_assertions) || engine.options().tiering != Tiering::Auto,
+                checks_allocation: cfg!(debug_assertions) || engine.rt.is_stressing_deopts(),
             };
             let backend::Compiled { code, listing } =
                 backend::compile(&mut engine.rt, &graph, &table, &options).map_err(|_| {

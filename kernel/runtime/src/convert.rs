@@ -86,8 +86,13 @@ impl Runtime {
         }
     }
 
+    #[inline]
     pub fn to_primitive(&mut self, value: Value, hint: Hint) -> JsResult<Value> {
-        let Some(object) = value.as_object() else { return Ok(value) };
+        value.as_object().map_or(Ok(value), |object| self.object_to_primitive(object, hint))
+    }
+
+    fn object_to_primitive(&mut self, object: JsObject, hint: Hint) -> JsResult<Value> {
+        let value = object.value();
         let Some(method) = self.get_method(value, self.symbols.to_primitive)? else {
             return self.ordinary_to_primitive(object, hint);
         };

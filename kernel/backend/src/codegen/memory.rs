@@ -188,7 +188,9 @@ impl Generator<'_> {
         const CAPACITY: u32 = 6;
         let (object, index, elements) = (self.register(0), self.register(2), self.output());
         let (shape, hole) = match self.graph.op(self.value()) {
-            hir::Op::MaybeGrowElements(ElementsKind::Double) => (Root::DoubleArrayShape, Word::Bits(layout::HOLE_NAN)),
+            hir::Op::MaybeGrowElements(ElementsKind::Double) => {
+                (Root::DoubleArrayShape, Word::Bits(layout::HOLE_NAN))
+            }
             _ => (Root::FixedArrayShape, Word::Root(Root::Hole)),
         };
         let is_not_first = self.masm.label();

@@ -67,6 +67,10 @@ impl Runtime {
     pub(crate) fn arithmetic_miss(&mut self, frame: &ExitFrame) -> JsResult<Value> {
         let (state, left, right) = (ArithmeticState::unpack(frame.rbx.bits() as u32), frame.rdx, frame.rax);
         let result = self.arithmetic(state.op, left, right);
+        // Optimized code calls the widest stub, which has nothing left to learn.
+        if [state.left, state.right, state.result] == [crate::OperandType::Generic; 3] {
+            return result;
+        }
         let outcome = result.as_ref().ok().copied();
         if state.after(left, right, outcome) != state {
             self.widen_caller(frame, |stub| match stub {

@@ -28,7 +28,7 @@ use crate::{JsResult, Runtime, Shape, Termination, Value, layout};
 use space::Space;
 
 /// The least that may be allocated between two collections.
-const MINIMUM_BUDGET: usize = 8 << 20;
+const MINIMUM_BUDGET: usize = 12 << 20;
 
 pub struct Heap {
     space: Space,
