@@ -23,7 +23,7 @@ fn optimize_with(lab: &mut Lab, function: &str, change: impl Fn(&mut Record)) {
     let code = shared.optimized().unwrap();
     let mut records = reloc::decode(&code.reloc).unwrap();
     records.iter_mut().for_each(change);
-    let reloc = reloc::encode(&records).unwrap();
+    let reloc = reloc::encode(&records);
     let assembled = x64::Assembled { bytes: code.bytes().to_vec(), reloc, origin: code.start };
     let original = code.optimized().unwrap();
     let mut info = OptimizedInfo::default();

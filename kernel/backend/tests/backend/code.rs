@@ -29,28 +29,28 @@ fn a_loop_tests_at_its_bottom_folds_its_loads_and_undoes_an_overflow() {
         B3
           Return v1";
     assert_snapshot!(machine_code(graph), @"
-        mov rax, [rbp+0x18]
-        mov rbx, [rax+0xf]
-        xor esi, esi
-        xor edx, edx
-        jmp 0x33
-        nop [rax+rax]
-    20: add esi, [rbx+rdx*8+0x13]
-        jo 0x41
-        add edx, 1
-        jo 0x4f
-    33: cmp edx, [rax+0x1b]
-        jl 0x20
-        shl rsi, 32
-        mov rax, rsi
-        leave
-        ret
-    41: sub esi, [rbx+rdx*8+0x13]
-        mov r10d, [rbx+rdx*8+0x13]
-        call deoptimizer
-    4f: sub edx, 1
-        call deoptimizer
-        int3
+         mov rax, [rbp+0x18]
+         mov rbx, [rax+0xf]
+         xor esi, esi
+         xor edx, edx
+         jmp 51
+         nop [rax+rax]
+    32:  add esi, [rbx+rdx*8+0x13]
+         jo 65
+         add edx, 1
+         jo 79
+    51:  cmp edx, [rax+0x1b]
+         jl 32
+         shl rsi, 32
+         mov rax, rsi
+         leave
+         ret
+    65:  sub esi, [rbx+rdx*8+0x13]
+         mov r10d, [rbx+rdx*8+0x13]
+         call deoptimizer
+    79:  sub edx, 1
+         call deoptimizer
+         int3
     ");
 }
 
@@ -86,29 +86,29 @@ fn division_by_a_constant_multiplies() {
           i1 Mod t0 10
           Return i1";
     assert_snapshot!(machine_code(graph), @"
-        test byte ptr [rbp+0x18], 1
-        jne 0x4e
-        mov eax, [rbp+0x1c]
-        movsxd r10, eax
-        mov ebx, -0x33333333
-        imul rbx, r10
-        sar rbx, 35
-        shr r10d, 31
-        add ebx, r10d
-        imul ebx, -0xa
-        add ebx, eax
-        test eax, eax
-        js 0x44
-    3b: shl rbx, 32
-        mov rax, rbx
-        leave
-        ret
-    44: test ebx, ebx
-        je 0x53
-        jmp 0x3b
-    4e: call deoptimizer
-    53: call deoptimizer
-        int3
+         test byte ptr [rbp+0x18], 1
+         jne 78
+         mov eax, [rbp+0x1c]
+         movsxd r10, eax
+         mov ebx, -0x33333333
+         imul rbx, r10
+         sar rbx, 35
+         shr r10d, 31
+         add ebx, r10d
+         imul ebx, -0xa
+         add ebx, eax
+         test eax, eax
+         js 68
+    59:  shl rbx, 32
+         mov rax, rbx
+         leave
+         ret
+    68:  test ebx, ebx
+         je 83
+         jmp 59
+    78:  call deoptimizer
+    83:  call deoptimizer
+         int3
     ");
 }
 
@@ -124,25 +124,25 @@ fn a_test_that_is_also_a_value_is_still_fused_with_its_branch() {
         B2
           Return 0";
     assert_snapshot!(machine_code(graph), @"
-        mov rax, [rbp+0x18]
-        cmp rax, [undefined]
-        je 0x22
-        cmp rax, [null]
-        jne 0x28
-    22: mov rbx, [true]
-        jmp 0x2c
-    28: mov rbx, [false]
-    2c: cmp rax, [undefined]
-        je 0x40
-        cmp rax, [null]
-        jne 0x45
-    40: mov rax, rbx
-        leave
-        ret
-    45: xor eax, eax
-        leave
-        ret
-        int3
+         mov rax, [rbp+0x18]
+         cmp rax, [undefined]
+         je 34
+         cmp rax, [null]
+         jne 40
+    34:  mov rbx, [true]
+         jmp 44
+    40:  mov rbx, [false]
+    44:  cmp rax, [undefined]
+         je 64
+         cmp rax, [null]
+         jne 69
+    64:  mov rax, rbx
+         leave
+         ret
+    69:  xor eax, eax
+         leave
+         ret
+         int3
     ");
 }
 
@@ -154,42 +154,42 @@ fn an_object_is_allocated_inline_after_the_box_of_its_double() {
           t1 Allocate Point{x:i,y:d} 3 0.5
           Return t1";
     assert_snapshot!(machine_code(graph), @"
-        mov r10, 0x3fe0000000000000
-        movq xmm0, r10
-    19: mov rax, [next free 16-byte cell]
-        lea r10, [rax+0x10]
-        cmp r10, [last free 16-byte cell]
-        ja 0xa1
-        mov [next free 16-byte cell], r10
-        mov r10, [heap number shape]
-        mov [rax-1], r10
-        movsd [rax+7], xmm0
-    45: mov rbx, [next free 56-byte cell]
-        lea r10, [rbx+0x38]
-        cmp r10, [last free 56-byte cell]
-        ja 0xb1
-        mov [next free 56-byte cell], r10
-        mov r10, object
-        mov [rbx-1], r10
-        mov rsi, [empty fixed array]
-        mov [rbx+7], rsi
-        mov [rbx+0xf], rsi
-        mov r10, 0x300000000
-        mov [rbx+0x17], r10
-        mov [rbx+0x1f], rax
-        mov rax, [undefined]
-        mov [rbx+0x27], rax
-        mov [rbx+0x2f], rax
-        mov rax, rbx
-        leave
-        ret
-    a1: mov r10d, 2
-        call stub Refill
-        jmp 0x19
-    b1: mov r10d, 7
-        call stub Refill
-        jmp 0x45
-        int3
+         mov r10, 0x3fe0000000000000
+         movq xmm0, r10
+    25:  mov rax, [next free 16-byte cell]
+         lea r10, [rax+0x10]
+         cmp r10, [last free 16-byte cell]
+         ja 161
+         mov [next free 16-byte cell], r10
+         mov r10, [heap number shape]
+         mov [rax-1], r10
+         movsd [rax+7], xmm0
+    69:  mov rbx, [next free 56-byte cell]
+         lea r10, [rbx+0x38]
+         cmp r10, [last free 56-byte cell]
+         ja 177
+         mov [next free 56-byte cell], r10
+         mov r10, object
+         mov [rbx-1], r10
+         mov rsi, [empty fixed array]
+         mov [rbx+7], rsi
+         mov [rbx+0xf], rsi
+         mov r10, 0x300000000
+         mov [rbx+0x17], r10
+         mov [rbx+0x1f], rax
+         mov rax, [undefined]
+         mov [rbx+0x27], rax
+         mov [rbx+0x2f], rax
+         mov rax, rbx
+         leave
+         ret
+    161: mov r10d, 2
+         call stub Refill
+         jmp 25
+    177: mov r10d, 7
+         call stub Refill
+         jmp 69
+         int3
     ");
 }
 

@@ -79,12 +79,12 @@ fn machine_code(text: &str) -> String {
         let start = listing.stretches[0].pcs.end as usize;
         let line = |instruction: &x64::disassembly::Instruction| {
             let is_target = instructions.iter().any(|jump| jump.target == Some(instruction.pc));
-            let label = if is_target { format!("{:x}:", instruction.pc) } else { String::new() };
+            let label = if is_target { format!("{}:", instruction.pc) } else { String::new() };
             match (&instruction.remark, instruction.text.split_once("r13+")) {
                 (Some(root), Some((before, after))) => {
-                    format!("{label:4}{before}{root}{}\n", after.trim_start_matches(|letter| letter != ']'))
+                    format!("{label:5}{before}{root}{}\n", after.trim_start_matches(|letter| letter != ']'))
                 }
-                _ => format!("{label:4}{}\n", instruction.text),
+                _ => format!("{label:5}{}\n", instruction.text),
             }
         };
         instructions.iter().filter(|instruction| instruction.pc >= start).map(line).collect()
