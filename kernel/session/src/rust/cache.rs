@@ -225,7 +225,10 @@ impl Cache {
         // After an upgrade, most of what an earlier version compiled is still good.
         let is_kin =
             |entry: &fs::DirEntry| entry.file_name().to_string_lossy().starts_with(&self.compiled_prefix());
-        let earlier = fs::read_dir(&self.folder)?.flatten().find(is_kin).map(|entry| entry.path());
+        let kin = fs::read_dir(&self.folder)?.flatten().filter(is_kin);
+        let earlier = kin
+            .max_by_key(|entry| entry.metadata().and_then(|data| data.modified()).ok())
+            .map(|entry| entry.path());
         if let Some(compiled) = Some(self.compiled()).filter(|exact| exact.exists()).or(earlier) {
             copy_compiled(&compiled, &private.path().join("cell/target"))?;
         }

@@ -15,7 +15,7 @@ use crate::session::{Session, show};
 use crate::worker::Context;
 use crate::worker::protocol::{Answer, Request, steps_with};
 
-const COMPLETION_TIME_LIMIT: Duration = Duration::from_secs(20);
+const COMPLETION_TIME_LIMIT: Duration = Duration::from_secs(60);
 
 impl State {
     fn start(&mut self, context: &mut Context) -> Result<(), Failure> {

@@ -1,0 +1,203 @@
+"""Rust cells and students' passes, through the real kernel and the real evcxr."""
+
+import os
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import psutil
+import pytest
+
+from support import PATIENCE, ROOT, wait_until
+from support.kernel import Kernel, has_ended
+
+SCALE = "function scale(x) { return x * 3 } for (let i = 1; i < 5; i++) scale(i)"
+RUN_SCALE = "%optimize scale\nscale(10)"
+
+
+def rust_pass(name, body):
+    """A pass whose `body` runs for each `Mul`, which it knows as `value`."""
+    return f"""%%rust
+fn {name}(graph: &mut Graph) {{
+    for value in graph.values() {{
+        if graph.op(value) == Op::Mul {{
+            {body}
+        }}
+    }}
+}}"""
+
+
+def times(factor):
+    return rust_pass("times", f"let factor = graph.int32({factor}); graph.set_operand(value, 1, factor);")
+
+
+@pytest.fixture(scope="module")
+def prepared(cutaway):
+    done = subprocess.run([cutaway, "install", "--rust"], capture_output=True, text=True)
+    assert "Rust cells are ready" in done.stdout, done.stderr
+
+
+@pytest.fixture(scope="module")
+def shared_kernel(prepared):
+    with Kernel() as kernel:
+        yield kernel
+
+
+@pytest.fixture
+def rust(shared_kernel):
+    """One kernel for most tests, because starting a host takes seconds."""
+    shared_kernel.ok(f"%pipeline reset\n%set tiering manual\n{SCALE}")
+    return shared_kernel
+
+
+def test_the_examples_in_the_manual(rust):
+    page = (ROOT / "docs" / "writing-a-pass.md").read_text(encoding="utf-8")
+    results = []
+    for language, code in re.findall(r"```(\w+)\n(.*?)```", page, re.S):
+        if language == "text":
+            assert code in results[-1].text
+        else:
+            results.append(rust.ok(code, timeout=3 * PATIENCE))
+    _, looked, _, folded, _, refuted = results
+    assert "Mul" in looked.stdout and "<svg" in looked.html and "22 / 7" in looked.text
+    assert "both operands are constants" in folded.text
+    without, with_it = re.search(r"(\d+) -> (\d+) .*All the small programs", folded.stdout).groups()
+    assert "no counterexample" in folded.stdout and int(with_it) < int(without)
+    assert "x * 0" in refuted.stderr and "console.log(f(-5));" in refuted.stderr
+    assert "f(NaN)" not in refuted.stderr
+
+
+def test_state_and_output_last_between_cells(rust):
+    assert rust.ok('%%rust\nlet n: i32 = 20;\nprint!("a");\nprint!("b");').stdout == "ab"
+    assert rust.ok("%%rust\nn + reloc::Mode::Position as i32").value == "29"
+
+
+def test_a_dependency_can_be_added(rust):
+    assert rust.ok('%%rust\n:dep itoa = "1"\nitoa::Buffer::new().format(12345).len()').value == "5"
+
+
+def test_completion_knows_the_api(rust):
+    rust.ok("%%rust\n1")
+    cell = "%%rust\nfn f(graph: &mut Graph) { graph.as_in"
+    reply = rust.reply(rust.client.complete(cell + " }", len(cell)))
+    assert any(match.startswith("as_int32") for match in reply["matches"])
+    assert reply["cursor_start"] == len(cell) - len("as_in")
+
+
+def test_a_compile_error_points_into_the_cell(rust):
+    error = rust.run("%%rust\nfn wrong(graph: &mut Graph) {\n    let é: i32 = graph.values();\n}").error
+    assert "mismatched types" in error and "]:3:18" in error and "let é: i32 = graph.values();" in error
+    assert "no Rust cell has defined `fn wrong(" in rust.run("%pipeline add wrong").error
+    rust.ok("%%rust\nfn wrong(number: i32) -> i32 { number }")
+    assert "must be declared as `fn wrong(graph: &mut Graph)`" in rust.run("%pipeline add wrong").error
+
+
+def test_a_pass_changes_the_code_that_runs_and_can_be_redefined(rust):
+    assert rust.ok(RUN_SCALE).value == "30"
+    rust.ok(times(4))
+    assert rust.ok(f"%pipeline add times\n{RUN_SCALE}").value == "40"
+    assert "times" in rust.ok("%passes scale").text
+    assert "4" in rust.ok("%diff scale").text
+    assert "new definition of `times`" in rust.ok(times(5)).stdout
+    assert rust.ok("scale(10)").value == "30", "the old pass's code is gone"
+    assert rust.ok(RUN_SCALE).value == "50"
+
+
+def test_invalid_ssa_names_the_pass_the_value_and_the_rule(rust):
+    rust.ok(rust_pass("careless", 'graph.remove(value, "looks unused");'))
+    error = rust.run(f"%pipeline add careless\n{RUN_SCALE}").error
+    assert re.search(r"pass `careless`.* uses i\d+, which has been removed.*must dominate", error, re.S)
+    hot = rust.ok("%set tiering stress\nfor (let i = 0; i < 5; i++) scale(i); scale(10)")
+    assert hot.value == "30" and "pass `careless`" in hot.stderr
+    assert "which has been removed" in rust.ok("%pipeline test careless").stderr
+
+
+def test_a_wrong_frame_state_is_found_by_forcing_deopts(rust):
+    rust.ok("""%%rust
+fn forgetful(graph: &mut Graph) {
+    for state in graph.values() {
+        for (index, slot) in graph.operands(state).to_vec().into_iter().enumerate() {
+            if graph.role(state) == Role::State && graph.op(slot) == Op::Phi {
+                let first = graph.operand(slot, 0);
+                if graph.control_flow().is_loop_header(graph.block_of(slot)) && graph.as_number(first).is_none() {
+                    graph.set_operand(state, index, first);
+                }
+            }
+        }
+    }
+}""")
+    assert "frame states" in rust.ok("%pipeline test forgetful").stderr
+
+
+def test_a_panic_costs_nothing(rust):
+    assert "oh no" in rust.run('%%rust\npanic!("oh no");').error
+    assert "`nowhere`" in rust.run('%%rust\ngraph_of("nowhere")').error
+    rust.ok(rust_pass("nervous", 'panic!("{value} is a product");'))
+    error = rust.run(f"%pipeline add nervous\n{RUN_SCALE}").error
+    assert "pass `nervous`" in error and "is a product" in error and "in: panic!(" in error
+    assert rust.ok(f"%pipeline disable nervous\n{RUN_SCALE}").value == "30"
+
+
+def test_an_interrupt_stops_a_cell_and_keeps_functions(rust):
+    rust.ok("%%rust\nfn answer() -> i32 { 42 }")
+    assert "Interrupted" in rust.interrupt(rust.start('%%rust\nprintln!("go");\nloop {}')).error
+    assert rust.ok("%%rust\nanswer()").value == "42"
+
+
+def test_an_endless_pass_is_interrupted_or_stopped(rust):
+    rust.ok(rust_pass("endless", 'println!("go"); loop {}'))
+    rust.ok("%pipeline add endless")
+    assert "interrupted" in rust.interrupt(rust.start(RUN_SCALE)).error.lower()
+    assert "endless loop" in rust.run(RUN_SCALE).error
+    assert rust.ok("scale(10)").value == "30"
+
+
+def test_code_that_crashes_the_engine_loses_no_definition(rust):
+    rust.ok("""%%rust
+fn trusting(graph: &mut Graph) {
+    for value in graph.values() {
+        if let Op::CheckMaps(_) = graph.op(value) {
+            graph.remove(value, "it has always passed");
+        }
+    }
+}""")
+    rust.ok("function x(p) { return p.x } for (let i = 0; i < 5; i++) x({ x: i })\n%pipeline add trusting")
+    error = rust.run("%optimize x\nx(1)").error
+    assert "wild address" in error and "%pipeline add trusting" in error
+    assert rust.ok("[x(1), scale(10)]").value == "[ undefined, 30 ]"
+    assert "trusting" in rust.ok("%pipeline add trusting").stdout
+
+
+def test_an_exercise_can_test_and_use_a_pass(rust, tmp_path):
+    (tmp_path / "quadruple.js").write_text("""exercise({ answer: "times", language: "rust", check(name) {
+      function f(x) { return x * 3; }
+      f(1); f(2);
+      const wrong = cutaway.withPass(name, { after: "gvn" }, () => (cutaway.optimize(f), f(10)));
+      return `${wrong} ${f(10)} ${cutaway.testPass(name).passed}`;
+    } });""")
+    rust.ok(times(4))
+    assert "passed. 40 30 false" in rust.ok(f"%exercises {tmp_path}\n%check quadruple").stdout
+
+
+def test_a_second_kernel_with_a_space_in_its_cache_has_its_own_definitions(rust, tmp_path):
+    cache = tmp_path / "my home" / "cache"
+    ignore = shutil.ignore_patterns("cutaway-cells-*", "workshop")
+    shutil.copytree(os.environ["CUTAWAY_CACHE"], cache, ignore=ignore)
+    with Kernel(env=os.environ | {"CUTAWAY_CACHE": str(cache)}) as other:
+        other.ok(f"{SCALE}\n{times(7)}")
+        rust.ok(times(4))
+        request = other.send(f"%pipeline add times\n{RUN_SCALE}")
+        assert rust.ok(f"%pipeline add times\n{RUN_SCALE}").value == "40"
+        assert other.collect(request).value == "70"
+        family = other.process.children(recursive=True)
+        folders = [Path(process.cwd()) for process in family if "cutaway-cells-" in process.cwd()]
+        psutil.Process(other.process.pid).kill()
+        wait_until(lambda: all(map(has_ended, family)), "the host has followed its kernel")
+        assert folders and not any(folder.exists() for folder in folders)
+
+
+def test_without_cargo_everything_else_works(tmp_path):
+    with Kernel(env=os.environ | {"PATH": str(tmp_path), "CARGO_HOME": str(tmp_path)}) as kernel:
+        assert "https://rustup.rs" in kernel.run("%%rust\n1").error
+        assert kernel.ok(f"{SCALE}\n{RUN_SCALE}").value == "30"
