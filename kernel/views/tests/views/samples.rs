@@ -79,7 +79,7 @@ fn instructions(name: &str, size: u32) -> Vec<Instruction> {
         tokens: vec![(TokenKind::Mnemonic, 4), (TokenKind::Text, 1), (TokenKind::Register, 3)],
         parts: vec![(BytesKind::Opcode, 2), (BytesKind::ModRm, 1)],
         target: (index % 4 == 2).then(|| 3 * (index - 2)),
-        label: (index % 4 == 0).then(|| name.into()),
+        label: (index.is_multiple_of(4)).then(|| name.into()),
         comment: name.into(),
         value: Some(6),
         position,
