@@ -4,8 +4,8 @@
 //! costs a deoptimization and never an answer.
 
 use runtime::{
-    ArithmeticState, CompareState, Gc, IcState, InstanceType, OperandType, Reach, Shape, Trace, Tracer, TypeSet,
-    describe_shape,
+    ArithmeticState, CompareState, Gc, IcState, InstanceType, OperandType, Reach, Shape, Trace, Tracer,
+    TypeSet, describe_shape,
 };
 use syntax::ast::{ArithmeticOp, AstId};
 
@@ -44,7 +44,8 @@ impl TypedFunction {
         let Some(Some(site)) = self.sites.get_mut(id.0 as usize) else {
             return Err(format!("Node {} of {} collects no feedback.", id.0, self.ast.display_name));
         };
-        let feedback = assumption.replace(&site.feedback).map_err(|rule| format!("Site {} is {rule}.", id.0))?;
+        let feedback =
+            assumption.replace(&site.feedback).map_err(|rule| format!("Site {} is {rule}.", id.0))?;
         *site = Site { feedback, is_assumed: true };
         Ok(())
     }
@@ -59,9 +60,13 @@ impl Assumption {
             }
             Feedback::Truth(_) => Feedback::Truth(self.kinds()),
             Feedback::Access(ref access) => Feedback::Access(self.for_access(access)),
-            Feedback::Call(call) if self == Assumption::Any => Feedback::Call(CallFeedback { callee: Callee::Many, ..call }),
+            Feedback::Call(call) if self == Assumption::Any => {
+                Feedback::Call(CallFeedback { callee: Callee::Many, ..call })
+            }
             Feedback::Call(_) => return Err("a call, for which only `any` can be assumed"),
-            Feedback::Global { .. } if self == Assumption::Any => Feedback::Global { has_run: true, cell: None },
+            Feedback::Global { .. } if self == Assumption::Any => {
+                Feedback::Global { has_run: true, cell: None }
+            }
             Feedback::Global { .. } => return Err("a global, for which only `any` can be assumed"),
             _ => return Err("a literal, which has no operand to assume anything of"),
         })
@@ -94,7 +99,9 @@ impl Assumption {
             Assumption::Smi | Assumption::Number => Shape::fixed(InstanceType::HeapNumber),
             Assumption::String => Shape::fixed(InstanceType::OneByteString),
             Assumption::Shape(shape) => shape,
-            Assumption::Any => return AccessFeedback { state: IcState::Megamorphic, name: None, receivers: Vec::new() },
+            Assumption::Any => {
+                return AccessFeedback { state: IcState::Megamorphic, name: None, receivers: Vec::new() };
+            }
         };
         let receivers = vec![Receiver { shape, reach: Some(Reach::Present), widens_to: None }];
         AccessFeedback { state: IcState::Monomorphic, name: seen.name, receivers }

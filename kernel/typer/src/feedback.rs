@@ -3,8 +3,8 @@
 use std::fmt;
 
 use runtime::{
-    ArithmeticState, CompareState, ElementsKind, Gc, IcState, JsFunction, Name, OperandType, PropertyCell, Reach,
-    Shape, SharedFunction, TypeSet, describe_shape,
+    ArithmeticState, CompareState, ElementsKind, Gc, IcState, JsFunction, Name, OperandType, PropertyCell,
+    Reach, Shape, SharedFunction, TypeSet, describe_shape,
 };
 
 #[derive(Clone, Debug)]
@@ -104,7 +104,8 @@ impl fmt::Display for Feedback {
             Feedback::Call(CallFeedback { callee: Callee::Closure(function), .. }) => {
                 write!(out, "function {}", function.shared().display_name())
             }
-            Feedback::Call(CallFeedback { callee: Callee::Literal(shared), .. }) | Feedback::Closure(Some(shared)) => {
+            Feedback::Call(CallFeedback { callee: Callee::Literal(shared), .. })
+            | Feedback::Closure(Some(shared)) => {
                 write!(out, "closures of {}", shared.display_name())
             }
             Feedback::ObjectLiteral { shape: Some(shape), .. } => out.write_str(&describe_shape(*shape)),

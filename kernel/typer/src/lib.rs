@@ -43,7 +43,8 @@ pub fn type_function(rt: &runtime::Runtime, shared: Gc<SharedFunction>) -> Optio
     let mut sites = vec![None; ast.id_count as usize];
     ast.walk(|node| {
         if let Node::Expr(expr) = node {
-            sites[expr.id.0 as usize] = oracle.feedback(expr).map(|feedback| Site { feedback, is_assumed: false });
+            sites[expr.id.0 as usize] =
+                oracle.feedback(expr).map(|feedback| Site { feedback, is_assumed: false });
         }
     });
     Some(TypedFunction { ast, sites, exits: shared.taken_exits.borrow().clone() })

@@ -47,13 +47,16 @@ impl Oracle {
             (&(ExprKind::ReadGlobal { slot, .. } | ExprKind::WriteGlobal { slot, .. }), _) => {
                 Feedback::Global { has_run: has_run(slot), cell: self.vector.feedback(slot).as_native() }
             }
-            (&(ExprKind::Call { slot, .. } | ExprKind::InstanceOf { slot, .. }), _) => Feedback::Call(self.call(slot)),
+            (&(ExprKind::Call { slot, .. } | ExprKind::InstanceOf { slot, .. }), _) => {
+                Feedback::Call(self.call(slot))
+            }
             (&ExprKind::Construct { slot, site, .. }, _) => {
                 Feedback::Call(CallFeedback { array_kind: self.array_kind(site), ..self.call(slot) })
             }
-            (&ExprKind::Object { slot, .. }, _) => {
-                Feedback::ObjectLiteral { has_run: has_run(slot), shape: self.vector.feedback(slot).as_native() }
-            }
+            (&ExprKind::Object { slot, .. }, _) => Feedback::ObjectLiteral {
+                has_run: has_run(slot),
+                shape: self.vector.feedback(slot).as_native(),
+            },
             (&ExprKind::Array { slot, .. }, _) => Feedback::ArrayLiteral(self.array_kind(slot)),
             (&ExprKind::Closure { slot, .. }, _) => Feedback::Closure(self.vector.feedback(slot).as_native()),
             _ => return None,
@@ -61,7 +64,8 @@ impl Oracle {
     }
 
     fn access(&self, slot: Slot) -> AccessFeedback {
-        let first = self.vector.first_shape(slot).map(|shape| Receiver { shape, reach: None, widens_to: None });
+        let first =
+            self.vector.first_shape(slot).map(|shape| Receiver { shape, reach: None, widens_to: None });
         let cached = self.vector.cases(slot).into_iter().map(|(shape, handler)| {
             let reach = handler.kind.reach();
             Receiver { shape, reach, widens_to: reach.and(handler.data.as_native()) }

@@ -286,11 +286,7 @@ impl Runtime {
         let place = match (self.code_at(pc), self.stub_at(pc)) {
             (Some(code), _) => {
                 let tier = if code.optimized().is_some() { "optimized" } else { "baseline" };
-                format!(
-                    ", at pc {} in the {tier} code of {}",
-                    pc - code.start,
-                    code.function.display_name()
-                )
+                format!(", at pc {} in the {tier} code of {}", pc - code.start, code.function.display_name())
             }
             (_, Some(code)) => format!(", at pc {} in {}", pc - code.start, code.stub),
             _ => String::new(),
