@@ -80,7 +80,10 @@ fn back_end(limits: Limits) -> Finding {
     let mut session = Session::new(worker, Exercises::default(), PathBuf::new(), Interrupt::default());
     match session.execute("doctor", TRIAL, &mut drop) {
         Ok(Some(sum)) if sum == "42" => Ok(match session.setting("backend").as_deref() {
-            Some("simulator") => "simulator: the x86-64 code is decoded and run in software".into(),
+            Some("simulator") => {
+                let reason = engine::native_obstacle().unwrap_or("that was asked for".into());
+                format!("simulator, because {reason}")
+            }
             _ => "native: the x86-64 code runs on this processor".into(),
         }),
         Ok(other) => Err(fault(format!("optimized code computed 40 + 2 as {other:?}"))),
