@@ -83,16 +83,15 @@ def test_a_check_reads_views_and_events(check):
 def test_a_check_counts_instructions_exactly(check):
     result = check(
         """
-        cutaway.set("tiering", "manual"); f(9);
-        const [few, again, many] = [10, 10, 110].map((n) => cutaway.count(() => f(n))).concat();
-        const twice = [1, 2, 3].map(() => cutaway.count(() => f(10)));
-        expect(twice[1] === twice[2] && many > again + 500 && few > 0, show([few, again, many, twice]));
-        const allocations = (n) => cutaway.cost(() => f(n)).allocations;
-        return show(allocations(30) - allocations(20));
+        cutaway.set("tiering", "manual");
+        const [, , ten, again, twenty, none] = [5, 5, 10, 10, 20, 0].map((n) => cutaway.cost(() => f(n)));
+        expect(twenty.instructions > ten.instructions + 100, show([ten, twenty]));
+        expectEqual(again, ten, "the second time");
+        return show([none, ten, twenty].map((cost) => cost.allocations));
         """,
         "var last; function f(n) { for (let i = 0; i < n; i++) last = {i} }",
     )
-    assert result.stdout.endswith("passed. 10\n"), result.text
+    assert result.stdout.endswith("passed. [0, 10, 20]\n"), result.text
 
 
 def test_a_check_has_the_assembler_and_the_relocation_codec(check):

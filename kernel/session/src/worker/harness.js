@@ -81,11 +81,19 @@
     return ask({ ask: "command", line }, typeof subject === "function" ? subject.name : undefined);
   }
 
-  function cost(work) {
+  function measure(work) {
     const before = host('{"ask":"counters"}');
     const result = work();
     const after = host('{"ask":"counters"}');
-    const [instructions, runtimeCalls, allocations] = JSON.parse(after).map((n, i) => n - JSON.parse(before)[i]);
+    return { result, spent: JSON.parse(after).map((count, index) => count - JSON.parse(before)[index]) };
+  }
+
+  /** Measuring has a cost of its own, which is found by measuring nothing, once that has warmed up. */
+  function cost(work) {
+    const nothing = () => {};
+    const overhead = [nothing, nothing, nothing].map(measure).pop().spent;
+    const { result, spent } = measure(work);
+    const [instructions, runtimeCalls, allocations] = spent.map((count, index) => Math.max(0, count - overhead[index]));
     return { result, instructions, runtimeCalls, allocations };
   }
 
