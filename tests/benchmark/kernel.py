@@ -62,8 +62,8 @@ def beside_ipykernel(lesson: Lesson) -> Iterator[list[str]]:
         yield row("Round trip of `1+1`", round_trip(kernel, "1+1", 200), reference)
         for cell in code_of(lesson):
             first = milliseconds(lambda cell=cell: kernel.ok(cell))  # type: ignore[misc]
-            if cell.startswith(STAGES) and "\n" not in cell:
-                yield row(f"`{cell}`, first time, against `1+1`", first, reference)
+            if (command := cell.splitlines()[-1]).startswith(STAGES):
+                yield row(f"`{command}`, first time, against `1+1`", first, reference)
         kernel.ok(large_function(100))
         yield row("`%graph` of 301 blocks, against `1+1`", round_trip(kernel, "%graph large", 5), reference)
 

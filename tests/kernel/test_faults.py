@@ -193,3 +193,21 @@ def test_a_kernel_does_not_outlive_its_client():
         client.kill()
     wait_until(lambda: all(map(has_ended, family)), "the kernel and its worker have ended")
     assert len(family) == 2
+
+
+def test_a_rust_host_killed_between_cells_or_in_one(kernel):
+    def kill_the_host():
+        (host,) = set(kernel.process.children()) - set(kernel.workers())
+        host.kill()
+        wait_until(lambda: has_ended(host), "the host has ended")
+
+    # The first Rust cell on a machine builds the host.
+    kernel.ok("%%rust\nfn kept() -> i32 { 7 }", timeout=1200)
+    kill_the_host()
+    kernel.run("%%rust\nkept()")
+    assert kernel.ok("%%rust\nkept()").text.endswith("7")
+
+    request = kernel.start('%%rust\nprintln!("go"); std::thread::sleep(std::time::Duration::from_secs(999));')
+    kill_the_host()
+    assert kernel.collect(request).status == "error"
+    assert kernel.ok("%%rust\nkept()").text.endswith("7")
