@@ -185,7 +185,8 @@ def test_a_second_kernel_with_a_space_in_its_cache_has_its_own_definitions(rust,
     ignore = shutil.ignore_patterns("cutaway-cells-*", "workshop")
     shutil.copytree(os.environ["CUTAWAY_CACHE"], cache, ignore=ignore)
     with Kernel(env=os.environ | {"CUTAWAY_CACHE": str(cache)}) as other:
-        other.ok(f"{SCALE}\n{times(7)}")
+        # The libraries are at a new path, so this compiles them again.
+        other.ok(f"{SCALE}\n{times(7)}", timeout=3 * PATIENCE)
         rust.ok(times(4))
         request = other.send(f"%pipeline add times\n{RUN_SCALE}")
         assert rust.ok(f"%pipeline add times\n{RUN_SCALE}").value == "40"
