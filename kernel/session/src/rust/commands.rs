@@ -17,22 +17,12 @@ use crate::worker::protocol::{Answer, Request, steps_with};
 
 const COMPLETION_TIME_LIMIT: Duration = Duration::from_secs(60);
 
-impl State {
-    fn start(&mut self, context: &mut Context) -> Result<(), Failure> {
-        if self.host.is_none() {
-            self.host = Some(Host::start(&mut |news| {
-                news.into_iter().for_each(|news| context.console.say(Stream::Stdout, news));
-                if context.interrupt.is_raised() { Err(Failure::interrupted()) } else { Ok(()) }
-            })?);
-        }
-        Ok(())
-    }
-}
-
 impl Session {
     /// Starts the Rust host now, so that no cell's time limit has to cover that.
     pub fn start_rust(&mut self) -> Result<(), Failure> {
-        self.with_context(&mut drop, |session, context| session.rust.state().start(context))
+        self.with_context(&mut drop, |session, context| {
+            session.rust.state().start(&mut Wait { console: context.console, interrupt: context.interrupt })
+        })
     }
 
     /// Runs the Rust that starts `line` lines into the cell `name`.
@@ -49,7 +39,7 @@ impl Session {
         }
         let rust = self.rust.clone();
         let mut state = rust.state();
-        state.start(context)?;
+        state.start(&mut Wait { console: context.console, interrupt: context.interrupt })?;
         state.serving.clear();
         state.broken.clear();
         // Blank lines stand in for what is above the code, so that positions are the cell's.
@@ -63,7 +53,13 @@ impl Session {
         };
         if has_command(":clear") {
             state.defined.clear();
+            state.cells.clear();
             state.host.iter_mut().for_each(Host::forget_prelude);
+        }
+        let prepares =
+            |line: &str| line.starts_with(":dep") || line.starts_with("use ") || line.starts_with("impl");
+        if items(code).next().is_some() || code.lines().any(prepares) {
+            state.remember(code);
         }
         let (redefined, new): (Vec<_>, Vec<_>) =
             items(code).partition(|item| state.defined.iter().any(|old| old == item));

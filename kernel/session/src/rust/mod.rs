@@ -21,7 +21,7 @@ use self::cache::Cache;
 use self::host::{Event, Host, Stop, Wait};
 use self::protocol::Outcome;
 pub use self::testing::PassTest;
-use crate::console::Console;
+use crate::console::{Console, Stream};
 use crate::failure::Failure;
 use crate::interrupt::Interrupt;
 use crate::worker::protocol::Steps;
@@ -30,7 +30,9 @@ use crate::worker::{Passes, WorkerOptions};
 /// Thousands of times what a pass should need.
 const PASS_TIME_LIMIT: Duration = Duration::from_secs(5);
 const VARIABLES_LOST: &str = "Rust functions and types are still defined, but Rust variables are gone.";
-const HOST_GONE: &str = "the host of Rust cells has ended, and their definitions with it; run them again";
+const HOST_GONE: &str =
+    "the host of Rust cells has ended. Try again: the next host gets the same functions and types";
+const MAX_REMEMBERED_CELLS: usize = 200;
 
 /// Builds what Rust cells need, unless it is there already. Each call of `progress` is a line for the user.
 pub fn prepare(progress: &mut dyn FnMut(&str)) -> Result<(), Failure> {
@@ -61,6 +63,8 @@ struct State {
     host: Option<Host>,
     /// The names of the functions, types and constants that cells have defined.
     defined: Vec<String>,
+    /// The cells that made those definitions, oldest first, for a new host to run again.
+    cells: Vec<String>,
     /// The passes that the host is waiting to run.
     serving: Vec<String>,
     /// Passes that hung or crashed, and how. They are not tried again until a Rust cell has run.
@@ -96,6 +100,45 @@ impl Passes for RustCells {
 }
 
 impl State {
+    /// Starts a host unless one is running, and gives it the definitions that an earlier one had.
+    fn start(&mut self, wait: &mut Wait) -> Result<(), Failure> {
+        if self.host.is_some() {
+            return Ok(());
+        }
+        let mut host = Host::start(&mut |news| {
+            news.into_iter().for_each(|news| wait.console.say(Stream::Stdout, news));
+            if wait.interrupt.is_raised() { Err(Failure::interrupted()) } else { Ok(()) }
+        })?;
+        let mut unseen = drop;
+        let quietly = &mut Wait { console: &mut Console::new(&mut unseen), interrupt: wait.interrupt };
+        let replayed = self.cells.iter().try_for_each(|code| {
+            host.settle(quietly)?;
+            host.evaluate("an earlier cell", code);
+            while let Event::Said(message) = host.next(quietly, None)? {
+                if matches!(message, Message::Fetch { .. }) {
+                    host.input("\"a replayed cell cannot fetch a graph\"".into());
+                }
+            }
+            Ok(())
+        });
+        match replayed {
+            Ok(()) => self.host = Some(host),
+            Err(Stop::Gone) => return Err(Failure::new("RustCrash", HOST_GONE)),
+            Err(_) => {
+                // A cell that is slow enough to interrupt would hold up every later start too.
+                (self.cells, self.defined) = Default::default();
+                return Err(Failure::interrupted().followed_by("Run the earlier Rust cells again."));
+            }
+        }
+        Ok(())
+    }
+
+    fn remember(&mut self, code: &str) {
+        self.cells.retain(|earlier| earlier != code);
+        self.cells.drain(..self.cells.len().saturating_sub(MAX_REMEMBERED_CELLS - 1));
+        self.cells.push(code.into());
+    }
+
     /// Gives the index by which the host knows the pass.
     fn serve(&mut self, name: &str, wait: &mut Wait) -> Result<usize, String> {
         if let Some(how) = self.broken.get(name) {
@@ -103,6 +146,9 @@ impl State {
         }
         if let Some(index) = self.serving.iter().position(|served| served == name) {
             return Ok(index);
+        }
+        if !self.cells.is_empty() {
+            self.start(wait).map_err(|failure| failure.message)?;
         }
         let Some(host) = self.host.as_mut().filter(|_| self.defined.iter().any(|defined| defined == name))
         else {
@@ -161,7 +207,7 @@ impl State {
     fn explain(&mut self, stop: Stop) -> String {
         self.serving.clear();
         if stop == Stop::Gone {
-            *self = State::default();
+            self.host = None;
         }
         if stop == Stop::Gone { HOST_GONE } else { "it was interrupted" }.into()
     }
