@@ -150,7 +150,8 @@ impl Plan {
 fn is_plain_load(graph: &Graph, value: ValueId) -> bool {
     use ElementsKind::*;
     match graph.op(value) {
-        Op::LoadField(field) => field.representation != Representation::Double,
+        // A field outside the object takes a second load, which cannot be part of another instruction.
+        Op::LoadField(field) => field.in_object && field.representation != Representation::Double,
         Op::LoadKeyed(Smi | Double | Tagged | Int32 | Float64, Holes::Never) => true,
         Op::ArrayLength | Op::ElementsCapacity | Op::TypedArrayLength | Op::StringLength => true,
         Op::LoadContextSlot(_) => true,
