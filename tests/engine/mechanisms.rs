@@ -61,7 +61,7 @@ fn the_optimizer_believes_the_call_target_and_nothing_else() {
 
 #[test]
 fn without_its_ast_id_a_call_tells_the_optimizer_nothing() {
-    for (strips_ids, deopts) in [(false, 0), (true, 1)] {
+    for (strips_ids, deopts) in [(false, vec!["eager not a Smi in add"]), (true, vec![])] {
         manually(move |lab| {
             lab.run("function add(a, b) { return a + b; } add(1, 2)");
             tamper(lab, "add", |records, _| {
@@ -72,8 +72,9 @@ fn without_its_ast_id_a_call_tells_the_optimizer_nothing() {
                 }
             });
             lab.optimize("add");
-            assert_eq!(lab.run("add(3, 4)"), "7");
-            assert_eq!(lab.deopts().iter().filter(|deopt| deopt.starts_with("soft")).count(), deopts);
+            // Knowing nothing, it makes no bet, and so has none to lose.
+            assert_eq!(lab.run("add('a', 'b')"), "'ab'");
+            assert_eq!(lab.deopts(), deopts);
         });
     }
 }

@@ -68,7 +68,12 @@ impl Engine {
         });
         let state = self.state();
         let mut scripts = state.scripts.borrow_mut();
-        scripts.iter_mut().for_each(|kept| kept.current_paths.retain(|path| !current_paths.contains(path)));
+        // Defining a function again also replaces all that was inside it.
+        let is_replaced = |path: &str| {
+            let mut ends = path.match_indices('.').map(|(dot, _)| dot).chain([path.len()]);
+            ends.any(|end| current_paths.contains(&path[..end]))
+        };
+        scripts.iter_mut().for_each(|kept| kept.current_paths.retain(|path| !is_replaced(path)));
         scripts.push(KeptScript { script, current_paths });
         scripts.retain(|kept| !kept.current_paths.is_empty());
     }

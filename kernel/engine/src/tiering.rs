@@ -99,13 +99,15 @@ impl Compilers for State {
 
     fn on_hot_loop(&self, rt: &mut Runtime, function: JsFunction, header: AstId) -> Option<Gc<Code>> {
         let shared = function.shared();
-        let why = self.tick(shared);
+        let is_hot = self.tick(shared).is_some();
         let is_for_this_loop =
             |code: &Gc<Code>| code.optimized().is_some_and(|info| info.osr_loop == Some(header));
         if let Some(code) = shared.osr_code().into_iter().find(is_for_this_loop) {
             return Some(code);
         }
-        let why = why?;
+        if !is_hot {
+            return None;
+        }
         // If the function returns soon, optimizing it for its next call is enough.
         let runs_once = shared.ast().is_some_and(|ast| ast.kind == FunctionKind::Script);
         if !runs_once && shared.optimized().is_none() && !shared.tiering.get().is_marked {
@@ -114,7 +116,7 @@ impl Compilers for State {
             return None;
         }
         (header >= AstId::FIRST_NODE)
-            .then(|| Engine::around(rt).optimize_when_hot(function, Some(header), why))?
+            .then(|| Engine::around(rt).optimize_when_hot(function, Some(header), "hot loop"))?
     }
 
     fn on_deopt(&self, rt: &mut Runtime, deopt: &Deopt) {
