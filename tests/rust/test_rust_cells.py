@@ -60,7 +60,7 @@ def test_the_examples_in_the_manual(rust):
         else:
             results.append(rust.ok(code, timeout=3 * PATIENCE))
     _, looked, _, folded, _, refuted = results
-    assert "Mul" in looked.stdout and "<svg" in looked.html and "22 / 7" in looked.text
+    assert "Mul" in looked.stdout and "<svg" in looked.html and "Div" in looked.text
     assert "both operands are constants" in folded.text
     without, with_it = re.search(r"(\d+) -> (\d+) .*All the small programs", folded.stdout).groups()
     assert "no counterexample" in folded.stdout and int(with_it) < int(without)
