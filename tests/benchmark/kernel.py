@@ -26,7 +26,8 @@ def start_up(name: str) -> tuple[float, float]:
     """From launching the process to the result of `1+1`; and the memory then, in MiB."""
     start = time.perf_counter()
     with Kernel(name) as kernel:
-        kernel.ok("1+1")
+        # The reply, since ipykernel may broadcast the result before this client has subscribed.
+        assert kernel.reply(kernel.send("1+1"))["status"] == "ok"
         took = (time.perf_counter() - start) * 1000
         time.sleep(0.5)
         return took, kernel.memory() / MIB
@@ -58,6 +59,7 @@ def beside_ipykernel(lesson: Lesson) -> Iterator[list[str]]:
     yield row("Idle memory (resident; kernel and worker)", our_memory, their_memory, "MiB")
 
     with Kernel() as kernel, Kernel("python3") as python:
+        python.client.wait_for_ready()
         reference = round_trip(python, "1+1", 200)
         yield row("Round trip of `1+1`", round_trip(kernel, "1+1", 200), reference)
         for cell in code_of(lesson):

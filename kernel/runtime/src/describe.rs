@@ -56,6 +56,10 @@ fn describe_internal(value: Value) -> String {
             Some(_) => "feedback vector".into(),
             None => format!("fixed array of {}", array.length()),
         }
+    } else if value.as_native::<crate::object::Dictionary>().is_some() {
+        "hash table".into()
+    } else if value.instance_type() == InstanceType::DoubleArray {
+        format!("double array of {}", crate::DoubleArray(value).length())
     } else if value.as_context().is_some() {
         "context".into()
     } else {

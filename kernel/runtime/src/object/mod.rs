@@ -15,6 +15,7 @@ mod typed;
 
 pub use array::AllocationSite;
 pub use define::Descriptor;
+pub(crate) use dictionary::Dictionary;
 
 use crate::value::handle;
 use crate::{Attributes, ElementsKind, FixedArray, Gc, InstanceType, Root, Runtime, Shape, Value, layout};
