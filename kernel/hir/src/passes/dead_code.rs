@@ -5,7 +5,9 @@
 //! optimized code never reads may still be live.
 //!
 //! Nor is every unused result dead. If `x` turns out to be an object, `x * 2` calls its `valueOf`, so the
-//! check that `x` is a number stays, though the multiplication goes.
+//! check that `x` is a number stays, though the multiplication goes. And a test such as `Number.isNaN(a % b)` is
+//! folded because the remainder is an int32, which is true only while its checks are made. So a check that
+//! keeps out NaN or a fraction stays too.
 
 use crate::{Checks, Graph, Holes, Op, Role, ValueId, ValueMap};
 
@@ -35,7 +37,13 @@ fn live_values(graph: &Graph) -> ValueMap<bool> {
 
 pub fn must_happen(graph: &Graph, value: ValueId) -> bool {
     match graph.op(value) {
-        Op::Change(_) => graph.checks(value).contains(Checks::TAG),
+        Op::Change(_) => graph.checks(value).intersects(Checks::TAG | Checks::LOST_PRECISION),
+        Op::Div | Op::Mod => {
+            graph.checks(value).intersects(Checks::DIVISION_BY_ZERO | Checks::LOST_PRECISION)
+        }
+        Op::MathFloor | Op::MathCeil | Op::MathRound | Op::MathTrunc => {
+            graph.checks(value).contains(Checks::OVERFLOW)
+        }
         // A hole sends the load to the prototype chain, where there may be a getter.
         Op::LoadKeyed(_, holes) => holes == Holes::Deoptimize,
         Op::Allocate(_) => false,
