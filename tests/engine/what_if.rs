@@ -61,6 +61,29 @@ fn a_guard_can_be_made_to_fail_and_restored() {
 }
 
 #[test]
+fn a_failing_guard_hides_no_pointer_from_the_collector() {
+    manually(|lab| {
+        lab.run("function f(o) { return o.inner.x; } for (let i = 0; i < 5; i++) f({ inner: { x: i } })");
+        lab.optimize("f");
+        let functions = lab.0.runtime().shared_functions();
+        let code = functions.iter().find(|shared| shared.display_name() == "f").unwrap().optimized().unwrap();
+        let words = || -> Vec<u64> {
+            code.records(reloc::Mask::OBJECTS).map(|record| code.embedded_object(record.pc).bits()).collect()
+        };
+        let before = words();
+        assert_eq!(before.len(), 2);
+        // `inner` is never a Smi, so its guard starts by loading the shape.
+        let exits = &code.optimized().unwrap().exits;
+        let guard = exits.iter().map(|exit| exit.value_id).max().unwrap();
+        assert!(lab.0.runtime().force_guard(code, guard));
+        assert_eq!(words(), before);
+        lab.0.runtime().collect_garbage();
+        assert_eq!(lab.run("f({ inner: { x: 7 } })"), "7");
+        assert_eq!(lab.deopts(), ["eager wrong map in f"]);
+    });
+}
+
+#[test]
 fn a_disabled_pass_changes_the_code() {
     manually(|lab| {
         lab.run("function f(a, b) { return (a * b + 1) ^ (a * b + 2); } f(2, 3)");

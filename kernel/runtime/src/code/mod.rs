@@ -53,7 +53,12 @@ impl Code {
 
     /// The object at an `EMBEDDED_OBJECT` or `CELL` record.
     pub fn embedded_object(&self, pc: usize) -> Value {
-        Value(patch::embedded_word(self.bytes(), pc))
+        let mut word = patch::embedded_word(self.bytes(), pc).to_le_bytes();
+        // A guard often starts by loading a shape, so the jump that makes it fail covers part of that pointer.
+        if let Some(info) = self.optimized() {
+            info.undo_forced_guards(pc, &mut word);
+        }
+        Value(u64::from_le_bytes(word))
     }
 
     pub fn baseline(&self) -> Option<&BaselineInfo> {

@@ -142,6 +142,13 @@ impl DeoptExit {
     pub const SIZE: u32 = 5;
 }
 
+/// A guard that has been made to fail: a jump to its exit stands in the place of its first bytes.
+pub struct ForcedGuard {
+    value_id: u32,
+    pc: usize,
+    original: Vec<u8>,
+}
+
 #[derive(Default)]
 pub struct OptimizedInfo {
     /// Set when the code is installed; a trial compile has none.
@@ -156,8 +163,8 @@ pub struct OptimizedInfo {
     pub is_discarded: Cell<bool>,
     /// Why its frames must not go on, if they must not.
     pub invalidation: RefCell<Option<Invalidation>>,
-    /// The guards that have been made to fail, as their value ids, and the pcs and bytes that were overwritten.
-    pub forced_guards: RefCell<Vec<(u32, u32, Vec<u8>)>>,
+    /// Oldest first.
+    pub forced_guards: RefCell<Vec<ForcedGuard>>,
 }
 
 crate::trace_fields!(OptimizedInfo: inlined, literals);
@@ -165,7 +172,18 @@ crate::trace_fields!(OptimizedInfo: inlined, literals);
 impl OptimizedInfo {
     /// The value ids of the guards that have been made to fail.
     pub fn forced_guards(&self) -> Vec<u32> {
-        self.forced_guards.borrow().iter().map(|&(value_id, ..)| value_id).collect()
+        self.forced_guards.borrow().iter().map(|guard| guard.value_id).collect()
+    }
+
+    /// Undoes the forced guards' jumps in `copy`, which holds the code's bytes from `pc` on.
+    pub(super) fn undo_forced_guards(&self, pc: usize, copy: &mut [u8]) {
+        for guard in self.forced_guards.borrow().iter().rev() {
+            for (at, &original) in (guard.pc..).zip(&guard.original) {
+                if let Some(byte) = at.checked_sub(pc).and_then(|index| copy.get_mut(index)) {
+                    *byte = original;
+                }
+            }
+        }
     }
 
     /// The lazy exit of the call that returns to `pc`, which may already have been redirected to that exit.
@@ -251,16 +269,15 @@ impl Runtime {
         jump.jmp_address(code.start + u64::from(exit), x64::Target::Code);
         let x64::Assembled { origin, mut bytes, .. } = jump.finish();
         self.code.patch(origin, bytes.len(), |code| code.swap_with_slice(&mut bytes));
-        info.forced_guards.borrow_mut().push((value_id, guard, bytes));
+        info.forced_guards.borrow_mut().push(ForcedGuard { value_id, pc: guard as usize, original: bytes });
         true
     }
 
     /// Undoes [`Runtime::force_guard`].
     pub fn restore_guards(&mut self, code: Gc<Code>) {
         let Some(info) = code.optimized() else { return };
-        for (_, pc, original) in info.forced_guards.take().into_iter().rev() {
-            self.code
-                .patch(code.start + u64::from(pc), original.len(), |bytes| bytes.copy_from_slice(&original));
+        for guard in info.forced_guards.take().into_iter().rev() {
+            self.overwrite_code(code, guard.pc, &guard.original);
         }
     }
 }
