@@ -8,7 +8,7 @@ use runtime::{
 use crate::define::Class;
 use crate::iterator::iterate;
 use crate::support::{
-    element, enumerable_keys, invoke, is_enumerable, new_instance, optional, own_keys, require_object,
+    element, enumerable_keys, invoke, is_enumerable, new_instance, optional, require_object,
 };
 
 pub fn install(rt: &mut Runtime) {
@@ -91,7 +91,7 @@ fn assign(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
     let target = rt.to_object(call.argument(0))?;
     for &source in call.rest(1).iter().filter(|source| !source.is_nullish()) {
         let source = rt.to_object(source)?;
-        for &key in own_keys(rt, source)?.iter() {
+        for &key in rt.own_keys(source)?.iter() {
             if let Some(value) = enumerable_value(rt, source, key)? {
                 rt.set(target, key, value)?;
             }
@@ -206,7 +206,7 @@ fn define_property(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
 
 fn define_properties(rt: &mut Runtime, object: JsObject, properties: Value) -> JsResult<Value> {
     let (properties, mut descriptors) = (rt.to_object(properties)?, RootedVec::default());
-    for &key in own_keys(rt, properties)?.iter() {
+    for &key in rt.own_keys(properties)?.iter() {
         if let Some(value) = enumerable_value(rt, properties, key)? {
             let descriptor = to_descriptor(rt, value)?;
             descriptors.push((key, descriptor));
@@ -238,7 +238,7 @@ fn get_own_property_descriptor(rt: &mut Runtime, call: &Call) -> JsResult<Value>
 
 fn get_own_property_descriptors(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
     let (object, result) = (rt.to_object(call.argument(0))?, rt.new_object());
-    for &key in own_keys(rt, object)?.iter() {
+    for &key in rt.own_keys(object)?.iter() {
         rt.poll()?;
         if let Some(property) = rt.own_property(object, key) {
             let descriptor = from_property(rt, property);
@@ -271,7 +271,7 @@ fn keys(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
 
 fn keys_of_kind(rt: &mut Runtime, call: &Call, are_symbols: bool) -> JsResult<Value> {
     let object = rt.to_object(call.argument(0))?;
-    let mut keys = own_keys(rt, object)?;
+    let mut keys = rt.own_keys(object)?;
     keys.retain(|key| key.is_symbol() == are_symbols);
     array_of_keys(rt, &keys)
 }
@@ -296,7 +296,7 @@ fn list_properties(
         }
         return Ok(array.into());
     }
-    for &key in own_keys(rt, object)?.iter().filter(|key| !key.is_symbol()) {
+    for &key in rt.own_keys(object)?.iter().filter(|key| !key.is_symbol()) {
         if let Some(value) = enumerable_value(rt, object, key)? {
             let item = item(rt, key, value);
             rt.push(array, item);
@@ -360,7 +360,7 @@ fn is_restricted(rt: &mut Runtime, call: &Call, integrity: Integrity) -> JsResul
         return Ok(false.into());
     }
     let is_done = |property: Property| integrity.restrict(property.attributes) == property.attributes;
-    Ok(own_keys(rt, object)?.iter().all(|&key| rt.own_property(object, key).is_none_or(is_done)).into())
+    Ok(rt.own_keys(object)?.iter().all(|&key| rt.own_property(object, key).is_none_or(is_done)).into())
 }
 
 pub fn to_string(rt: &mut Runtime, call: &Call) -> JsResult<Value> {

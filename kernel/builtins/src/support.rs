@@ -80,20 +80,9 @@ pub fn is_enumerable(rt: &mut Runtime, object: JsObject, key: PropertyKey) -> bo
     rt.own_property(object, key).is_some_and(|property| property.attributes.has(Attributes::ENUMERABLE))
 }
 
-/// Makes sure first that the list fits: a typed array or a string has far more keys than bytes to spare.
-pub fn own_keys(rt: &mut Runtime, object: JsObject) -> JsResult<RootedVec<PropertyKey>> {
-    let count = match object.instance_type() {
-        InstanceType::TypedArray => object.typed_length(),
-        InstanceType::StringWrapper => object.internal(0).as_string().map_or(0, |string| string.length()),
-        _ => 0,
-    };
-    rt.reserve(count * 2 * size_of::<PropertyKey>())?;
-    Ok(rt.own_keys(object))
-}
-
 /// The keys that `Object.keys` lists.
 pub fn enumerable_keys(rt: &mut Runtime, object: JsObject) -> JsResult<RootedVec<PropertyKey>> {
-    let mut keys = own_keys(rt, object)?;
+    let mut keys = rt.own_keys(object)?;
     keys.retain(|&key| !key.is_symbol() && is_enumerable(rt, object, key));
     Ok(keys)
 }

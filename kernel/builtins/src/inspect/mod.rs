@@ -120,7 +120,7 @@ impl<'rt> Inspector<'rt> {
                 names.sort_by_key(|key| key.is_symbol());
                 RootedVec::new(names)
             }
-            _ => self.rt.own_keys(object),
+            _ => object.own_keys(),
         };
         keys.retain(|&key| crate::support::is_enumerable(self.rt, object, key));
         keys

@@ -5,10 +5,6 @@
 
 use crate::{Attributes, ElementsKind, Gc, JsObject, JsResult, RootedVec, Runtime, Shape, Value};
 
-fn has_elements(object: JsObject) -> bool {
-    !(object.elements_kind().is_fast() && object.capacity() == 0 || object.own_indices().is_empty())
-}
-
 fn has_enumerable_names(object: JsObject) -> bool {
     match object.shape() {
         shape if shape.is_dictionary() => object.dictionary().has_enumerable(),
@@ -23,7 +19,7 @@ impl Runtime {
         let is_simple = !object.shape().is_dictionary()
             && object.elements_kind().is_fast()
             && object.capacity() == 0
-            && object.chain().skip(1).all(|link| !has_elements(link) && !has_enumerable_names(link));
+            && object.chain().skip(1).all(|link| !link.has_elements() && !has_enumerable_names(link));
         is_simple.then(|| object.shape())
     }
 
@@ -36,10 +32,10 @@ impl Runtime {
         if !target.is_nullish() {
             let object = self.to_object(target)?;
             for (depth, holder) in object.chain().enumerate() {
-                if depth > 0 && !has_elements(holder) && !has_enumerable_names(holder) {
+                if depth > 0 && !holder.has_elements() && !has_enumerable_names(holder) {
                     continue;
                 }
-                for &key in self.own_keys(holder).iter().filter(|key| !key.is_symbol()) {
+                for &key in self.own_keys(holder)?.iter().filter(|key| !key.is_symbol()) {
                     // A nearer property hides this one, even if it is not enumerable itself.
                     let found = self.find_property(object, key).filter(|&(nearest, _)| nearest == holder);
                     if found.is_some_and(|(_, property)| property.attributes.has(Attributes::ENUMERABLE)) {

@@ -62,7 +62,7 @@ impl Runtime {
             }
             return Ok(());
         }
-        let mut keys = self.own_keys(source);
+        let mut keys = self.own_keys(source)?;
         for &key in excluded.as_object().map(|array| self.elements_of(array)).unwrap_or_default().iter() {
             let key = self.to_key(key)?;
             keys.retain(|&other| other != key);

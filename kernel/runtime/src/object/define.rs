@@ -2,7 +2,8 @@
 
 use super::{JsObject, Property};
 use crate::{
-    Attributes, Integrity, JsResult, Name, PropertyKey, Runtime, Shape, Transition, Value, format_number,
+    Attributes, Integrity, JsResult, Name, PropertyKey, RootedVec, Runtime, Shape, Transition, Value,
+    format_number,
 };
 
 /// What `Object.defineProperty` takes: any part may be left out.
@@ -279,8 +280,8 @@ impl Runtime {
         }
         let shape = object.shape();
         let next = if shape.is_dictionary() {
-            for &key in self.own_keys(object).iter().filter(|key| matches!(key, PropertyKey::Name(_))) {
-                self.restrict_property(object, key, integrity);
+            for &name in RootedVec::new(object.own_names()).iter().filter(|name| !name.is_private()) {
+                self.restrict_property(object, name.into(), integrity);
             }
             self.dictionary_shape(
                 &shape,

@@ -160,7 +160,7 @@ impl Runtime {
         self.make_dictionary(object, Shape::WATCHABLE | Shape::PROTOTYPE);
         // With sparse elements, no store to them goes unnoticed.
         self.make_elements_sparse(object);
-        if !object.own_indices().is_empty() {
+        if object.has_elements() {
             self.note_element_on_prototype();
         }
     }

@@ -58,14 +58,22 @@ impl JsObject {
             }
     }
 
-    /// The first own index from `start` on.
-    pub fn next_index(self, start: u32) -> Option<u32> {
-        let dense = if self.elements_kind().is_typed() {
+    /// How many elements a typed array has, or how many characters a string wrapper has. Any other object has none.
+    pub(super) fn dense_length(self) -> usize {
+        if self.elements_kind().is_typed() {
             self.typed_length()
         } else {
             self.wrapped_string().map_or(0, JsString::length)
-        };
-        if (start as usize) < dense {
+        }
+    }
+
+    pub(crate) fn has_elements(self) -> bool {
+        self.next_index(0).is_some()
+    }
+
+    /// The first own index from `start` on.
+    pub fn next_index(self, start: u32) -> Option<u32> {
+        if (start as usize) < self.dense_length() {
             return Some(start);
         }
         match self.sparse_elements() {
@@ -76,10 +84,7 @@ impl JsObject {
 
     /// In ascending order.
     pub fn own_indices(self) -> Vec<u32> {
-        if self.elements_kind().is_typed() {
-            return (0..self.typed_length() as u32).collect();
-        }
-        let mut indices: Vec<u32> = (0..self.wrapped_string().map_or(0, JsString::length) as u32).collect();
+        let mut indices: Vec<u32> = (0..self.dense_length() as u32).collect();
         indices.extend(
             (0..self.capacity()).filter(|&index| self.has_fast_element(index)).map(|index| index as u32),
         );

@@ -21,6 +21,16 @@ fn spells_a_number(name: crate::Name) -> bool {
     text == "-0" || text.parse().is_ok_and(|number| crate::format_number(number) == text)
 }
 
+impl JsObject {
+    /// Indices in ascending order, then strings and then symbols in the order in which they were added.
+    pub fn own_keys(self) -> RootedVec<PropertyKey> {
+        let mut keys: Vec<_> = self.own_indices().into_iter().map(PropertyKey::Index).collect();
+        keys.extend(self.own_names().into_iter().filter(|name| !name.is_private()).map(PropertyKey::Name));
+        keys.sort_by_key(|key| key.is_symbol());
+        RootedVec::new(keys)
+    }
+}
+
 impl Runtime {
     pub fn own_property(&mut self, object: JsObject, key: impl Into<PropertyKey>) -> Option<Property> {
         match key.into() {
@@ -248,12 +258,10 @@ impl Runtime {
         true
     }
 
-    /// Indices in ascending order, then strings and then symbols in the order in which they were added.
-    pub fn own_keys(&mut self, object: JsObject) -> RootedVec<PropertyKey> {
-        let mut keys: Vec<_> = object.own_indices().into_iter().map(PropertyKey::Index).collect();
-        keys.extend(object.own_names().into_iter().filter(|name| !name.is_private()).map(PropertyKey::Name));
-        keys.sort_by_key(|key| key.is_symbol());
-        RootedVec::new(keys)
+    /// Makes sure first that the list fits: a typed array or a string has far more keys than bytes to spare.
+    pub fn own_keys(&mut self, object: JsObject) -> JsResult<RootedVec<PropertyKey>> {
+        self.reserve(2 * object.dense_length() * size_of::<PropertyKey>())?;
+        Ok(object.own_keys())
     }
 
     /// The prototype is an object or `null`. False if the object is not extensible, or it would make a cycle.
