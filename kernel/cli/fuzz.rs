@@ -83,7 +83,8 @@ pub fn serve() -> Result<(), Error> {
             let (flags, source): (String, String) =
                 serde_json::from_str(&line).map_err(|error| error.to_string())?;
             let output = Rc::new(RefCell::new(String::new()));
-            let (mut engine, sink) = (Engine::new(options(&flags)), output.clone());
+            let (mut engine, sink) =
+                (Engine::new(options(&flags)).map_err(|problem| problem.to_string())?, output.clone());
             engine.set_output(Box::new(move |_, text| sink.borrow_mut().push_str(text)));
             if let Err(error) = engine.run_script("generated.js", &source) {
                 output.borrow_mut().push_str(&format!("uncaught {}\n", error.name));
@@ -92,7 +93,7 @@ pub fn serve() -> Result<(), Error> {
         }
         Ok(())
     };
-    engine::on_engine_thread(serve).map_err(Error::Usage)
+    engine::on_engine_thread(serve).map_err(|problem| problem.to_string())?.map_err(Error::Usage)
 }
 
 /// A process that runs programs. It is started again whenever it has died.

@@ -142,8 +142,8 @@ impl EngineOptions {
         let events_file = events_file.transpose()?;
 
         let options = Options { keep_history, ..self.options() };
-        let (outcome, events) = engine::on_engine_thread(move || {
-            let mut engine = Engine::new(options);
+        let finished = engine::on_engine_thread(move || {
+            let mut engine = Engine::new(options)?;
             engine.set_output(Box::new(move |stream, text| match (stream, stdout_goes_to) {
                 (Stream::Stdout, Stream::Stdout) => print(text),
                 _ => drop(std::io::stderr().write_all(text.as_bytes())),
@@ -155,8 +155,9 @@ impl EngineOptions {
             events.push(Event::Exit { instructions: engine.executed_instructions() });
             // The process is about to end, which frees the heap faster than the engine could.
             std::mem::forget(engine);
-            (outcome, events)
+            Ok((outcome, events))
         });
+        let (outcome, events) = finished.flatten().map_err(|problem| problem.to_string())?;
 
         if let Some(mut file) = events_file.map(BufWriter::new) {
             let written =

@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+import sys
 import xml.etree.ElementTree as ElementTree
 
 import pytest
@@ -150,3 +151,27 @@ def test_export(command, tmp_path):
     assert "begin_compilation" in (tmp_path / "out/hydrogen.cfg").read_text()
     assert "FUNCTION SOURCE (load)" in (tmp_path / "out/code.asm").read_text()
     assert "load" in (tmp_path / "out/report.html").read_text()
+
+
+def limited(name, mib):
+    """What a child process runs first, to be under one of `ulimit`'s limits."""
+    resource = pytest.importorskip("resource")
+    return lambda: resource.setrlimit(getattr(resource, name), (mib << 20, mib << 20))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems do not enforce these limits")
+class TestUnderUlimit:
+    @pytest.mark.parametrize(
+        ("name", "mib"), [("RLIMIT_AS", 2048), ("RLIMIT_DATA", 2048), ("RLIMIT_FSIZE", 64), ("RLIMIT_FSIZE", 1)]
+    )
+    def test_the_engine_takes_what_there_is(self, command, name, mib):
+        assert command("run", "hot.js", preexec_fn=limited(name, mib)).stdout == "40000\n"
+
+    def test_the_heap_limit_follows(self, command, tmp_path):
+        (tmp_path / "hoard.js").write_text("for (const all = []; ; ) all.push(new ArrayBuffer(1e7))")
+        done = command("run", "hoard.js", status=1, preexec_fn=limited("RLIMIT_AS", 2048))
+        assert "the heap has reached its limit of 170 MiB" in done.stderr
+
+    def test_too_little_is_an_error_that_names_the_cause(self, command):
+        done = command("run", "hot.js", status=2, preexec_fn=limited("RLIMIT_AS", 400))
+        assert "ulimit -v" in done.stderr

@@ -2,14 +2,12 @@
 
 use std::time::Duration;
 
-use engine::{Engine, Options, Tiering};
+use engine::{Options, Tiering};
 
-use crate::support::{Lab, manually, with_tiering};
+use crate::support::{Lab, manually, with_options, with_tiering};
 
 fn with_heap_of(max_heap_mib: usize, test: impl FnOnce(&mut Lab) + Send + 'static) {
-    engine::on_engine_thread(move || {
-        test(&mut Lab(Engine::new(Options { max_heap_mib, ..Options::default() })))
-    });
+    with_options(Options { max_heap_mib, ..Options::default() }, test);
 }
 
 fn live_bytes(lab: &mut Lab) -> usize {

@@ -1,9 +1,9 @@
 //! Counting, stepping and faults: what the simulator adds to the engine.
 
-use engine::{Engine, Options, Tiering};
+use engine::{Options, Tiering};
 use report::{Bench, Report, Request, Step, Which};
 
-use crate::support::{Lab, manually};
+use crate::support::{Lab, manually, with_options};
 
 const POINTS: &str = "
     class Point { constructor(x, y) { this.x = x; this.y = y; } }
@@ -31,9 +31,7 @@ fn step(lab: &mut Lab, expression: &str, limit: Option<u32>) -> Step {
 #[test]
 fn the_collector_does_not_show_in_the_counts() {
     let counters = |stress_gc, tiering| {
-        engine::on_engine_thread(move || {
-            let mut lab =
-                Lab(Engine::new(Options { simulate: true, stress_gc, tiering, ..Options::default() }));
+        with_options(Options { simulate: true, stress_gc, tiering, ..Options::default() }, |lab| {
             lab.run(POINTS);
             lab.run("build(50); build(50); build(50)");
             let before = lab.0.counters().unwrap();
@@ -124,10 +122,9 @@ fn a_trace_goes_through_a_failing_guard_into_rebuilt_frames() {
 #[test]
 fn a_trace_is_bounded_and_the_same_every_time() {
     let trace = || {
-        engine::on_engine_thread(|| {
-            let mut lab = Lab(Engine::new(Options::default()));
+        with_options(Options::default(), |lab| {
             lab.run(POINTS);
-            step(&mut lab, "build(100) + [1].map(n => `${n}`.repeat(20) + n).length", Some(700))
+            step(lab, "build(100) + [1].map(n => `${n}`.repeat(20) + n).length", Some(700))
         })
     };
     let step = trace();

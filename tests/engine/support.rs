@@ -6,7 +6,14 @@ use report::{Event, Feedback, Report, Request};
 pub struct Lab(pub Engine);
 
 pub fn with_tiering(tiering: Tiering, test: impl FnOnce(&mut Lab) + Send + 'static) {
-    engine::on_engine_thread(move || test(&mut Lab(Engine::new(Options { tiering, ..Options::default() }))));
+    with_options(Options { tiering, ..Options::default() }, test);
+}
+
+pub fn with_options<T: Send + 'static>(
+    options: Options,
+    test: impl FnOnce(&mut Lab) -> T + Send + 'static,
+) -> T {
+    engine::on_engine_thread(move || test(&mut Lab(Engine::new(options).unwrap()))).unwrap()
 }
 
 /// Runs a test on an engine that optimizes only when asked.

@@ -24,15 +24,22 @@ use std::any::Any;
 use std::cell::RefCell;
 use std::rc::Rc;
 
+use report::Problem;
 use runtime::{Output, Rooted, Runtime, RuntimeOptions};
 
 /// Room for JavaScript's own stack, and beyond it for compiling the most deeply nested source allowed.
 const THREAD_STACK_SIZE: usize = 512 << 20;
 
 /// Runs `work` on a thread whose stack is large enough for an [`Engine`].
-pub fn on_engine_thread<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
+pub fn on_engine_thread<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T, Problem> {
     let thread = std::thread::Builder::new().name("engine".into()).stack_size(THREAD_STACK_SIZE).spawn(work);
-    thread.expect("a thread can be started").join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    Ok(thread.map_err(refused)?.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+}
+
+fn refused(error: std::io::Error) -> Problem {
+    Problem::other(format!(
+        "The system refused the engine its memory: {error}. It needs 2 GiB of address space; see `ulimit -v`."
+    ))
 }
 
 /// It is no more than its runtime, so that a call from running JavaScript can reach all of it again.
@@ -53,7 +60,7 @@ struct State {
 
 impl Engine {
     /// Make it inside [`on_engine_thread`], and keep it there.
-    pub fn new(options: Options) -> Engine {
+    pub fn new(options: Options) -> Result<Engine, Problem> {
         let runtime_options = RuntimeOptions {
             max_heap_bytes: options.max_heap_mib.saturating_mul(1 << 20),
             stress_gc: options.stress_gc,
@@ -67,16 +74,14 @@ impl Engine {
             scripts: RefCell::default(),
             assumptions: RefCell::default(),
         });
-        let mut rt = Runtime::new(&runtime_options, state.clone())
-            .unwrap_or_else(|error| panic!("the system refused the engine its memory: {error}"));
+        let mut rt = Runtime::new(&runtime_options, state.clone()).map_err(refused)?;
         rt.set_stress_deopt(stress_deopt);
         if options.simulate {
-            rt.set_simulating(true)
-                .unwrap_or_else(|error| panic!("the system refused the simulator its stack: {error}"));
+            rt.set_simulating(true).map_err(refused)?;
         }
         rt.without_collection(builtins::install);
         state.options.replace(options);
-        Engine { rt }
+        Ok(Engine { rt })
     }
 
     #[expect(unsafe_code)]

@@ -140,7 +140,7 @@ impl Engine {
                     "RangeError",
                     format!(
                         "out of memory: the heap has reached its limit of {} MiB",
-                        self.options().max_heap_mib
+                        self.rt.heap.limit() >> 20
                     ),
                 ),
             };

@@ -12,7 +12,6 @@ use crate::Gc;
 use crate::execution::Simulation;
 use crate::platform::{self, Mapping};
 
-const REGION_SIZE: usize = 1 << 30;
 const ALIGNMENT: usize = 32;
 
 pub(crate) struct CodeSpace {
@@ -42,9 +41,10 @@ fn footprint(size: usize) -> usize {
 
 impl CodeSpace {
     pub fn new() -> std::io::Result<CodeSpace> {
-        let (writable, executable) = match platform::reserve_native_code(REGION_SIZE) {
+        let size = platform::code_region_size();
+        let (writable, executable) = match platform::reserve_native_code(size) {
             Ok((writable, executable)) => (writable, Some(executable)),
-            Err(_) => (Mapping::reserve(REGION_SIZE)?, None),
+            Err(_) => (Mapping::reserve(size)?, None),
         };
         let origin = executable.as_ref().unwrap_or(&writable).start;
         let (free, functions) = Default::default();
@@ -56,7 +56,7 @@ impl CodeSpace {
     }
 
     pub fn region(&self) -> std::ops::Range<u64> {
-        self.origin..self.origin + REGION_SIZE as u64
+        self.executable.as_ref().unwrap_or(&self.writable).addresses()
     }
 
     /// The address at which code is assembled, before it has a place of its own.
@@ -76,7 +76,7 @@ impl CodeSpace {
     fn take(&mut self, size: usize) -> Option<usize> {
         let Some((&found, offsets)) = self.free.range_mut(size..).next() else {
             let offset = self.top;
-            self.top = Some(offset + size).filter(|&top| top <= REGION_SIZE)?;
+            self.top = Some(offset + size).filter(|&top| top <= self.writable.size)?;
             self.writable.commit(offset, size).ok()?;
             return Some(offset);
         };

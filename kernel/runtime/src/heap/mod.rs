@@ -24,11 +24,13 @@ pub use space::{SIZE_CLASS_WORDS, SizeClass};
 pub use trace::{Trace, Tracer};
 pub use weak::{WeakList, WeakTable};
 
-use crate::{JsResult, Runtime, Shape, Termination, Value, layout};
+use crate::{JsResult, Runtime, Shape, Termination, Value, layout, platform};
 use space::Space;
 
 /// The least that may be allocated between two collections.
 const MINIMUM_BUDGET: usize = 12 << 20;
+/// The size of the longest array of elements.
+const LARGEST_OBJECT: usize = 3 << 30;
 
 pub struct Heap {
     space: Space,
@@ -49,9 +51,12 @@ pub struct Heap {
 
 impl Heap {
     pub(crate) fn new(limit: usize, stress: Option<u32>) -> std::io::Result<Heap> {
+        // The limit is enforced at the next poll, so the heap needs room to overshoot it.
+        let allowance = platform::heap_allowance();
+        let limit = limit.min(allowance / 3);
+        let reservation = limit.saturating_mul(2).saturating_add(LARGEST_OBJECT).min(allowance);
         Ok(Heap {
-            // The limit is enforced at the next poll, so the heap needs room to overshoot it.
-            space: Space::reserve(limit.saturating_mul(2).saturating_add(3 << 30))?,
+            space: Space::reserve(reservation)?,
             natives: Vec::new(),
             budget: MINIMUM_BUDGET.min(limit) as isize,
             live_bytes: 0,
@@ -68,6 +73,7 @@ impl Heap {
         self.live_bytes
     }
 
+    /// It is lower than was asked for where the system limits the address space.
     pub fn limit(&self) -> usize {
         self.limit
     }

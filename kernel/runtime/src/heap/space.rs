@@ -118,7 +118,7 @@ impl Space {
     }
 
     pub fn addresses(&self) -> std::ops::Range<u64> {
-        self.memory.start..self.memory.start + self.memory.size as u64
+        self.memory.addresses()
     }
 
     fn start_of(&self, block: usize) -> u64 {
@@ -185,8 +185,12 @@ impl Space {
             self.longest_free = count - 1;
         }
         let first = self.blocks.len();
-        assert!((first + count) * BLOCK_SIZE <= self.memory.size, "the heap has no address space left");
-        self.memory.commit(first * BLOCK_SIZE, count * BLOCK_SIZE).expect("the system has no memory left");
+        let fits = (first + count) * BLOCK_SIZE <= self.memory.size;
+        if !fits || self.memory.commit(first * BLOCK_SIZE, count * BLOCK_SIZE).is_err() {
+            // Allocation has no way to fail, and a panic cannot unwind through generated code.
+            eprintln!("out of memory: the system has no more to give the JavaScript heap");
+            std::process::exit(1);
+        }
         self.blocks.resize(first + count, Block::Free { is_resident: false });
         self.marks.bits.resize(self.blocks.len() * MARK_WORDS_PER_BLOCK, 0);
         first

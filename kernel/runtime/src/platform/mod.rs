@@ -8,7 +8,9 @@
 mod system;
 
 use std::io;
+use std::ops::Range;
 
+use system::address_space_limit;
 pub(crate) use system::{is_readable, stack_base};
 
 /// A range of address space. Pages cost memory only once they are touched.
@@ -21,6 +23,10 @@ impl Mapping {
     /// Before a part of it is used, it must be given to [`Mapping::commit`].
     pub fn reserve(size: usize) -> io::Result<Mapping> {
         Ok(Mapping { start: system::reserve(size)?, size })
+    }
+
+    pub fn addresses(&self) -> Range<u64> {
+        self.start..self.start + self.size as u64
     }
 
     pub fn commit(&self, offset: usize, size: usize) -> io::Result<()> {
@@ -54,6 +60,17 @@ impl Drop for Mapping {
     }
 }
 
+/// How much address space a runtime takes for its code. Under `ulimit -v`, this and its heap leave room for the
+/// thread's stack, for Rust's allocations and for a second runtime.
+pub(crate) fn code_region_size() -> usize {
+    (1 << 30).min(address_space_limit().map_or(usize::MAX, |limit| limit / 32))
+}
+
+/// The most address space that a runtime may take for its heap.
+pub(crate) fn heap_allowance() -> usize {
+    address_space_limit().map_or(usize::MAX, |limit| limit / 4)
+}
+
 /// The same memory at two addresses: the first can be written, the second executed. The error says why this
 /// host cannot run generated code natively.
 pub(crate) fn reserve_native_code(size: usize) -> Result<(Mapping, Mapping), String> {
@@ -72,7 +89,7 @@ pub(crate) fn reserve_native_code(size: usize) -> Result<(Mapping, Mapping), Str
 
 /// Why generated code cannot run natively here, if it cannot.
 pub fn native_obstacle() -> Option<String> {
-    reserve_native_code(1 << 16).err()
+    reserve_native_code(code_region_size()).err()
 }
 
 /// The callee-saved registers, where Rust code may be keeping the only pointer to an object.

@@ -18,15 +18,35 @@ pub fn reserve(size: usize) -> io::Result<u64> {
     )
 }
 
+/// What `ulimit` allows of a resource, unless it sets no limit. The type of `resource` differs between systems.
+fn limit_of(resource: i64) -> Option<usize> {
+    let mut limit = libc::rlimit { rlim_cur: libc::RLIM_INFINITY, rlim_max: libc::RLIM_INFINITY };
+    // SAFETY: the call only writes to `limit`.
+    unsafe { libc::getrlimit(resource as _, &mut limit) };
+    usize::try_from(limit.rlim_cur).ok().filter(|_| limit.rlim_cur != libc::RLIM_INFINITY)
+}
+
+/// How much this process may reserve in all, if that is limited. Untouched pages count too.
+pub fn address_space_limit() -> Option<usize> {
+    [libc::RLIMIT_AS, libc::RLIMIT_DATA].into_iter().filter_map(|resource| limit_of(resource.into())).min()
+}
+
 /// These systems find a page when it is first touched.
 pub fn commit(_start: u64, _size: usize) -> io::Result<()> {
     Ok(())
 }
 
+/// The mappings may be smaller than `size`.
 #[cfg(all(target_arch = "x86_64", target_os = "linux"))]
 pub fn reserve_twice(size: usize) -> io::Result<(super::Mapping, super::Mapping)> {
     use std::os::fd::FromRawFd;
 
+    const LEAST_USEFUL_CODE_SIZE: usize = 8 << 20;
+    // The memory is a file's, and the system kills a process that makes one larger than it may.
+    let size = limit_of(libc::RLIMIT_FSIZE.into()).map_or(size, |limit| size.min(limit));
+    if size < LEAST_USEFUL_CODE_SIZE {
+        return Err(io::ErrorKind::FileTooLarge.into());
+    }
     // SAFETY: the name is a C string, and the new descriptor has no other owner.
     let file = unsafe {
         match libc::memfd_create(c"cutaway-code".as_ptr(), libc::MFD_CLOEXEC) {

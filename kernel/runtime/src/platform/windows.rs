@@ -29,6 +29,11 @@ pub fn reserve(size: usize) -> io::Result<u64> {
     allocate(0, size, MEM_RESERVE)
 }
 
+/// Windows limits what is committed, and not what is reserved.
+pub fn address_space_limit() -> Option<usize> {
+    None
+}
+
 /// Windows promises no more memory than it has, so a reservation is committed piece by piece.
 pub fn commit(start: u64, size: usize) -> io::Result<()> {
     allocate(start, size, MEM_COMMIT).map(drop)

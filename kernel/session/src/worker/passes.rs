@@ -73,7 +73,7 @@ pub fn run_trial(trial: Trial, usual: Options, link: &Rc<Link>) -> Result<TrialR
         stress_deopt: trial.forced_deopts,
         simulate,
         ..usual
-    });
+    })?;
     let result = Rc::new(RefCell::new(TrialResult::default()));
     let watched = |name: &str| -> CustomPass {
         let (name, link, result) = (name.to_owned(), link.clone(), result.clone());

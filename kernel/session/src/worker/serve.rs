@@ -1,5 +1,6 @@
 //! The worker's side: an engine that answers the requests on its standard input.
 
+use std::convert::Infallible;
 use std::io::BufRead;
 use std::rc::Rc;
 use std::sync::mpsc::{self, Receiver, Sender};
@@ -43,8 +44,8 @@ impl Link {
 
 /// Serves until standard input ends, which it does however the kernel dies.
 pub fn serve(max_heap_mib: Option<usize>, simulate: bool) -> ! {
-    engine::on_engine_thread(move || {
-        let mut engine = Engine::new(engine_options(max_heap_mib, simulate));
+    let served = engine::on_engine_thread(move || -> Result<Infallible, Problem> {
+        let mut engine = Engine::new(engine_options(max_heap_mib, simulate))?;
         let (sender, requests) = mpsc::channel();
         let interrupter = engine.interrupter();
         std::thread::spawn(move || listen(&sender, &interrupter));
@@ -69,7 +70,11 @@ pub fn serve(max_heap_mib: Option<usize>, simulate: bool) -> ! {
             }
             link.notify(&Notice::Done(answer));
         }
-    })
+    });
+    // The kernel shows a worker's last words.
+    let Err(problem) = served.flatten();
+    eprintln!("{problem}");
+    std::process::exit(2)
 }
 
 /// Reads on a thread of its own, so that an interrupt or the kernel's death is heard while code runs.
