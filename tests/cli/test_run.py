@@ -162,7 +162,8 @@ def limited(name, mib):
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems do not enforce these limits")
 class TestUnderUlimit:
     @pytest.mark.parametrize(
-        ("name", "mib"), [("RLIMIT_AS", 2048), ("RLIMIT_DATA", 2048), ("RLIMIT_FSIZE", 64), ("RLIMIT_FSIZE", 1)]
+        ("name", "mib"),
+        [("RLIMIT_AS", 2048), ("RLIMIT_DATA", 2048), ("RLIMIT_FSIZE", 64), ("RLIMIT_FSIZE", 1)],
     )
     def test_the_engine_takes_what_there_is(self, command, name, mib):
         assert command("run", "hot.js", preexec_fn=limited(name, mib)).stdout == "40000\n"
