@@ -147,3 +147,23 @@ fn endless_recursion_through_builtins_is_a_range_error() {
         }
     });
 }
+
+#[test]
+fn a_huge_array_stays_flat_when_it_is_shortened() {
+    manually(|lab| {
+        lab.run("var huge = new Array(2 ** 25); huge.push(1, 2); huge.length -= 1");
+        let rt = lab.0.runtime();
+        let name = rt.name("huge");
+        let huge = rt.peek_global(name).unwrap().as_object().unwrap();
+        assert_eq!((huge.array_length(), huge.elements_kind().name()), ((1 << 25) + 1, "holey Smi"));
+    });
+}
+
+#[test]
+fn listing_more_keys_than_fit_stops_the_cell() {
+    with_heap_of(16, |lab| {
+        for cell in ["for (const key in new Uint8Array(4e6)) break;", "({ ...'x'.repeat(4e6) })"] {
+            assert!(failure(lab, cell).contains("out of memory"), "{cell}");
+        }
+    });
+}

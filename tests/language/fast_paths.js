@@ -53,3 +53,11 @@ for (const [a, b, expected] of [
   let next = a;
   same([a + b, a - b, a * b, a << b, a >> b, a >>> b, ~a, ++next], expected);
 }
+
+// To a typed array every number is an index, so its prototypes are not asked.
+const bytes = Object.setPrototypeOf(new Uint8Array(1), { 1.5: "no", "-0": "no", 7: "no", "1.50": "yes", set "-1"(_) { throw _; } });
+for (const key of ["1.5", "-0", "7", "-1"]) {
+  thrice(() => { bytes[key] = 1; same([bytes[key], key in bytes], [undefined, false]); });
+  throws(TypeError, () => Object.defineProperty(bytes, key, { value: 1, writable: true, enumerable: true, configurable: true }));
+}
+thrice(() => same([bytes["1.5"], bytes["1.50"]], [undefined, "yes"]));

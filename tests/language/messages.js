@@ -13,3 +13,14 @@ throws(TypeError, () => o instanceof o, "Right-hand side of 'instanceof' is not 
 throws(TypeError, () => { "use strict"; Object.freeze({ a: 1 }).a = 2; }, "Cannot assign to read only property 'a'");
 throws(TypeError, () => { "use strict"; delete [].length; }, "Cannot delete property 'length'");
 throws(ReferenceError, () => missing, "missing is not defined");
+
+class Point { get x() {} }
+for (const [action, message] of [
+  [() => { "use strict"; "abc"[0] = 1; }, "Cannot assign to read only property '0' of string 'abc'"],
+  [() => { "use strict"; Object.freeze([1])[0] = 2; }, "Cannot assign to read only property '0' of object '[object Array]'"],
+  [() => { "use strict"; undefined = 1; }, "Cannot assign to read only property 'undefined' of object '#<Object>'"],
+  [() => { "use strict"; new Point().x = 1; }, "Cannot set property x of #<Point> which has only a getter"],
+  [() => { "use strict"; (1).a = 0; }, "Cannot create property 'a' on number '1'"],
+  [() => { "use strict"; delete Object.freeze({ a: 1 }).a; }, "Cannot delete property 'a' of #<Object>"],
+  [() => "x" in "abc", "Cannot use 'in' operator to search for 'x' in abc"],
+]) throws(TypeError, action, message);

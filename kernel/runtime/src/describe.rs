@@ -30,6 +30,18 @@ pub fn describe_value(value: Value) -> String {
     }
 }
 
+/// As V8's error messages name a value: `abc`, `[object Array]`, `#<Point>`.
+pub fn describe_in_error(value: Value) -> String {
+    match value.unpack() {
+        Unpacked::String(string) if string.length() <= MAX_STRING => string.to_string(),
+        Unpacked::Object(object) if object.is_array() => "[object Array]".into(),
+        Unpacked::Object(object) if !value.is_callable() => {
+            format!("#<{}>", object.chain().find_map(constructor_name).as_deref().unwrap_or("Object"))
+        }
+        _ => describe_value(value),
+    }
+}
+
 fn describe_internal(value: Value) -> String {
     let markers = [
         (Oddball::Hole, "the hole"),

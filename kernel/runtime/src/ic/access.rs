@@ -6,7 +6,7 @@ use syntax::ast::StoreMode;
 
 use crate::{
     Attributes, Computed, Field, FieldLocation, Gc, InstanceType, JsFunction, JsObject, Name, Property,
-    PropertyCell, Runtime, Shape, Transition, Value,
+    PropertyCell, PropertyKey, Runtime, Shape, Transition, Value, layout,
 };
 
 #[derive(Clone, Copy, Debug)]
@@ -65,6 +65,9 @@ impl Runtime {
     }
 
     fn analyze_load(&mut self, shape: Gc<Shape>, name: Name, watched: &mut Vec<Gc<PropertyCell>>) -> Access {
+        if PropertyKey::Name(name).is_typed_index(&shape) {
+            return Access::Missing;
+        }
         let owner = shape.owner.get();
         let start = match shape.instance_type {
             string if string.is_string() && name == self.names.length => return Access::StringLength,
@@ -116,7 +119,7 @@ impl Runtime {
         let is_writable =
             |attributes: Attributes| attributes.is_plain_data() && attributes.has(Attributes::WRITABLE);
         let setter = |property: Property| property.accessors()?.1.as_function().map(Access::Accessor);
-        if !shape.instance_type.is_object() {
+        if !shape.instance_type.is_object() || PropertyKey::Name(name).is_typed_index(&shape) {
             return None;
         }
         if shape.is_dictionary() {
@@ -144,7 +147,7 @@ impl Runtime {
         let new_shape =
             shape.find_transition(Transition::Add(name, attributes)).filter(|_| shape.is_extensible())?;
         let field = new_shape.fields().next_back()?;
-        let grows = new_shape.out_of_object_count() % crate::layout::PROPERTIES_GROWTH == 1;
+        let grows = new_shape.out_of_object_count() % layout::PROPERTIES_GROWTH == 1;
         Some(Access::AddField { field, location: new_shape.location(field), new_shape, grows })
     }
 }

@@ -1,8 +1,8 @@
 //! Defining classes and their methods, private names, and stores through `super`.
 
 use crate::{
-    Attributes, Descriptor, InstanceType, JsFunction, JsObject, JsResult, PropertyKey, Prototype, Runtime,
-    Value, describe_value,
+    Attributes, Descriptor, InstanceType, JsFunction, JsObject, JsResult, Prototype, Runtime, Value,
+    describe_value,
 };
 
 impl Runtime {
@@ -73,14 +73,8 @@ impl Runtime {
     }
 
     pub(super) fn has_private_name(&mut self, name: Value, target: Value) -> JsResult<bool> {
-        let name = PropertyKey::from(name.as_symbol().expect("a private name is a symbol"));
-        match target.as_object() {
-            Some(object) => Ok(self.own_property(object, name).is_some()),
-            None => {
-                let target = describe_value(target);
-                Err(self.type_error(format!("Cannot use 'in' operator to search for '{name}' in {target}")))
-            }
-        }
+        let object = self.object_to_search(name, target)?;
+        Ok(self.own_property(object, name.as_symbol().expect("a private name is a symbol")).is_some())
     }
 
     pub(super) fn set_super(

@@ -8,7 +8,7 @@ mod literal;
 
 use syntax::ast::Intrinsic;
 
-use crate::{ErrorKind, ExitFrame, Frame, JsObject, JsResult, Name, Runtime, Value, describe_value};
+use crate::{ErrorKind, ExitFrame, Frame, JsObject, JsResult, Name, Runtime, Value, describe_in_error};
 
 #[inline]
 pub(crate) fn call(rt: &mut Runtime, intrinsic: Intrinsic, frame: &ExitFrame) -> JsResult<Value> {
@@ -144,16 +144,17 @@ impl Runtime {
     }
 
     fn in_operator(&mut self, key: Value, target: Value) -> JsResult<bool> {
-        let Some(object) = target.as_object() else {
-            let key =
-                key.as_string().map_or_else(|| describe_value(key), |key| self.flatten(key).to_string());
-            let target = describe_value(target);
-            return Err(
-                self.type_error(format!("Cannot use 'in' operator to search for '{key}' in {target}"))
-            );
-        };
+        let object = self.object_to_search(key, target)?;
         let key = self.to_key(key)?;
         Ok(self.has_property(object, key))
+    }
+
+    /// The right-hand side of `in`.
+    fn object_to_search(&mut self, key: Value, target: Value) -> JsResult<JsObject> {
+        target.as_object().ok_or_else(|| {
+            let (key, target) = (describe_in_error(key), describe_in_error(target));
+            self.type_error(format!("Cannot use 'in' operator to search for '{key}' in {target}"))
+        })
     }
 
     fn delete_operator(&mut self, target: Value, key: Value, is_strict: bool) -> JsResult<bool> {
@@ -162,7 +163,7 @@ impl Runtime {
         let is_deleted = self.delete_property(object, key);
         if is_strict && !is_deleted {
             return Err(
-                self.type_error(format!("Cannot delete property '{key}' of {}", describe_value(target)))
+                self.type_error(format!("Cannot delete property '{key}' of {}", describe_in_error(target)))
             );
         }
         Ok(is_deleted)

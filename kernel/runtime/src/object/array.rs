@@ -39,6 +39,9 @@ impl AllocationSite {
     }
 }
 
+/// Setting a greater length than this allocates no holes: it makes the elements sparse.
+const MAX_PREALLOCATED_LENGTH: usize = JsObject::MAX_FAST_LENGTH / 4;
+
 impl JsObject {
     #[inline]
     pub fn array_length(self) -> u32 {
@@ -102,7 +105,7 @@ impl Runtime {
     /// Shortens or lengthens an array. Returns false if an element that cannot be deleted stopped it.
     pub fn resize_array(&mut self, array: JsObject, length: u32) -> JsResult<bool> {
         let (old, new) = (array.array_length() as usize, length as usize);
-        if array.elements_kind().is_fast() && new <= JsObject::MAX_FAST_LENGTH / 4 {
+        if array.elements_kind().is_fast() && new <= array.capacity().max(MAX_PREALLOCATED_LENGTH) {
             if new > array.capacity() {
                 self.reserve(new * layout::WORD as usize)?;
             }

@@ -1,10 +1,7 @@
 //! Defining properties from descriptors, and freezing objects.
 
 use super::{JsObject, Property};
-use crate::{
-    Attributes, Integrity, JsResult, Name, PropertyKey, RootedVec, Runtime, Shape, Transition, Value,
-    format_number,
-};
+use crate::{Attributes, Integrity, JsResult, PropertyKey, RootedVec, Runtime, Shape, Transition, Value};
 
 /// What `Object.defineProperty` takes: any part may be left out.
 #[derive(Clone, Copy, Debug, Default)]
@@ -141,12 +138,13 @@ impl Runtime {
             let length = self.checked_array_length(length)?;
             new.value = Some(self.number(length.into()));
         }
+        let is_typed_index = key.is_typed_index(&object.shape());
         let old = match self.own_property(object, key) {
             Some(old) if !old.attributes.has(Attributes::CONFIGURABLE) && !self.may_redefine(old, &new) => {
                 return Ok(false);
             }
             Some(old) => old,
-            None if !object.shape().is_extensible() => return Ok(false),
+            None if is_typed_index || !object.shape().is_extensible() => return Ok(false),
             None => Property { value: Value::undefined(), attributes: Attributes::NONE },
         };
         let keep = |flag, given: Option<bool>| {
@@ -165,10 +163,7 @@ impl Runtime {
                 attributes: attributes | keep(Attributes::WRITABLE, new.writable),
             }
         };
-        if let PropertyKey::Index(index) = key
-            && object.elements_kind().is_typed()
-            && (index as usize >= object.typed_length() || property.attributes != Attributes::DEFAULT)
-        {
+        if is_typed_index && property.attributes != Attributes::DEFAULT {
             return Ok(false);
         }
         self.put(object, key, property, key_was_computed)
@@ -196,12 +191,6 @@ impl Runtime {
 
     fn is_array_length(&self, object: JsObject, key: PropertyKey) -> bool {
         key == PropertyKey::Name(self.names.length) && object.is_array()
-    }
-
-    /// Whether a name is how some number prints.
-    fn is_numeral(&mut self, name: Name) -> JsResult<bool> {
-        Ok(name.value().is_string()
-            && (name.is("-0") || name.is(&format_number(self.to_number(name.value())?))))
     }
 
     fn has_writable_length(&self, array: JsObject) -> bool {
@@ -235,11 +224,7 @@ impl Runtime {
                     return Ok(false);
                 }
                 // A character cannot be changed, so the redefinition that got this far changes nothing.
-                let wrapped = object
-                    .0
-                    .as_instance_of(crate::InstanceType::StringWrapper)
-                    .and_then(|it| it.internal(0).as_string());
-                if wrapped.is_none_or(|string| index as usize >= string.length()) {
+                if index as usize >= object.dense_length() {
                     self.put_element(object, index, property);
                 }
             }
@@ -255,8 +240,8 @@ impl Runtime {
                 }
                 return Ok(is_done);
             }
-            // To a typed array, `-1` and `0.5` are elements that are out of range.
-            PropertyKey::Name(name) if object.elements_kind().is_typed() && self.is_numeral(name)? => {
+            // An element that is out of range.
+            PropertyKey::Name(_) if key.is_typed_index(&object.shape()) => {
                 self.to_number(property.value)?;
             }
             PropertyKey::Name(name) => self.put_named(object, name, property, key_was_computed),

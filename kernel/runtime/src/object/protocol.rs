@@ -1,11 +1,12 @@
 //! Getting, setting and deleting properties, along the prototype chain.
 
+use syntax::ast::StoreMode;
+
 use super::{JsObject, Property};
 use crate::{
     Attributes, InstanceType, JsResult, Name, PropertyKey, Prototype, RootedVec, Runtime, Shape, Thrown,
-    Value, describe_value,
+    Value, describe_in_error, describe_value,
 };
-use syntax::ast::StoreMode;
 
 /// Why an assignment did nothing.
 enum Refusal {
@@ -13,12 +14,6 @@ enum Refusal {
     NoSetter,
     NotExtensible,
     Primitive,
-}
-
-/// Whether a name is exactly how some number prints.
-fn spells_a_number(name: crate::Name) -> bool {
-    let text = name.to_string();
-    text == "-0" || text.parse().is_ok_and(|number| crate::format_number(number) == text)
 }
 
 impl JsObject {
@@ -45,7 +40,7 @@ impl Runtime {
             if let Some(property) = self.own_property(holder, key) {
                 return Some((holder, property));
             }
-            if matches!(key, PropertyKey::Index(_)) && holder.elements_kind().is_typed() {
+            if key.is_typed_index(&holder.shape()) {
                 break;
             }
         }
@@ -167,12 +162,6 @@ impl Runtime {
             (Some(object), _) if mode == StoreMode::Define => {
                 return self.define_data(object, key, value, key_was_computed);
             }
-            // To a typed array `-1` and `1.5` are indices that are out of bounds, and not names.
-            (Some(object), PropertyKey::Name(name))
-                if object.elements_kind().is_typed() && spells_a_number(name) =>
-            {
-                return self.to_number(value).map(|_| ());
-            }
             (Some(object), _) => self.assign(Some(object), key, value, target, key_was_computed)?,
             (None, _) if self.own_of_string(target, key).is_some() => Some(Refusal::ReadOnly),
             (None, _) => {
@@ -180,12 +169,12 @@ impl Runtime {
             }
         };
         let Some(refusal) = refusal.filter(|_| mode != StoreMode::Sloppy) else { return Ok(()) };
-        let target = describe_value(target);
+        let (kind, target) = (self.type_of(target), describe_in_error(target));
         Err(self.type_error(match refusal {
-            Refusal::ReadOnly => format!("Cannot assign to read only property '{key}' of {target}"),
+            Refusal::ReadOnly => format!("Cannot assign to read only property '{key}' of {kind} '{target}'"),
             Refusal::NoSetter => format!("Cannot set property {key} of {target} which has only a getter"),
             Refusal::NotExtensible => format!("Cannot add property {key}, object is not extensible"),
-            Refusal::Primitive => format!("Cannot create property '{key}' on {target}"),
+            Refusal::Primitive => format!("Cannot create property '{key}' on {kind} '{target}'"),
         }))
     }
 
@@ -232,10 +221,9 @@ impl Runtime {
             Some((holder, property)) if holder == object => Some(property),
             _ => None,
         };
-        let is_typed_element = matches!(key, PropertyKey::Index(_)) && object.elements_kind().is_typed();
         match own {
             Some(own) if !own.attributes.has(Attributes::WRITABLE) => return Ok(Some(Refusal::ReadOnly)),
-            None if !object.shape().is_extensible() && !is_typed_element => {
+            None if !object.shape().is_extensible() && !key.is_typed_index(&object.shape()) => {
                 return Ok(Some(Refusal::NotExtensible));
             }
             _ => {}

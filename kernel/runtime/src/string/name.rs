@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::{JsString, Units};
 use crate::value::handle;
-use crate::{InstanceType, Runtime, Shape, Trace, Tracer, Value, layout};
+use crate::{InstanceType, Runtime, Shape, Trace, Tracer, Value, format_number, layout};
 
 handle!(
     /// A symbol. Private names (`#x`) are symbols that scripts cannot get hold of.
@@ -49,6 +49,17 @@ impl Name {
         self.0.as_symbol().is_some_and(JsSymbol::is_private)
     }
 
+    /// Whether it is exactly how some number prints.
+    fn is_numeral(self) -> bool {
+        // Most names are ruled out by their first letter.
+        let first = self.0.as_string().and_then(|string| string.flat_units().iter().next());
+        if !first.is_some_and(|unit| b"-0123456789IN".map(u16::from).contains(&unit)) {
+            return false;
+        }
+        let text = self.to_string();
+        text == "-0" || text.parse().is_ok_and(|number| format_number(number) == text)
+    }
+
     /// Compares without needing a runtime.
     pub fn is(self, text: &str) -> bool {
         self.0.as_string().is_some_and(|string| string.flat_units() == Units::OneByte(text.as_bytes()))
@@ -74,6 +85,17 @@ impl fmt::Display for PropertyKey {
 }
 
 impl PropertyKey {
+    /// Whether it stands for an element of an object with this shape, because that is a typed array: to those,
+    /// `-1` and `1.5` are indices that are out of range, and no number is looked up in the prototypes.
+    #[inline]
+    pub(crate) fn is_typed_index(self, shape: &Shape) -> bool {
+        shape.elements_kind.is_typed()
+            && match self {
+                PropertyKey::Index(_) => true,
+                PropertyKey::Name(name) => name.is_numeral(),
+            }
+    }
+
     pub fn is_symbol(self) -> bool {
         matches!(self, PropertyKey::Name(name) if !name.0.is_string())
     }
