@@ -135,7 +135,7 @@ impl Runtime {
     /// Ends a termination, once it has reached the outermost caller. Gives its cause, and where it struck.
     pub fn take_termination(&mut self) -> Option<(Termination, StackTrace)> {
         let why = self.exception.termination.take()?;
-        self.roots.withdraw_termination();
+        self.roots.signals.withdraw_termination();
         self.exception.pending = None;
         Some((why, self.exception.origin.take().map(|(_, stack)| stack).unwrap_or_default()))
     }
@@ -143,7 +143,7 @@ impl Runtime {
     /// Any loop in Rust that a script can make long calls this.
     #[inline]
     pub fn poll(&mut self) -> JsResult<()> {
-        self.roots.requested_termination().map_or(Ok(()), |why| Err(self.terminate(why)))
+        self.roots.signals.requested_termination().map_or(Ok(()), |why| Err(self.terminate(why)))
     }
 
     /// Any recursion in Rust that a script can make deep calls this. It polls too.

@@ -3,6 +3,10 @@
 //!
 //! This crate must not know the compilers: it reaches them through [`Compilers`]. Nor does it know the
 //! standard library, beyond making the empty prototypes that `builtins` fills in.
+//!
+//! Only the files that touch raw memory may use `unsafe`, and each says so at its top: those that read objects and
+//! list them for the collector in `heap`, `code::space`, the crossings in `execution`, and `platform`.
+#![deny(unsafe_code)]
 
 mod code;
 mod convert;
@@ -46,7 +50,7 @@ pub use object::{AllocationSite, Descriptor, JsObject, Property};
 pub use operators::MathFunction;
 pub use platform::native_obstacle;
 pub use realm::Prototype;
-pub use roots::{Interrupter, Root, Roots};
+pub use roots::{Root, Roots};
 pub use runtime::{Compilers, Output, Runtime, RuntimeOptions, Stream};
 pub use shape::*;
 pub use string::*;

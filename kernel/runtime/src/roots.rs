@@ -2,14 +2,11 @@
 
 use std::cell::Cell;
 use std::mem::offset_of;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
 
 use x64::Mem;
 
-use crate::{
-    ElementsKind, ROOTS, Runtime, SIZE_CLASS_WORDS, SizeClass, Termination, Trace, Tracer, Value, layout,
-};
+use crate::execution::Signals;
+use crate::{ElementsKind, ROOTS, Runtime, SIZE_CLASS_WORDS, SizeClass, Trace, Tracer, Value, layout};
 
 macro_rules! roots {
     ($($root:ident $name:literal,)*) => {
@@ -100,18 +97,9 @@ pub(crate) struct TransferPlan {
     pub pc: Cell<u64>,
 }
 
-/// The two words that another thread may write.
-#[derive(Default)]
-#[repr(C)]
-struct Signals {
-    /// Raised to the maximum along with `interrupt`, so that one comparison at function entry checks both.
-    stack_limit: AtomicU64,
-    interrupt: AtomicU64,
-}
-
 #[repr(C)]
 pub struct Roots {
-    signals: Signals,
+    pub(crate) signals: Signals,
     pub(crate) values: [Cell<Value>; Root::ALL.len()],
     pub(crate) allocation: [AllocationRun; SIZE_CLASS_WORDS.len()],
     /// Under `--stress-deopt`, how many more guards pass before one is made to fail.
@@ -202,56 +190,10 @@ impl Roots {
         let mut named = roots.chain(Roots::NAMED.iter().copied());
         named.find(|(operand, _)| operand.displacement == displacement).map(|(_, name)| name.to_owned())
     }
-
-    /// Makes running code stop at its next function entry or loop.
-    pub(crate) fn request_termination(&self, why: Termination) {
-        self.signals.interrupt.store(why as u64, Ordering::SeqCst);
-        self.signals.stack_limit.store(u64::MAX, Ordering::SeqCst);
-    }
-
-    #[inline]
-    pub(crate) fn requested_termination(&self) -> Option<Termination> {
-        match self.signals.interrupt.load(Ordering::Relaxed) {
-            0 => None,
-            code if code == Termination::HeapExhausted as u64 => Some(Termination::HeapExhausted),
-            _ => Some(Termination::Interrupted),
-        }
-    }
-
-    pub(crate) fn withdraw_termination(&self) {
-        self.signals.interrupt.store(0, Ordering::SeqCst);
-    }
-
-    pub(crate) fn set_stack_limit(&self, limit: u64) {
-        self.signals.stack_limit.store(limit, Ordering::SeqCst);
-        if self.signals.interrupt.load(Ordering::SeqCst) != 0 {
-            self.signals.stack_limit.store(u64::MAX, Ordering::SeqCst);
-        }
-    }
 }
 
 impl Trace for Roots {
     fn trace(&self, tracer: &mut Tracer) {
         self.values.trace(tracer);
-    }
-}
-
-/// Stops running JavaScript from another thread, or from a signal handler.
-#[derive(Clone)]
-pub struct Interrupter(pub(crate) Arc<Roots>);
-
-// SAFETY: an interrupter touches only the atomic `signals`, and dropping the roots frees nothing else.
-unsafe impl Send for Interrupter {}
-// SAFETY: as above.
-unsafe impl Sync for Interrupter {}
-
-impl Interrupter {
-    pub fn interrupt(&self) {
-        self.0.request_termination(Termination::Interrupted);
-    }
-
-    /// Withdraws an interrupt that came too late to stop anything.
-    pub fn clear(&self) {
-        self.0.withdraw_termination();
     }
 }

@@ -36,6 +36,15 @@ pub enum CodeKind {
     Optimized(OptimizedInfo),
 }
 
+impl CodeKind {
+    pub(crate) fn tier_name(&self) -> &'static str {
+        match self {
+            CodeKind::Baseline(_) => "baseline",
+            CodeKind::Optimized(_) => "optimized",
+        }
+    }
+}
+
 impl Code {
     /// The instructions as they are now, patches included.
     pub fn bytes(&self) -> &[u8] {
@@ -115,8 +124,7 @@ impl Runtime {
         };
         let (size, writable) = (assembled.bytes.len(), self.code.writable_address(start));
         self.heap.note_external(2 * size);
-        let tier = if matches!(kind, CodeKind::Baseline(_)) { "baseline" } else { "optimized" };
-        perf_map::announce(start, size, format_args!("{tier} {}", function.display_name()));
+        perf_map::announce(start, size, format_args!("{} {}", kind.tier_name(), function.display_name()));
         let code = self.new_native(Code {
             start,
             size,

@@ -2,6 +2,7 @@
 //!
 //! It is mapped twice, once to execute and once to write, so no page is ever both. Where the host cannot
 //! execute it, it is mapped once, for the simulator.
+#![expect(unsafe_code, reason = "code is raw memory")]
 
 use std::collections::BTreeMap;
 

@@ -1,4 +1,5 @@
 //! The one way into generated code, and the two ways out of it.
+#![expect(unsafe_code, reason = "calls between Rust and generated code")]
 
 use syntax::ast::Intrinsic;
 
@@ -87,7 +88,7 @@ impl Runtime {
     ) -> JsResult<Value> {
         if self.exit_frames.is_empty() {
             // An interrupt that was withdrawn has left the limit raised.
-            self.roots.set_stack_limit(self.simulated_stack_limit().unwrap_or(self.stack_limit));
+            self.roots.signals.set_stack_limit(self.simulated_stack_limit().unwrap_or(self.stack_limit));
         }
         self.check_stack()?;
         if arguments.len() > Runtime::MAX_ARGUMENTS {

@@ -2,6 +2,7 @@
 //!
 //! Frames are linked by their saved rbp. A return address says which code a frame is running, and a run of
 //! JavaScript frames ends where one points into the entry stub. Stubs have no frames of their own.
+#![expect(unsafe_code, reason = "the stack is raw memory")]
 
 use crate::heap::Oddball;
 use crate::layout::frame;

@@ -4,6 +4,7 @@ mod deoptimizer;
 mod entry;
 mod frames;
 mod functions;
+mod interrupt;
 mod simulation;
 mod unwinder;
 
@@ -11,5 +12,7 @@ pub use deoptimizer::{Deopt, DeoptRecords, RebuiltFrame, RebuiltSlot};
 pub(crate) use entry::EntryCall;
 pub use frames::{ExitFrame, Frame, Transfer};
 pub use functions::RuntimeFunction;
+pub use interrupt::Interrupter;
+pub(crate) use interrupt::Signals;
 pub(crate) use simulation::Simulation;
 pub use simulation::{Counters, Observed, Observer};

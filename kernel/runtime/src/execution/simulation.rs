@@ -3,6 +3,7 @@
 //! The bytes, the heap and the frames are the same; only the stack is a separate piece of memory. When the
 //! simulated pc arrives at one of the two Rust functions that generated code calls, the call is made for
 //! real, and simulation goes on at its return address.
+#![expect(unsafe_code, reason = "it stands in for the processor")]
 
 use std::io;
 
@@ -74,7 +75,7 @@ impl Simulation {
         let stack = Mapping::reserve(STACK_SIZE)?;
         stack.commit(0, STACK_SIZE)?;
         let (code, heap) = (rt.code.region(), rt.heap_addresses());
-        // Besides its heap, generated code reaches the roots, stub cache and array buffers, which are Rust's.
+        // Besides its heap, generated code reaches the roots, the stub cache and the oddballs, which are Rust's.
         let allows = move |page, access| {
             heap.contains(&page)
                 || (!(access == Access::Write && code.contains(&page)) && platform::is_readable(page))
@@ -82,7 +83,7 @@ impl Simulation {
         // SAFETY: the collector, which frees whatever generated code can reach, calls `memory_released`. A wild
         // write to Rust's own memory is not caught; it does what it would do natively.
         let mut simulator = Simulator::new(rt.code.region(), unsafe { AddressSpace::new(allows) });
-        simulator.cpu[RSP] = stack.start + STACK_SIZE as u64;
+        simulator.cpu[RSP] = stack.addresses().end;
         let refill_path =
             [Stub::Refill, Stub::Runtime(RuntimeFunction::Refill), Stub::Exit { then_call: false }];
         let lengths = refill_path.map(|stub| {
@@ -90,7 +91,6 @@ impl Simulation {
             rt.stub_at(start).map_or(0, |code| disassemble(rt.stub_bytes(code), start, &()).len() as u64)
         });
         let refill_cost = Masm::REFILL_DETOUR + lengths.iter().sum::<u64>();
-        let (observer, fault) = (None, None);
         Ok(Simulation {
             simulator,
             stack,
@@ -98,13 +98,13 @@ impl Simulation {
             runtime_calls: 0,
             refills: 0,
             refill_cost,
-            observer,
-            fault,
+            observer: None,
+            fault: None,
         })
     }
 
     fn top(&self) -> u64 {
-        self.stack.start + STACK_SIZE as u64
+        self.stack.addresses().end
     }
 
     /// The words in use, top first. None are if rsp has gone astray.
@@ -115,6 +115,11 @@ impl Simulation {
         }
         // SAFETY: the range was just checked to be an aligned part of the stack's mapping.
         unsafe { std::slice::from_raw_parts(rsp as *const u64, (self.top() - rsp) as usize / 8) }
+    }
+
+    /// The stack and the registers, for the collector.
+    pub fn words(&self) -> impl Iterator<Item = u64> {
+        self.stack_words().iter().chain(&self.simulator.cpu.registers).copied()
     }
 
     /// Does what Rust's `call` of the entry stub would.
@@ -231,16 +236,6 @@ impl Runtime {
         Some(simulation.top() - Runtime::STACK_SIZE)
     }
 
-    /// The collector's view of the simulated stack and registers. A collection may also unmap memory.
-    pub(crate) fn scan_simulated_machine(&mut self, found: &mut Vec<Value>) {
-        let Some(simulation) = &self.code.simulation else { return };
-        for words in [simulation.stack_words(), &simulation.simulator.cpu.registers] {
-            let range = words.as_ptr_range();
-            self.scan_conservatively(range.start as u64, range.end as u64, found);
-        }
-        self.simulation().simulator.memory_released();
-    }
-
     fn simulation(&mut self) -> &mut Simulation {
         self.code.simulation.as_mut().expect("the simulator is on")
     }
@@ -280,12 +275,13 @@ impl Runtime {
     /// Ends the script. The frames may be in any state, so they are dropped without being walked.
     #[cold]
     fn stop_at_fault(&mut self, pc: u64, cause: &str) -> Value {
+        const WORDS_SEARCHED: usize = 64;
         // A stub has no source of its own, but its caller's return address is near the top of the stack.
-        let stack = self.simulation().stack_words().iter().take(64).copied().collect::<Vec<_>>();
+        let stack = self.simulation().stack_words().iter().take(WORDS_SEARCHED).copied().collect::<Vec<_>>();
         let function = [pc + 1].into_iter().chain(stack).find_map(|word| Some((self.code_at(word)?, word)));
         let place = match (self.code_at(pc), self.stub_at(pc)) {
             (Some(code), _) => {
-                let tier = if code.optimized().is_some() { "optimized" } else { "baseline" };
+                let tier = code.kind.tier_name();
                 format!(", at pc {} in the {tier} code of {}", pc - code.start, code.function.display_name())
             }
             (_, Some(code)) => format!(", at pc {} in {}", pc - code.start, code.stub),

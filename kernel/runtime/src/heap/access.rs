@@ -2,6 +2,7 @@
 //!
 //! They are sound as this crate uses them: a handle is made only after checking the object's type, its
 //! offsets come from `layout`, and an object that a value points at is never freed or moved.
+#![expect(unsafe_code, reason = "an object is raw memory")]
 
 use crate::{Value, layout};
 

@@ -2,6 +2,7 @@
 //!
 //! Objects never move, so a struct can simply live in a cell, after a shape and a table of methods. It is
 //! traced through [`Trace`] and dropped when it dies. It is shared, so it changes through `Cell`s.
+#![expect(unsafe_code, reason = "the collector, not Rust, owns these structs")]
 
 use std::any::TypeId;
 use std::marker::PhantomData;

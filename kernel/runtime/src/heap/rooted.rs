@@ -1,4 +1,5 @@
 //! Keeps the values in a Rust collection alive, by listing the collection for the collector.
+#![expect(unsafe_code, reason = "the collector reads collections that others own")]
 
 use std::cell::RefCell;
 use std::ops::{Deref, DerefMut};

@@ -1,4 +1,5 @@
 //! Marking: from the roots, find everything that is reachable.
+#![expect(unsafe_code, reason = "the collector reads cells that are borrowed")]
 
 use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, HashMap, VecDeque};

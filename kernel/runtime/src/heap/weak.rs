@@ -1,4 +1,5 @@
 //! Collections that do not keep their members alive.
+#![expect(unsafe_code, reason = "marking lists the collections that it meets by address")]
 
 use std::cell::RefCell;
 

@@ -2,16 +2,18 @@
 //!
 //! Generated code runs natively only on x86-64 Linux. Everywhere else the simulator runs it, for which the
 //! code region is ordinary memory.
+#![expect(unsafe_code, reason = "system calls, registers and the stack")]
 
 #[cfg_attr(unix, path = "unix.rs")]
 #[cfg_attr(windows, path = "windows.rs")]
 mod system;
 
 use std::io;
+use std::marker::PhantomData;
 use std::ops::Range;
 
 use system::address_space_limit;
-pub(crate) use system::{is_readable, stack_base};
+pub(crate) use system::is_readable;
 
 /// A range of address space. Pages cost memory only once they are touched.
 pub(crate) struct Mapping {
@@ -92,9 +94,33 @@ pub fn native_obstacle() -> Option<String> {
     reserve_native_code(code_region_size()).err()
 }
 
+/// The stack of the thread that made this.
+pub(crate) struct Stack {
+    base: u64,
+    stays_on_its_thread: PhantomData<*const ()>,
+}
+
+impl Stack {
+    pub fn of_this_thread() -> Stack {
+        Stack { base: system::stack_base(), stays_on_its_thread: PhantomData }
+    }
+
+    /// Shows `visit` every word in which a caller may be keeping a pointer: the registers, then the frames.
+    #[inline(never)]
+    pub fn for_each_word(&self, mut visit: impl FnMut(u64)) {
+        // A register that this function has already changed was first pushed, above its locals.
+        let registers = callee_saved_registers();
+        for address in (registers.as_ptr() as u64..self.base).step_by(size_of::<u64>()) {
+            // SAFETY: all from a local of this function up to the stack's base is in use.
+            visit(unsafe { std::ptr::read_volatile(address as *const u64) });
+        }
+        std::hint::black_box(&registers);
+    }
+}
+
 /// The callee-saved registers, where Rust code may be keeping the only pointer to an object.
 #[inline(always)]
-pub(crate) fn callee_saved_registers() -> [u64; 12] {
+fn callee_saved_registers() -> [u64; 12] {
     let mut saved = [0; 12];
     #[cfg(target_arch = "x86_64")]
     // SAFETY: the instructions only write to `saved`.
