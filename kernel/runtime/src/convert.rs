@@ -12,7 +12,9 @@ pub enum Hint {
 /// The low 32 bits of a number's integer part.
 #[inline]
 pub fn to_int32(number: f64) -> i32 {
-    if number.abs() < 9e18 { number as i64 as i32 } else { (number % 4_294_967_296.0) as i64 as i32 }
+    const FITS_I64: f64 = 9e18;
+    const TWO_TO_THE_32: f64 = 4_294_967_296.0;
+    if number.abs() < FITS_I64 { number as i64 as i32 } else { (number % TWO_TO_THE_32) as i64 as i32 }
 }
 
 /// White space or a line terminator.
@@ -20,9 +22,17 @@ pub fn is_white_space(unit: u16) -> bool {
     matches!(unit, 0x09..=0x0D | 0x20 | 0xA0 | 0x1680 | 0x2000..=0x200A | 0x2028 | 0x2029 | 0x202F | 0x205F | 0x3000 | 0xFEFF)
 }
 
-/// A number as the language prints it.
+/// Lends a number's text, as the language prints it.
+#[inline]
+pub(crate) fn with_number_text<T>(number: f64, take: impl FnOnce(&str) -> T) -> T {
+    match exact_smi(number) {
+        Some(small) => take(itoa::Buffer::new().format(small)),
+        None => take(ryu_js::Buffer::new().format(number)),
+    }
+}
+
 pub fn format_number(number: f64) -> String {
-    ryu_js::Buffer::new().format(number).to_owned()
+    with_number_text(number, str::to_owned)
 }
 
 fn parse_number(units: &[u16]) -> f64 {
@@ -158,10 +168,7 @@ impl Runtime {
     }
 
     pub fn number_to_string(&mut self, number: f64) -> JsString {
-        match exact_smi(number) {
-            Some(small) => self.new_string(itoa::Buffer::new().format(small)),
-            None => self.new_string(ryu_js::Buffer::new().format(number)),
-        }
+        with_number_text(number, |text| self.new_string(text))
     }
 
     #[inline]

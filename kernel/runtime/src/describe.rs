@@ -2,8 +2,8 @@
 
 use crate::heap::Oddball;
 use crate::{
-    AllocationSite, Attributes, Code, ElementsKind, Gc, InstanceType, JsObject, PropertyCell, Shape,
-    SharedFunction, Unpacked, Value, format_number,
+    AllocationSite, Attributes, Code, DoubleArray, ElementsKind, FeedbackVector, Gc, Handler, InstanceType,
+    JsObject, Name, PropertyCell, Shape, SharedFunction, Unpacked, Value, format_number,
 };
 
 const MAX_STRING: usize = 40;
@@ -59,19 +59,19 @@ fn describe_internal(value: Value) -> String {
         format!("cell {}", cell.name)
     } else if let Some(code) = value.as_native::<Code>() {
         format!("code of {}", code.function.display_name())
-    } else if let Some(handler) = value.as_native::<crate::Handler>() {
+    } else if let Some(handler) = value.as_native::<Handler>() {
         handler.to_string()
     } else if let Some(site) = value.as_native::<AllocationSite>() {
         format!("allocation site ({})", site.kind().name())
     } else if let Some(array) = value.as_fixed_array() {
-        match crate::FeedbackVector::from_array(array) {
+        match FeedbackVector::from_array(array) {
             Some(_) => "feedback vector".into(),
             None => format!("fixed array of {}", array.length()),
         }
     } else if value.as_native::<crate::object::Dictionary>().is_some() {
         "hash table".into()
     } else if value.instance_type() == InstanceType::DoubleArray {
-        format!("double array of {}", crate::DoubleArray(value).length())
+        format!("double array of {}", DoubleArray(value).length())
     } else if value.as_context().is_some() {
         "context".into()
     } else {
@@ -79,7 +79,7 @@ fn describe_internal(value: Value) -> String {
     }
 }
 
-fn own_data(object: JsObject, wanted: impl Fn(crate::Name) -> bool) -> Option<Value> {
+fn own_data(object: JsObject, wanted: impl Fn(Name) -> bool) -> Option<Value> {
     let property = object.peek(object.own_names().into_iter().find(|&name| wanted(name))?)?;
     property.attributes.is_plain_data().then_some(property.value)
 }
@@ -94,7 +94,7 @@ fn namespace_name(object: JsObject) -> Option<String> {
     if !object.shape().has(Shape::WATCHABLE) {
         return None;
     }
-    let is_tag = |name: crate::Name| {
+    let is_tag = |name: Name| {
         name.value().as_symbol().is_some_and(|symbol| symbol.to_string() == "Symbol(Symbol.toStringTag)")
     };
     let tag = || Some(own_data(object, is_tag)?.as_string()?.to_string());

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use syntax::ast::Function;
 
-use crate::{Attributes, Gc, InstanceType, JsObject, Prototype, Runtime, Value, platform};
+use crate::{Attributes, Gc, InstanceType, JsObject, Prototype, Runtime, Value, describe_value, platform};
 
 /// Proof that the runtime holds an exception.
 #[derive(Debug)]
@@ -187,7 +187,7 @@ impl Runtime {
                 property
                     .value
                     .as_string()
-                    .map_or_else(|| crate::describe_value(property.value), |text| text.to_string()),
+                    .map_or_else(|| describe_value(property.value), |text| text.to_string()),
             )
         };
         (

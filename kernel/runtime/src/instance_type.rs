@@ -2,9 +2,17 @@
 
 use crate::layout;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-#[repr(u8)]
-pub enum InstanceType {
+macro_rules! instance_types {
+    ($($(#[$doc:meta])* $name:ident,)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        #[repr(u8)]
+        pub enum InstanceType { $($(#[$doc])* $name,)* }
+
+        const ALL: &[InstanceType] = &[$(InstanceType::$name),*];
+    };
+}
+
+instance_types! {
     // Strings come first. Bit 0 is set in the two-byte ones.
     InternalizedOneByteString,
     InternalizedTwoByteString,
@@ -61,6 +69,10 @@ impl InstanceType {
     pub const LAST_STRING: InstanceType = InstanceType::TwoByteRope;
     pub const FIRST_OBJECT: InstanceType = InstanceType::Object;
     pub const TWO_BYTE_BIT: u8 = 1;
+
+    pub(crate) const PRIMITIVES: &[InstanceType] = ALL.split_at(InstanceType::Marker as usize).0;
+    /// The primitives and the engine's own: each of these has only one shape.
+    pub(crate) const NOT_OBJECTS: &[InstanceType] = ALL.split_at(InstanceType::FIRST_OBJECT as usize).0;
 
     #[inline]
     pub fn is_string(self) -> bool {

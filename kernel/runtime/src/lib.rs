@@ -45,6 +45,7 @@ pub use function::*;
 pub use heap::*;
 pub use ic::*;
 pub use instance_type::InstanceType;
+pub(crate) use masm::indexed_field;
 pub use masm::{Masm, ROOTS, SCRATCH, SCRATCH_DOUBLE, field};
 pub use object::{AllocationSite, Descriptor, JsObject, Property};
 pub use operators::MathFunction;

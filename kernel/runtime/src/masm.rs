@@ -6,7 +6,10 @@ use reloc::Mode;
 use syntax::ast::AstId;
 use x64::*;
 
-use crate::{InstanceType, Root, Roots, Runtime, SharedFunction, SizeClass, Stub, Value, layout};
+use crate::{
+    CellState, InstanceType, PropertyCell, Root, Roots, Runtime, SharedFunction, SizeClass, Stub, Value,
+    layout,
+};
 
 pub const ROOTS: Reg = R13;
 /// Any method here may overwrite this, and [`SCRATCH_DOUBLE`].
@@ -16,6 +19,11 @@ pub const SCRATCH_DOUBLE: Xmm = XMM15;
 /// The word at `offset` of the object that a tagged pointer points at.
 pub const fn field(object: Reg, offset: i32) -> Mem {
     Mem::at(object, offset - layout::HEAP_TAG as i32)
+}
+
+/// Item `index` of a run of words that starts at `offset` of that object.
+pub(crate) const fn indexed_field(object: Reg, offset: i32, index: Reg) -> Mem {
+    Mem::indexed(object, index, layout::WORD as u8, offset - layout::HEAP_TAG as i32)
 }
 
 struct Refill {
@@ -80,7 +88,7 @@ impl<'rt> Masm<'rt> {
         match self.root_of(value) {
             Some(root) => self.mov(destination, root.operand()),
             None if value.is_smi() => self.mov(destination, value.bits()),
-            None if value.as_native::<crate::PropertyCell>().is_some() => {
+            None if value.as_native::<PropertyCell>().is_some() => {
                 self.mov_embedded(destination, value.bits(), Mode::Cell)
             }
             None => self.mov_embedded(destination, value.bits(), Mode::EmbeddedObject),
@@ -94,17 +102,6 @@ impl<'rt> Masm<'rt> {
             _ => {
                 self.load_value(SCRATCH, value);
                 self.cmp(left, SCRATCH);
-            }
-        }
-    }
-
-    pub fn push_value(&mut self, value: impl Into<Value>) {
-        let value = value.into();
-        match self.root_of(value) {
-            Some(root) => self.push(root.operand()),
-            None => {
-                self.load_value(SCRATCH, value);
-                self.push(SCRATCH);
             }
         }
     }
@@ -226,7 +223,7 @@ impl<'rt> Masm<'rt> {
         self.mov(SCRATCH, Root::Undefined.operand());
         self.movzx(RDI.dword(), field(shape, layout::SHAPE_INSTANCE_WORDS).byte());
         let fill = self.here();
-        self.store_tagged(Mem::indexed(result, RDI, 8, -layout::WORD - layout::HEAP_TAG as i32), SCRATCH);
+        self.store_tagged(indexed_field(result, -layout::WORD, RDI), SCRATCH);
         self.dec(RDI.dword());
         self.cmp(RDI.dword(), layout::OBJECT_HEADER_WORDS);
         self.jcc(Cond::Above, fill);
@@ -236,7 +233,7 @@ impl<'rt> Masm<'rt> {
 
     pub(crate) fn jump_unless_intact(&mut self, protector: Root, target: Label) {
         self.mov(SCRATCH, protector.operand());
-        self.cmp(field(SCRATCH, layout::CELL_STATE).byte(), crate::CellState::Constant as u8);
+        self.cmp(field(SCRATCH, layout::CELL_STATE).byte(), CellState::Constant as u8);
         self.jcc(Cond::NotEqual, target);
     }
 

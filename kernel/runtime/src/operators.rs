@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use syntax::ast::{ArithmeticOp, CompareOp};
 
-use crate::{Hint, JsResult, Runtime, Unpacked, Value, describe_value, to_int32};
+use crate::{Hint, JsResult, Root, Runtime, Unpacked, Value, describe_value, to_int32};
 
 /// A function on doubles that generated code calls instead of computing it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -160,7 +160,7 @@ impl Runtime {
             return Err(self.type_error("Right-hand side of 'instanceof' is not an object"));
         }
         match self.get_method(constructor, self.symbols.has_instance)? {
-            Some(method) if method != self.root(crate::Root::HasInstance) => {
+            Some(method) if method != self.root(Root::HasInstance) => {
                 Ok(self.call(method, constructor, &[value])?.to_boolean())
             }
             None if !constructor.is_callable() => {

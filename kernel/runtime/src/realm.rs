@@ -7,8 +7,8 @@ use syntax::ast::{Function, FunctionKind};
 
 use crate::heap::Oddball;
 use crate::{
-    Attributes, Computed, ElementsKind, Gc, InstanceType, JsObject, Name, PropertyCell, Root, Runtime, Shape,
-    Trace, Tracer, Units, Value, layout,
+    Attributes, Computed, ElementsKind, Gc, InstanceType, JsObject, Name, Names, PropertyCell, Root, Runtime,
+    Shape, Trace, Tracer, Units, Value, WellKnownSymbols, layout,
 };
 
 macro_rules! prototypes {
@@ -127,8 +127,8 @@ impl Runtime {
 
     pub(crate) fn create_realm(&mut self) {
         self.create_primitive_roots();
-        self.names = crate::Names::new(self);
-        self.symbols = crate::WellKnownSymbols::new(self);
+        self.names = Names::new(self);
+        self.symbols = WellKnownSymbols::new(self);
         for root in [Root::NoElementsProtector, Root::ArrayIterationProtector, Root::InstanceOfProtector] {
             let name = self.name(root.name());
             let protector = self.new_cell(name, Some(true.into()));

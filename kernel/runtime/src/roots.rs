@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::mem::offset_of;
 
-use x64::Mem;
+use x64::{Mem, Reg, Xmm};
 
 use crate::execution::Signals;
 use crate::{ElementsKind, ROOTS, Runtime, SIZE_CLASS_WORDS, SizeClass, Trace, Tracer, Value, layout};
@@ -111,7 +111,7 @@ pub struct Roots {
     pub(crate) stub_cache: Cell<u64>,
     pub(crate) transfer: TransferPlan,
     /// The general and then the xmm registers, as they were at a deopt exit.
-    pub(crate) registers: [Cell<u64>; 32],
+    pub(crate) registers: [Cell<u64>; Roots::REGISTER_COUNT],
 }
 
 macro_rules! root_operands {
@@ -142,6 +142,7 @@ root_operands! {
 }
 
 impl Roots {
+    pub(crate) const REGISTER_COUNT: usize = Reg::ALL.len() + Xmm::ALL.len();
     pub(crate) const RUN_SIZE: i32 = size_of::<AllocationRun>() as i32;
     pub(crate) const RUN_LIMIT: i32 = offset_of!(AllocationRun, limit) as i32;
     pub(crate) const RUN_CELL_SIZE: i32 = offset_of!(AllocationRun, cell_size) as i32;

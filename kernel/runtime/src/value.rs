@@ -6,7 +6,7 @@
 use std::fmt;
 
 use crate::heap::{Gc, Oddball, Trace};
-use crate::{InstanceType, JsFunction, JsObject, JsString, JsSymbol, Runtime, Shape, layout};
+use crate::{InstanceType, JsFunction, JsObject, JsString, JsSymbol, Runtime, Shape, describe_value, layout};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -218,7 +218,7 @@ impl From<i32> for Value {
 
 impl fmt::Debug for Value {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        out.write_str(&crate::describe_value(*self))
+        out.write_str(&describe_value(*self))
     }
 }
 

@@ -16,7 +16,7 @@ use std::cell::OnceCell;
 use reloc::{Mask, Reader, Record};
 use x64::{Assembled, patch};
 
-use crate::{Gc, JsResult, Runtime, SharedFunction, StackEntry, Trace, Tracer, Value};
+use crate::{Gc, JsResult, Runtime, SharedFunction, StackEntry, Termination, Trace, Tracer, Value};
 
 pub struct Code {
     /// The address at which it executes.
@@ -120,7 +120,7 @@ impl Runtime {
         kind: CodeKind,
     ) -> JsResult<Gc<Code>> {
         let Some(start) = self.code.place(&assembled) else {
-            return Err(self.terminate(crate::Termination::HeapExhausted));
+            return Err(self.terminate(Termination::HeapExhausted));
         };
         let (size, writable) = (assembled.bytes.len(), self.code.writable_address(start));
         self.heap.note_external(2 * size);

@@ -9,7 +9,7 @@ use syntax::ast::{AstId, BailoutId};
 use x64::{Reg, Xmm};
 
 use super::Code;
-use crate::{Gc, Invalidation, Runtime, Shape, SharedFunction, Stub, Value};
+use crate::{Gc, Invalidation, Rooted, Runtime, Shape, SharedFunction, Stub, Value};
 
 pub const INLINING_ID_BITS: u32 = 9;
 
@@ -210,7 +210,7 @@ impl Runtime {
 
     /// Takes all optimized code out of use, without discarding it, while `work` runs.
     pub fn in_baseline_code<T>(&mut self, work: impl FnOnce(&mut Runtime) -> T) -> T {
-        let mut set_aside = crate::Rooted::new(Vec::new());
+        let mut set_aside = Rooted::new(Vec::new());
         self.without_collection(|rt| {
             for shared in rt.shared_functions() {
                 if let Some((code, baseline)) = shared.optimized.take().zip(shared.baseline.get()) {

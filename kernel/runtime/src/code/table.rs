@@ -2,7 +2,7 @@
 
 use syntax::ast::Slot;
 
-use crate::{FeedbackVector, Gc, Name, PropertyCell, Shape, SharedFunction, Stub, Value};
+use crate::{FeedbackVector, Gc, Name, PropertyCell, Shape, SharedFunction, Stub, Trace, Tracer, Value};
 
 /// A stub, with the operands that are known when compiling.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -14,8 +14,8 @@ pub struct StubCall {
     pub name: Option<Name>,
 }
 
-impl crate::Trace for StubCall {
-    fn trace(&self, tracer: &mut crate::Tracer) {
+impl Trace for StubCall {
+    fn trace(&self, tracer: &mut Tracer) {
         self.feedback.map(|(vector, _)| vector).trace(tracer);
         self.name.trace(tracer);
     }

@@ -6,12 +6,13 @@
 
 use reloc::{Mask, Mode};
 use syntax::ast::BailoutId;
+use x64::Reg;
 
 use super::{ExitFrame, Frame, Transfer};
 use crate::layout::frame;
 use crate::{
-    Code, DeoptExit, FrameTranslation, Gc, HandlerEntry, JsFunction, JsObject, JsResult, Place, ResumePoint,
-    Runtime, SharedFunction, Source, Translation, Value, VirtualObject,
+    Code, DeoptExit, FixedArray, FrameTranslation, Gc, HandlerEntry, JsFunction, JsObject, JsResult, Place,
+    ResumePoint, Runtime, SharedFunction, Source, Translation, Value, VirtualObject,
 };
 
 /// What the relocation stream says of one exit.
@@ -114,7 +115,9 @@ impl Translator<'_> {
     fn bits(&self, place: Place) -> u64 {
         match place {
             Place::Register(register) => self.rt.roots.registers[usize::from(register.code())].get(),
-            Place::Xmm(register) => self.rt.roots.registers[16 + usize::from(register.code())].get(),
+            Place::Xmm(register) => {
+                self.rt.roots.registers[Reg::ALL.len() + usize::from(register.code())].get()
+            }
             Place::Frame(offset) => self.frame.word(offset).bits(),
         }
     }
@@ -176,10 +179,9 @@ impl Translator<'_> {
             }
             VirtualObject::Context { parent, slots } => {
                 let items = [vec![self.value(*parent)], self.values(slots)].concat();
-                items
-                    .into_iter()
-                    .enumerate()
-                    .for_each(|(index, item)| crate::FixedArray(object).set(index, item));
+                for (index, item) in items.into_iter().enumerate() {
+                    FixedArray(object).set(index, item);
+                }
             }
             VirtualObject::Closure { context, .. } => {
                 JsFunction(JsObject(object)).set_context(self.value(*context))
@@ -310,16 +312,16 @@ impl Runtime {
 
     /// Plans the transfer that puts baseline frames where the optimized frame is.
     fn write_frames(&mut self, optimized: Frame, frames: &[RebuiltFrame], rax: Value) -> Value {
-        let rsp = optimized.rbp.wrapping_add_signed(frame::top(0).into());
+        let rsp = optimized.address(frame::top(0));
         let bits = |slot: &RebuiltSlot| slot.value.bits();
         let (mut words, mut rbp, mut pc) = (Vec::new(), optimized.rbp, 0);
         for (level, rebuilt) in frames.iter().enumerate() {
             if level == 0 {
                 // The caller's half of the outermost frame stays where it is.
                 optimized.set_word(frame::RECEIVER, rebuilt.receiver.value);
-                (0..)
-                    .zip(&rebuilt.arguments)
-                    .for_each(|(index, slot)| optimized.set_word(frame::argument(index), slot.value));
+                for (index, slot) in (0..).zip(&rebuilt.arguments) {
+                    optimized.set_word(frame::argument(index), slot.value);
+                }
             } else {
                 // What the call that was inlined would have pushed, and then the callee's prologue.
                 words.extend(rebuilt.arguments.iter().rev().chain([&rebuilt.receiver]).map(bits));

@@ -10,8 +10,8 @@ use crate::{Code, Gc, JsFunction, JsObject, Runtime, SharedFunction, StackEntry,
 
 /// What the exit stub pushes before it calls Rust. Registers that hold raw numbers look like odd values here.
 #[repr(C)]
-pub struct ExitFrame {
-    pub(crate) selector: u64,
+pub(crate) struct ExitFrame {
+    pub selector: u64,
     pub rdi: Value,
     pub rsi: Value,
     pub rbx: Value,
@@ -46,7 +46,7 @@ fn write_word(address: u64, word: u64) {
 
 /// The frame of a compiled function that is waiting for a call to return.
 #[derive(Clone, Copy)]
-pub struct Frame {
+pub(crate) struct Frame {
     pub code: Gc<Code>,
     pub rbp: u64,
     /// Where the address at which it will go on is stored.
@@ -59,17 +59,27 @@ impl Frame {
         (words(self.return_slot, 1)[0].bits() - self.code.start) as u32
     }
 
-    pub(crate) fn redirect(self, address: u64) {
+    pub fn redirect(self, address: u64) {
         write_word(self.return_slot, address);
     }
 
-    /// The word at an offset from rbp; see [`crate::layout::frame`].
-    pub fn word(self, offset: i32) -> Value {
-        words(self.rbp.wrapping_add_signed(offset.into()), 1)[0]
+    /// The address at an offset from rbp; see [`crate::layout::frame`].
+    pub fn address(self, offset: i32) -> u64 {
+        self.rbp.wrapping_add_signed(offset.into())
     }
 
-    pub(crate) fn set_word(self, offset: i32, value: Value) {
-        write_word(self.rbp.wrapping_add_signed(offset.into()), value.bits());
+    /// Where rsp points in a baseline frame that has this many operands above its locals.
+    pub fn rsp_at_height(self, height: u32) -> u64 {
+        let locals = self.code.function.ast().map_or(0, |ast| ast.locals.len() as u32);
+        self.address(frame::top(locals + height))
+    }
+
+    pub fn word(self, offset: i32) -> Value {
+        words(self.address(offset), 1)[0]
+    }
+
+    pub fn set_word(self, offset: i32, value: Value) {
+        write_word(self.address(offset), value.bits());
     }
 
     pub fn function(self) -> JsFunction {
@@ -79,7 +89,7 @@ impl Frame {
     /// The arguments that the caller passed, without padding. Assignments to parameters show here.
     pub fn arguments<'a>(self) -> &'a [Value] {
         let count = self.word(frame::ARGUMENT_COUNT).as_smi().unwrap_or(0);
-        words(self.rbp + frame::argument(0) as u64, count as usize)
+        words(self.address(frame::argument(0)), count as usize)
     }
 
     /// The calls that it stands for, innermost first.
@@ -100,7 +110,7 @@ pub(super) enum Caller {
 }
 
 /// Where to go instead of returning from a runtime function.
-pub struct Transfer<'a> {
+pub(crate) struct Transfer<'a> {
     /// The stack is cut back to here…
     pub rsp: u64,
     /// …and these are pushed, in order.
@@ -128,7 +138,7 @@ impl Runtime {
     }
 
     /// Every JavaScript frame, innermost first.
-    pub fn frames(&self) -> impl Iterator<Item = Frame> {
+    pub(crate) fn frames(&self) -> impl Iterator<Item = Frame> {
         let callers = self.exit_frames.iter().rev().flat_map(|&exit| self.callers(exit));
         callers.filter_map(|caller| if let Caller::JavaScript(frame) = caller { Some(frame) } else { None })
     }
@@ -145,7 +155,7 @@ impl Runtime {
     }
 
     /// Plans a transfer. The runtime function must return this value at once, allocating nothing more.
-    pub fn transfer(&mut self, to: &Transfer) -> Value {
+    pub(crate) fn transfer(&mut self, to: &Transfer) -> Value {
         self.transfer_words.clear();
         self.transfer_words.extend_from_slice(to.words);
         let plan = &self.roots.transfer;

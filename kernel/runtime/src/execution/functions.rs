@@ -5,8 +5,10 @@
 use syntax::ast::AstId;
 
 use super::{ExitFrame, Transfer};
-use crate::layout::frame;
-use crate::{Call, Gc, JsFunction, JsObject, JsResult, Runtime, SizeClass, Value};
+use crate::{
+    Call, ErrorKind, FixedArray, Gc, JsFunction, JsObject, JsResult, JsString, Name, Runtime, Shape,
+    SizeClass, Termination, Value, layout,
+};
 
 macro_rules! runtime_functions {
     ($($(#[$doc:meta])* $name:ident => $method:ident,)*) => {
@@ -104,9 +106,9 @@ impl Runtime {
     }
 
     fn throw_uninitialized(&mut self, frame: &ExitFrame) -> JsResult<Value> {
-        match crate::Name(frame.rcx) {
+        match Name(frame.rcx) {
             name if name.is("this") || name.is(".this") => Err(self.throw_error(
-                crate::ErrorKind::Reference,
+                ErrorKind::Reference,
                 "Must call super constructor in derived class before accessing 'this' or returning from derived constructor",
             )),
             name => Err(self.uninitialized_error(name)),
@@ -120,7 +122,7 @@ impl Runtime {
 
     fn interrupt(&mut self, _: &ExitFrame) -> JsResult<Value> {
         self.poll()?;
-        Err(self.terminate(crate::Termination::Interrupted))
+        Err(self.terminate(Termination::Interrupted))
     }
 
     fn first_call(&mut self, frame: &ExitFrame) -> JsResult<Value> {
@@ -143,20 +145,12 @@ impl Runtime {
         else {
             return Ok(Value::undefined());
         };
-        let locals = code.function.ast().map_or(0, |ast| ast.locals.len() as u32);
-        let rsp = frame.rbp.wrapping_add_signed(frame::top(locals).into());
-        Ok(self.transfer(&Transfer {
-            rsp,
-            words: &[],
-            rbp: frame.rbp,
-            rax: Value::undefined(),
-            pc: code.start,
-        }))
+        let (rsp, rax) = (frame.rsp_at_height(0), Value::undefined());
+        Ok(self.transfer(&Transfer { rsp, words: &[], rbp: frame.rbp, rax, pc: code.start }))
     }
 
     fn grow_properties_to(&mut self, frame: &ExitFrame) -> JsResult<Value> {
-        if frame.rdx.read::<crate::FixedArray>(crate::layout::OBJECT_PROPERTIES).length() < smi_operand(frame)
-        {
+        if frame.rdx.read::<FixedArray>(layout::OBJECT_PROPERTIES).length() < smi_operand(frame) {
             self.grow_properties(JsObject(frame.rdx));
         }
         Ok(frame.rdx)
@@ -164,19 +158,19 @@ impl Runtime {
 
     fn grow_elements(&mut self, frame: &ExitFrame) -> JsResult<Value> {
         if smi_operand(frame) >= 2 * JsObject::MAX_FAST_LENGTH {
-            return Err(self.terminate(crate::Termination::HeapExhausted));
+            return Err(self.terminate(Termination::HeapExhausted));
         }
         self.ensure_elements(JsObject(frame.rdx), frame.rdx.shape().elements_kind, smi_operand(frame) + 1);
         Ok(frame.rdx)
     }
 
     fn widen_elements(&mut self, frame: &ExitFrame) -> JsResult<Value> {
-        self.ensure_elements(JsObject(frame.rdx), Gc::<crate::Shape>::from_cell(frame.rax).elements_kind, 0);
+        self.ensure_elements(JsObject(frame.rdx), Gc::<Shape>::from_cell(frame.rax).elements_kind, 0);
         Ok(frame.rdx)
     }
 
     fn flatten_operand(&mut self, frame: &ExitFrame) -> JsResult<Value> {
-        Ok(self.flatten(crate::JsString(frame.rax)).value())
+        Ok(self.flatten(JsString(frame.rax)).value())
     }
 
     fn character_operand(&mut self, frame: &ExitFrame) -> JsResult<Value> {

@@ -10,7 +10,7 @@ mod unwinder;
 
 pub use deoptimizer::{Deopt, DeoptRecords, RebuiltFrame, RebuiltSlot};
 pub(crate) use entry::EntryCall;
-pub use frames::{ExitFrame, Frame, Transfer};
+pub(crate) use frames::{ExitFrame, Frame, Transfer};
 pub use functions::RuntimeFunction;
 pub use interrupt::Interrupter;
 pub(crate) use interrupt::Signals;

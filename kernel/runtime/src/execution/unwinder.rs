@@ -3,7 +3,6 @@
 use super::Transfer;
 use super::frames::Caller;
 use crate::heap::Oddball;
-use crate::layout::frame;
 use crate::{CodeKind, Frame, Runtime, Value};
 
 impl Runtime {
@@ -24,8 +23,7 @@ impl Runtime {
                     .baseline()
                     .and_then(|info| info.handler_for(frame.pc()))
                     .expect("it has a handler");
-                let locals = frame.code.function.ast().map_or(0, |ast| ast.locals.len() as u32);
-                let rsp = frame.rbp.wrapping_add_signed(frame::top(locals + entry.height).into());
+                let rsp = frame.rsp_at_height(entry.height);
                 let (rax, pc) = (self.take_exception(), frame.code.start + u64::from(entry.handler));
                 self.transfer(&Transfer { rsp, words: &[], rbp: frame.rbp, rax, pc })
             }

@@ -9,7 +9,8 @@ use crate::{FixedArray, Name, Runtime, Value};
 const COUNT: usize = 0;
 const NAMES: usize = 1;
 const KINDS: usize = 2;
-const KINDS_PER_WORD: usize = 8;
+const BITS_PER_KIND: usize = 4;
+const KINDS_PER_WORD: usize = i32::BITS as usize / BITS_PER_KIND;
 
 #[derive(Clone, Copy, Debug)]
 pub struct FeedbackMetadata(pub(super) FixedArray);
@@ -23,7 +24,9 @@ impl FeedbackMetadata {
         }
         let mut words = vec![Value::smi(function.slot_kinds.len() as i32), rt.fixed_array_of(&names).value()];
         for kinds in function.slot_kinds.chunks(KINDS_PER_WORD) {
-            words.push(Value::smi(kinds.iter().rev().fold(0, |word, &kind| word << 4 | kind as i32)));
+            words.push(Value::smi(
+                kinds.iter().rev().fold(0, |word, &kind| word << BITS_PER_KIND | kind as i32),
+            ));
         }
         FeedbackMetadata(rt.fixed_array_of(&words))
     }
@@ -44,7 +47,7 @@ impl FeedbackMetadata {
     pub fn kind(self, slot: Slot) -> SlotKind {
         use SlotKind::*;
         let index = slot.0 as usize;
-        let bits = self.word(KINDS + index / KINDS_PER_WORD) >> (4 * (index % KINDS_PER_WORD));
+        let bits = self.word(KINDS + index / KINDS_PER_WORD) >> (BITS_PER_KIND * (index % KINDS_PER_WORD));
         [Invalid, Call, Load, LoadGlobal, KeyedLoad, Store, KeyedStore, General][bits as usize & 7]
     }
 

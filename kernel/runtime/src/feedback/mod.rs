@@ -15,7 +15,7 @@ pub use vector::{FeedbackVector, IcState};
 use reloc::Mode;
 use syntax::ast::{AstId, Slot};
 
-use crate::{Gc, Runtime, SharedFunction, Stub, Trace, Tracer, Value};
+use crate::{Gc, Runtime, SharedFunction, Stub, TieringState, Trace, Tracer, Value};
 
 /// One step in the history of a site.
 #[derive(Clone, Debug)]
@@ -47,7 +47,7 @@ impl Trace for FeedbackChange {
 
 impl Runtime {
     pub(crate) fn note_feedback_change(&mut self, shared: Gc<SharedFunction>, change: Change) {
-        shared.tiering.update(|tiering| crate::TieringState { ticks: 0, ..tiering });
+        shared.tiering.update(|tiering| TieringState { ticks: 0, ..tiering });
         // Every site settles after a few changes, unless a script keeps redefining what it reads.
         let limit = 16 * shared.ast().map_or(0, |ast| ast.id_count as usize);
         if shared.history.borrow().len() < limit {

@@ -68,7 +68,7 @@ impl Runtime {
         let (state, left, right) = (ArithmeticState::unpack(frame.rbx.bits() as u32), frame.rdx, frame.rax);
         let result = self.arithmetic(state.op, left, right);
         // Optimized code calls the widest stub, which has nothing left to learn.
-        if [state.left, state.right, state.result] == [crate::OperandType::Generic; 3] {
+        if [state.left, state.right, state.result] == [OperandType::Generic; 3] {
             return result;
         }
         let outcome = result.as_ref().ok().copied();

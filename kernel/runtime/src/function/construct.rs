@@ -5,11 +5,12 @@ use std::rc::Rc;
 use syntax::ast::FunctionKind;
 
 use super::JsFunction;
-use crate::{Attributes, Gc, InstanceType, JsObject, JsResult, Prototype, Runtime, Shape, Value, layout};
+use crate::{
+    Attributes, Gc, InstanceType, JsObject, JsResult, MAX_FIELDS, Prototype, Runtime, Shape, Value, layout,
+};
 
 /// A constructor's first objects get this many fields more than it seems to need.
 const GENEROUS_SLACK: usize = 24;
-const MAX_IN_OBJECT_FIELDS: usize = 128;
 /// After this many objects the fields that none of them used are trimmed.
 const SLACK_TRACKING_OBJECTS: u8 = 7;
 
@@ -90,7 +91,7 @@ impl Runtime {
         self.make_prototype(prototype);
         let ancestors = constructor.object().chain().filter_map(|link| link.value().as_function());
         let expected: u32 = ancestors.filter_map(|class| Some(class.shared().ast()?.expected_fields)).sum();
-        let capacity = (expected as usize + GENEROUS_SLACK).min(MAX_IN_OBJECT_FIELDS);
+        let capacity = (expected as usize + GENEROUS_SLACK).min(MAX_FIELDS.into());
         let mut root = Shape::root(InstanceType::Object, prototype.value(), capacity);
         root.label = self.label_for(constructor);
         root.slack_countdown.set(SLACK_TRACKING_OBJECTS);

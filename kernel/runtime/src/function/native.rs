@@ -27,6 +27,11 @@ impl Call<'_> {
     }
 }
 
+/// The items of a bound function's context.
+const BOUND_TARGET: usize = 0;
+const BOUND_THIS: usize = 1;
+const BOUND_ARGUMENTS: usize = 2;
+
 type NativeBody = dyn Fn(&mut Runtime, &Call) -> JsResult<Value>;
 
 pub struct Native {
@@ -53,25 +58,25 @@ impl JsFunction {
     pub fn bound_target(self) -> Option<Value> {
         let shared = self.shared();
         shared.native().filter(|native| native.name == Native::BOUND)?;
-        Some(self.context().as_fixed_array()?.get(0))
+        Some(self.context().as_fixed_array()?.get(BOUND_TARGET))
     }
 
     /// The `name` and `length` that it starts with. A bound function's follow from its target's source.
     pub(crate) fn initial_name_and_length(self) -> (Text, u32) {
         let bound = self.bound_target().and_then(Value::as_function).zip(self.context().as_fixed_array());
         let Some((target, bound)) = bound else { return (self.shared().name(), self.shared().length()) };
-        let (shared, given) = (target.shared(), bound.length() as u32 - 2);
+        let (shared, given) = (target.shared(), (bound.length() - BOUND_ARGUMENTS) as u32);
         (format!("bound {}", shared.name()).as_str().into(), shared.length().saturating_sub(given))
     }
 }
 
 fn call_bound(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
     let bound = call.callee.context().as_fixed_array().expect("a bound function keeps an array");
-    let (target, this) = (bound.get(0), bound.get(1));
+    let (target, this) = (bound.get(BOUND_TARGET), bound.get(BOUND_THIS));
     let joined;
     let mut arguments = call.arguments;
-    if bound.length() > 2 {
-        joined = RootedVec::new([&bound.items()[2..], arguments].concat());
+    if bound.length() > BOUND_ARGUMENTS {
+        joined = RootedVec::new([&bound.items()[BOUND_ARGUMENTS..], arguments].concat());
         arguments = &joined;
     }
     match call.new_target {

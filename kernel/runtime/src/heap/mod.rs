@@ -45,8 +45,13 @@ pub struct Heap {
     cells_given: u64,
     /// While this is above zero nothing is collected.
     pauses: u32,
-    /// Collect at every so many allocations, and how many are left until the next time.
-    stress: Option<(u32, u32)>,
+    stress: Option<Stress>,
+}
+
+/// `--stress-gc`: collect at every so many allocations.
+struct Stress {
+    period: u32,
+    since_collection: u32,
 }
 
 impl Heap {
@@ -64,7 +69,7 @@ impl Heap {
             collections: 0,
             cells_given: 0,
             pauses: 0,
-            stress: stress.map(|period| (period, period)),
+            stress: stress.map(|period| Stress { period, since_collection: 0 }),
         })
     }
 
@@ -91,9 +96,10 @@ impl Heap {
         if self.pauses > 0 {
             return false;
         }
-        if let Some((period, left)) = &mut self.stress {
-            *left = left.checked_sub(1).filter(|&left| left > 0).unwrap_or(*period);
-            if left == period {
+        if let Some(stress) = &mut self.stress {
+            stress.since_collection += 1;
+            if stress.since_collection >= stress.period {
+                stress.since_collection = 0;
                 return true;
             }
         }

@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use super::space::Marks;
 use super::{WeakList, WeakTable, native};
-use crate::{FixedArray, InstanceType, Value, layout};
+use crate::{FixedArray, InstanceType, Value, layout, platform};
 
 /// Shows the collector the values inside a Rust struct.
 pub trait Trace {
@@ -55,12 +55,13 @@ impl<'heap> Tracer<'heap> {
     pub(super) fn drain(&mut self) -> bool {
         let had_work = !self.pending.is_empty();
         // Objects wait in a short queue while their memory is fetched.
-        let mut queue = VecDeque::with_capacity(8);
+        const QUEUE_LENGTH: usize = 8;
+        let mut queue = VecDeque::with_capacity(QUEUE_LENGTH);
         loop {
-            while queue.len() < 8
+            while queue.len() < QUEUE_LENGTH
                 && let Some(object) = self.pending.pop()
             {
-                crate::platform::prefetch(object.bits());
+                platform::prefetch(object.bits());
                 queue.push_back(object);
             }
             let Some(object) = queue.pop_front() else { return had_work };

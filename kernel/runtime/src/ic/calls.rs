@@ -3,8 +3,8 @@
 use super::properties::Site;
 use crate::heap::Oddball;
 use crate::{
-    Attributes, ExitFrame, FixedArray, IcState, InstanceType, JsObject, JsResult, Name, Prototype, Runtime,
-    Shape, SharedFunction, Thrown, Value, describe_value,
+    AllocationSite, Attributes, ExitFrame, FixedArray, Gc, IcState, InstanceType, JsObject, JsResult, Name,
+    Prototype, Root, Runtime, Shape, SharedFunction, Thrown, Value, describe_value,
 };
 
 impl Runtime {
@@ -58,7 +58,7 @@ impl Runtime {
         self.instance_of(frame.rdx, frame.rax).map(Value::from)
     }
 
-    fn allocation_site(&mut self, site: Site) -> crate::Gc<crate::AllocationSite> {
+    fn allocation_site(&mut self, site: Site) -> Gc<AllocationSite> {
         site.vector.feedback(site.slot).as_native().unwrap_or_else(|| {
             let created = self.new_allocation_site();
             self.set_site(site, created.value(), created.value());
@@ -90,7 +90,7 @@ impl Runtime {
             return Ok(object.value());
         }
         // Small literals start as `{}` does, so that `{x: 1}` has the shape of `{}` after `.x = 1`.
-        let capacity = names.length().max(self.root_shape(crate::Root::ObjectShape).in_object_capacity());
+        let capacity = names.length().max(self.root_shape(Root::ObjectShape).in_object_capacity());
         let root = self.empty_shape_with_capacity(
             InstanceType::Object,
             self.prototype(Prototype::Object).value(),

@@ -82,10 +82,17 @@ pub struct Handler {
     /// A property cell, an accessor or a shape; else `undefined`.
     pub data: Value,
     pub kind: HandlerKind,
-    pub(crate) is_valid: Cell<bool>,
+    is_valid: Cell<bool>,
 }
 
 crate::trace_fields!(Handler: data);
+
+impl Handler {
+    /// Whether a new handler of this kind and data, for the same shape and key, would be no different.
+    pub(super) fn does(&self, kind: HandlerKind, data: Value) -> bool {
+        self.is_valid.get() && self.kind == kind && self.data == data
+    }
+}
 
 impl fmt::Display for Handler {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {

@@ -5,8 +5,8 @@ use syntax::ast::{Slot, SlotKind, StoreMode};
 use super::{Access, CacheTable, Handler, HandlerKind, Reach};
 use crate::heap::Oddball;
 use crate::{
-    Change, ElementsKind, ExitFrame, FeedbackVector, Gc, IcState, InstanceType, JsResult, Name, PropertyKey,
-    Runtime, Shape, Value,
+    Change, ElementsKind, ExitFrame, FeedbackVector, FixedArray, Gc, IcState, InstanceType, JsResult, Name,
+    PropertyKey, Runtime, Shape, Value, describe_value,
 };
 
 /// One slot of one vector.
@@ -18,7 +18,7 @@ pub(super) struct Site {
 
 impl Site {
     pub fn of(frame: &ExitFrame) -> Site {
-        Site { vector: FeedbackVector(crate::FixedArray(frame.rbx)), slot: Slot(frame.rsi.bits() as u32) }
+        Site { vector: FeedbackVector(FixedArray(frame.rbx)), slot: Slot(frame.rsi.bits() as u32) }
     }
 
     pub fn state(self) -> IcState {
@@ -118,23 +118,16 @@ impl Runtime {
             Some(mode) => self.lookup_store(shape, name, mode),
         };
         let handler = self.handler_for(&lookup, mode.is_some());
-        if site
-            .handler(shape)
-            .is_some_and(|old| old.is_valid.get() && old.kind == handler.kind && old.data == handler.data)
-            && site.vector.keyed_name(site.slot) == Some(name).filter(|_| is_keyed)
-        {
+        let keyed_name = is_keyed.then_some(name);
+        let is_known = site.handler(shape).is_some_and(|old| old.does(handler.kind, handler.data));
+        if is_known && site.vector.keyed_name(site.slot) == keyed_name {
             return;
         }
         if site.state() != IcState::Megamorphic {
-            self.add_case(site, Some(name).filter(|_| is_keyed), shape, handler);
+            self.add_case(site, keyed_name, shape, handler);
         }
         if site.state() == IcState::Megamorphic && !(is_keyed && matches!(lookup.access, Access::Slow)) {
-            self.stub_cache.insert(
-                mode.map_or(CacheTable::Load, CacheTable::for_store),
-                shape,
-                name,
-                handler,
-            );
+            self.stub_cache.insert(CacheTable::of(mode), shape, name, handler);
         }
     }
 
@@ -176,7 +169,7 @@ impl Runtime {
             (old, new) => old.or(new),
         };
         let data = target.map_or(Value::undefined(), Value::from);
-        if old.is_some_and(|old| old.is_valid.get() && old.kind == handler_kind && old.data == data) {
+        if old.is_some_and(|old| old.does(handler_kind, data)) {
             return;
         }
         let handler = self.new_handler(handler_kind, 0, data);
@@ -187,57 +180,42 @@ impl Runtime {
     }
 
     pub(crate) fn load_miss(&mut self, frame: &ExitFrame) -> JsResult<Value> {
-        let (site, target) = (Site::of(frame), frame.rdx);
-        let key = self.key_for_access(target, frame.rcx, "read", "reading")?;
-        let is_present =
-            |rt: &mut Runtime| target.as_object().is_none_or(|object| rt.has_property(object, key));
-        self.without_collection(|rt| match key {
-            _ if frame.rcx.is_object() => rt.make_megamorphic(site, target.cache_shape().value()),
-            PropertyKey::Name(name)
-                if !frame.rcx.is_number() && (frame.rcx.is_string() || key.is_symbol()) =>
-            {
-                let shape = target.cache_shape();
-                let is_present = shape.is_dictionary() || is_present(rt);
+        let (site, target, operand) = (Site::of(frame), frame.rdx, frame.rcx);
+        let key = self.key_for_access(target, operand, "read", "reading")?;
+        let shape = target.cache_shape();
+        self.without_collection(|rt| match name_as_given(operand, key) {
+            Some(name) => {
+                let is_present = shape.is_dictionary()
+                    || target.as_object().is_none_or(|object| rt.has_property(object, key));
                 rt.learn_name(site, shape, name, None, is_present);
             }
-            _ if site.state() == IcState::Megamorphic => {}
-            _ => {
-                let reach = smi_index(frame.rcx).map(|index| reach_of(rt, target, index));
-                rt.learn_element(site, target.cache_shape(), reach, None);
+            None if operand.is_object() => rt.make_megamorphic(site, shape.value()),
+            None if site.state() == IcState::Megamorphic => {}
+            None => {
+                let reach = smi_index(operand).map(|index| reach_of(rt, target, index));
+                rt.learn_element(site, shape, reach, None);
             }
         });
         self.get_with_receiver(target, key, frame.rax)
     }
 
     pub(crate) fn store_miss(&mut self, frame: &ExitFrame) -> JsResult<Value> {
-        let (site, target, mode) = (Site::of(frame), frame.rdx, store_mode(frame));
-        let key = self.key_for_access(target, frame.rcx, "set", "setting")?;
-        let shape = target.cache_shape();
-        let reach = smi_index(frame.rcx).map(|index| reach_of(self, target, index));
+        let (site, target, operand, value) = (Site::of(frame), frame.rdx, frame.rcx, frame.rax);
+        let key = self.key_for_access(target, operand, "set", "setting")?;
+        let (shape, mode) = (target.cache_shape(), store_mode(frame));
+        let reach = smi_index(operand).map(|index| reach_of(self, target, index));
         // The store comes first, since the handler needs the transition that it may make.
-        let result = self.store(target, key, frame.rax, mode, site.is_keyed());
-        let is_number = frame.rax.is_number();
-        self.without_collection(|rt| match key {
-            _ if frame.rcx.is_object() => rt.make_megamorphic(site, shape.value()),
-            PropertyKey::Name(name)
-                if !frame.rcx.is_number() && (frame.rcx.is_string() || key.is_symbol()) =>
-            {
-                rt.learn_name(
-                    site,
-                    shape,
-                    name,
-                    Some(mode),
-                    shape.instance_type.is_object() && shape.find(name).is_some(),
-                );
+        let result = self.store(target, key, value, mode, site.is_keyed());
+        self.without_collection(|rt| match name_as_given(operand, key) {
+            Some(name) => rt.learn_name(site, shape, name, Some(mode), shape.find(name).is_some()),
+            None if operand.is_object() => rt.make_megamorphic(site, shape.value()),
+            None => {
+                // Only the runtime converts other values for a typed array.
+                let reach = reach.filter(|_| value.is_number() || !shape.elements_kind.is_typed());
+                rt.learn_element(site, shape, reach, Some(target.cache_shape()));
             }
-            _ => rt.learn_element(
-                site,
-                shape,
-                reach.filter(|_| is_number || !shape.elements_kind.is_typed()),
-                Some(target.cache_shape()),
-            ),
         });
-        result.map(|()| frame.rax)
+        result.map(|()| value)
     }
 
     /// Converts a key, unless the access is going to throw anyway.
@@ -249,7 +227,7 @@ impl Runtime {
         doing: &str,
     ) -> JsResult<PropertyKey> {
         if target.is_nullish() && key.is_object() {
-            let (target, key) = (crate::describe_value(target), crate::describe_value(key));
+            let (target, key) = (describe_value(target), describe_value(key));
             return Err(self.type_error(format!("Cannot {verb} properties of {target} ({doing} '{key}')")));
         }
         self.to_key(key)
@@ -291,6 +269,14 @@ impl Runtime {
     /// Empties the cache that megamorphic sites share.
     pub fn clear_stub_cache(&mut self) {
         self.stub_cache.clear();
+    }
+}
+
+/// The key, if it is a name and `operand` needed no conversion to become it: a stub could never match any other.
+fn name_as_given(operand: Value, key: PropertyKey) -> Option<Name> {
+    match key {
+        PropertyKey::Name(name) if operand.is_string() || operand == name.value() => Some(name),
+        _ => None,
     }
 }
 

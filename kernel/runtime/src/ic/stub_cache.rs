@@ -15,8 +15,13 @@ pub enum CacheTable {
 }
 
 impl CacheTable {
-    pub fn for_store(mode: StoreMode) -> CacheTable {
-        if mode == StoreMode::Define { CacheTable::Define } else { CacheTable::Assign }
+    /// `mode` is `None` for a load.
+    pub fn of(mode: Option<StoreMode>) -> CacheTable {
+        match mode {
+            None => CacheTable::Load,
+            Some(StoreMode::Sloppy | StoreMode::Strict) => CacheTable::Assign,
+            Some(StoreMode::Define) => CacheTable::Define,
+        }
     }
 
     /// Its first entry, and how many it has.

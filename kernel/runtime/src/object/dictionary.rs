@@ -5,7 +5,7 @@ use std::cell::{Cell, RefCell};
 use rustc_hash::FxHashMap;
 
 use super::{JsObject, Property};
-use crate::{Attributes, Computed, Gc, Name, PropertyCell, Runtime, Shape, Value, layout};
+use crate::{Attributes, Computed, Derivation, Gc, Name, PropertyCell, Runtime, Shape, Value, layout};
 
 #[derive(Clone, Copy)]
 struct Entry {
@@ -23,7 +23,7 @@ pub(crate) struct Dictionary {
     /// The names that are being watched, present or not. A present property's value is then in its cell.
     cells: RefCell<FxHashMap<Name, Gc<PropertyCell>>>,
     /// Shapes for the objects that have this one as their prototype.
-    pub derived_shapes: RefCell<FxHashMap<u64, Gc<Shape>>>,
+    pub derived_shapes: RefCell<FxHashMap<Derivation, Gc<Shape>>>,
 }
 
 crate::trace_fields!(Dictionary: entries, cells, derived_shapes);
@@ -99,11 +99,6 @@ impl Runtime {
             dictionary.cells.borrow_mut().insert(name, cell);
             cell
         })
-    }
-
-    /// A cell that is retired when a watchable object is given another prototype.
-    pub fn watch_prototype(&mut self, object: JsObject) -> Option<Gc<PropertyCell>> {
-        object.shape().has(Shape::WATCHABLE).then(|| self.watch(object, self.names.proto))
     }
 
     /// Moves a watched property's value back to the table, and tells all who relied on its cell.

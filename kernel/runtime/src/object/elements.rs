@@ -12,6 +12,10 @@ use crate::{
 /// The elements of an object whose kind is `Dictionary`. A computed one aliases a slot of a context.
 pub(super) type SparseElements = RefCell<BTreeMap<u32, Property>>;
 
+/// Sparse elements become flat again when there are this many, and no more than this many places for each.
+const MIN_COUNT_TO_FLATTEN: usize = 16;
+const MAX_PLACES_PER_ELEMENT: usize = 16;
+
 impl JsObject {
     /// A store this far past the capacity makes the elements sparse.
     pub const MAX_GAP: usize = 1024;
@@ -193,12 +197,7 @@ impl Runtime {
             if position >= object.capacity() || object.elements_kind().join(kind) != object.elements_kind() {
                 self.ensure_elements(object, kind, position + 1);
             }
-            write_backing_store(
-                object.0.read(layout::OBJECT_ELEMENTS),
-                object.elements_kind(),
-                position,
-                property.value,
-            );
+            object.set_fast_element(position, property.value);
         } else {
             self.put_sparse_element(object, index, property);
         }
@@ -229,7 +228,7 @@ impl Runtime {
             self.heap.note_external(2 * size_of::<Property>());
             // Looking only when the count has doubled keeps the cost of looking constant on average.
             let count = sparse.borrow().len();
-            if count >= 16 && count.is_power_of_two() {
+            if count >= MIN_COUNT_TO_FLATTEN && count.is_power_of_two() {
                 self.make_elements_flat_if_dense(object, sparse);
             }
         }
@@ -245,7 +244,7 @@ impl Runtime {
             }
             None => (end, true),
         };
-        let is_dense = length <= (elements.len() * 16).min(JsObject::MAX_FAST_LENGTH);
+        let is_dense = length <= (elements.len() * MAX_PLACES_PER_ELEMENT).min(JsObject::MAX_FAST_LENGTH);
         let may_be_flat =
             object.shape().is_extensible() && length_is_writable && object.wrapped_string().is_none();
         if !is_dense
@@ -286,12 +285,7 @@ impl Runtime {
             sparse.borrow_mut().remove(&index);
         } else if (index as usize) < object.capacity() {
             self.ensure_elements(object, ElementsKind::HoleySmi, 0);
-            write_backing_store(
-                object.0.read(layout::OBJECT_ELEMENTS),
-                object.elements_kind(),
-                index as usize,
-                Value::hole(),
-            );
+            object.set_fast_element(index as usize, Value::hole());
         }
     }
 

@@ -3,6 +3,7 @@
 //! `named` and `elements` store and fetch without asking whether that is allowed. `protocol` and `define`
 //! are the specification's internal methods, built on those two.
 
+mod allocation_site;
 mod array;
 mod bulk;
 mod define;
@@ -13,7 +14,7 @@ mod named;
 mod protocol;
 mod typed;
 
-pub use array::AllocationSite;
+pub use allocation_site::AllocationSite;
 pub use define::Descriptor;
 pub(crate) use dictionary::Dictionary;
 

@@ -2,8 +2,8 @@
 
 use super::{JsObject, Property};
 use crate::{
-    Attributes, Computed, Field, FieldLocation, FixedArray, JsFunction, Name, Representation, Runtime,
-    Transition, Value, describe_shape, layout,
+    Attributes, Computed, Field, FieldLocation, FixedArray, JsFunction, Name, Prototype, Representation,
+    Runtime, Transition, Value, describe_shape, layout,
 };
 
 impl JsObject {
@@ -46,9 +46,7 @@ impl JsObject {
             shape.fields().map(|field| field.name).collect()
         }
     }
-}
 
-impl JsObject {
     /// Its fields, if they are all that it has and each is what an assignment to a string key makes.
     pub fn plain_fields(self) -> Option<impl ExactSizeIterator<Item = Field>> {
         let shape = self.shape();
@@ -146,7 +144,7 @@ impl Runtime {
         property: Property,
         key_was_computed: bool,
     ) {
-        if name == self.symbols.has_instance && object != self.prototype(crate::Prototype::Function) {
+        if name == self.symbols.has_instance && object != self.prototype(Prototype::Function) {
             self.break_protector(self.instance_of_protector(), &|| {
                 "an object gained `Symbol.hasInstance`".into()
             });

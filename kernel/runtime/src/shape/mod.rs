@@ -3,17 +3,20 @@
 //! Objects that gained the same properties in the same order share a shape, so one comparison of word 0
 //! tells generated code where every field is. A shape also fixes the prototype and the kind of elements.
 
+mod derived;
 mod field;
 mod kind;
 mod transition;
 
+pub(crate) use derived::Derivation;
 pub use field::{Attributes, Computed, Field, FieldLocation, FieldState, Representation};
 pub use kind::ElementsKind;
+pub(crate) use transition::MAX_FIELDS;
 pub use transition::{Integrity, Transition};
 
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
-use std::sync::OnceLock;
+use std::sync::Once;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use rustc_hash::FxHashMap;
@@ -59,29 +62,8 @@ pub struct Shape {
 
 crate::trace_fields!(Shape: prototype, parent, owner, fields, transitions, dependents, enumeration_cache);
 
-const FIXED_TYPES: [InstanceType; 17] = {
-    use InstanceType::*;
-    [
-        InternalizedOneByteString,
-        InternalizedTwoByteString,
-        OneByteString,
-        TwoByteString,
-        OneByteRope,
-        TwoByteRope,
-        Symbol,
-        HeapNumber,
-        Boolean,
-        Undefined,
-        Null,
-        Marker,
-        FixedArray,
-        Context,
-        DoubleArray,
-        ByteArray,
-        Native,
-    ]
-};
-static FIXED_SHAPES: [AtomicU64; FIXED_TYPES.len()] = [const { AtomicU64::new(0) }; FIXED_TYPES.len()];
+const FIXED_SHAPE_COUNT: usize = InstanceType::NOT_OBJECTS.len();
+static FIXED_SHAPES: [AtomicU64; FIXED_SHAPE_COUNT] = [const { AtomicU64::new(0) }; FIXED_SHAPE_COUNT];
 
 impl Shape {
     /// Named properties are in a dictionary, and the shape says nothing about them.
@@ -93,7 +75,7 @@ impl Shape {
     /// An array with fast elements, the first `Array.prototype` and no property but `length`.
     pub const PLAIN_ARRAY: u8 = 16;
 
-    pub(crate) const FIRST_FREE_ID: u32 = FIXED_TYPES.len() as u32;
+    pub(crate) const FIRST_FREE_ID: u32 = FIXED_SHAPE_COUNT as u32;
 
     /// The one shape of a type that is not an object. It is shared by all runtimes and never changes.
     #[inline(always)]
@@ -106,14 +88,14 @@ impl Shape {
     }
 
     pub(crate) fn initialize_fixed_shapes() {
-        static DONE: OnceLock<()> = OnceLock::new();
-        DONE.get_or_init(|| {
-            for (instance_type, slot) in FIXED_TYPES.into_iter().zip(&FIXED_SHAPES) {
+        static DONE: Once = Once::new();
+        DONE.call_once(|| {
+            for (&instance_type, slot) in InstanceType::NOT_OBJECTS.iter().zip(&FIXED_SHAPES) {
                 let shape =
                     Shape { id: instance_type as u32, ..Shape::root(instance_type, Value::null(), 0) };
                 slot.store(Gc::immortal(shape).value().bits(), Ordering::Relaxed);
             }
-            for instance_type in FIXED_TYPES {
+            for &instance_type in InstanceType::NOT_OBJECTS {
                 Shape::fixed(instance_type).value().write(layout::SHAPE, Shape::fixed(InstanceType::Native));
             }
             Oddball::initialize_all(Shape::fixed);
@@ -214,15 +196,15 @@ impl Shape {
 
     /// Brings `fields_take` up to date. It stops at the first field that is not in the object.
     pub(crate) fn note_what_fields_take(&self) {
+        const SMI: u64 = 0b01;
+        const HEAP_OBJECT: u64 = 0b10;
+        let takes = |field: Field| match field.representation() {
+            Representation::Smi | Representation::Double => SMI,
+            Representation::HeapObject => HEAP_OBJECT,
+            Representation::Tagged => SMI | HEAP_OBJECT,
+        };
         let fields = self.fields().take(self.in_object_capacity().min(u64::BITS as usize / 2));
-        self.fields_take.set(fields.rev().fold(0, |bits, field| {
-            bits << 2
-                | match field.representation() {
-                    Representation::Smi | Representation::Double => 0b01,
-                    Representation::HeapObject => 0b10,
-                    Representation::Tagged => 0b11,
-                }
-        }));
+        self.fields_take.set(fields.rev().fold(0, |bits, field| bits << 2 | takes(field)));
     }
 
     /// Where a field that is not computed is kept.

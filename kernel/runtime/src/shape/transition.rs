@@ -3,7 +3,7 @@
 use std::cell::{Cell, RefCell};
 
 use super::{Attributes, Computed, ElementsKind, Field, FieldState, Representation, Shape};
-use crate::{Dependents, Gc, InstanceType, Name, Runtime, Trace, Tracer, Value};
+use crate::{Dependents, Gc, Name, Runtime, Trace, Tracer, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Transition {
@@ -39,7 +39,7 @@ impl Trace for Transition {
 
 /// Past these limits an object becomes a dictionary. Those for computed keys are tight, since an object
 /// that is filled by `table[key] = value` is probably a hash table, and each key would leave a shape behind.
-const MAX_FIELDS: u16 = 128;
+pub(crate) const MAX_FIELDS: u16 = 128;
 const MAX_TRANSITIONS: usize = 1536;
 const MAX_KEYED_OUT_OF_OBJECT: usize = 12;
 const MAX_KEYED_DESCENDANTS: u16 = 2048;
@@ -200,78 +200,5 @@ impl Runtime {
     /// The same shape with another kind of elements.
     pub fn shape_with_elements(&mut self, shape: Gc<Shape>, kind: ElementsKind) -> Gc<Shape> {
         self.shape_after(shape, Transition::Elements(kind))
-    }
-
-    /// A shape that a prototype keeps for the objects that inherit from it.
-    fn derived_shape(
-        &mut self,
-        prototype: Value,
-        key: u64,
-        make: impl FnOnce(&mut Runtime) -> Gc<Shape>,
-    ) -> Gc<Shape> {
-        let keeper = prototype.as_object().unwrap_or(self.realm.keeper_for_null);
-        self.make_prototype(keeper);
-        let known = keeper.dictionary().derived_shapes.borrow().get(&key).copied();
-        known.unwrap_or_else(|| {
-            let shape = make(self);
-            keeper.dictionary().derived_shapes.borrow_mut().insert(key, shape);
-            shape
-        })
-    }
-
-    /// The shape of an empty object of a type, with a prototype that is an object or `null`.
-    pub fn empty_shape(&mut self, instance_type: InstanceType, prototype: Value) -> Gc<Shape> {
-        let capacity = match instance_type {
-            InstanceType::Object => 4,
-            InstanceType::Error | InstanceType::Arguments => 3,
-            InstanceType::RegExp | InstanceType::StringWrapper => 1,
-            _ => 0,
-        };
-        self.empty_shape_with_capacity(instance_type, prototype, capacity)
-    }
-
-    pub fn empty_shape_with_capacity(
-        &mut self,
-        instance_type: InstanceType,
-        prototype: Value,
-        capacity: usize,
-    ) -> Gc<Shape> {
-        let capacity = capacity.min(MAX_FIELDS.into());
-        self.derived_shape(prototype, (capacity as u64) << 8 | instance_type as u64, |rt| {
-            let root = rt.new_shape(Shape::root(instance_type, prototype, capacity));
-            match instance_type {
-                InstanceType::Array => {
-                    rt.root_with_computed(root, Computed::ArrayLength, Attributes::WRITABLE)
-                }
-                _ => root,
-            }
-        })
-    }
-
-    /// The shape of a dictionary that is otherwise like `shape`.
-    pub(crate) fn dictionary_shape(
-        &mut self,
-        shape: &Shape,
-        prototype: Value,
-        kind: ElementsKind,
-        flags: u8,
-    ) -> Gc<Shape> {
-        let flags = flags & !Shape::PLAIN_ARRAY | Shape::DICTIONARY;
-        let root = Shape::root(shape.instance_type, prototype, 0);
-        let root = Shape { elements_kind: kind, flags: Cell::new(flags), ..root };
-        if root.has(Shape::WATCHABLE) {
-            return self.new_shape(root);
-        }
-        let key = 1 << 32 | u64::from(flags) << 16 | (kind as u64) << 8 | shape.instance_type as u64;
-        self.derived_shape(prototype, key, |rt| rt.new_shape(root))
-    }
-
-    /// The same fields under another prototype.
-    pub(crate) fn shape_with_prototype(&mut self, shape: Gc<Shape>, prototype: Value) -> Gc<Shape> {
-        // The copy starts a tree of its own, which trimming would not reach.
-        shape.finish_slack_tracking();
-        self.derived_shape(prototype, 2 << 32 | u64::from(shape.id), |rt| {
-            rt.new_shape(Shape { prototype, label: None, ..shape.copy() })
-        })
     }
 }

@@ -1,6 +1,7 @@
 //! Builds a string piece by piece, one byte a unit for as long as it can.
 
 use super::{JsString, Units};
+use crate::convert::with_number_text;
 use crate::{JsResult, Runtime};
 
 #[derive(Default)]
@@ -35,10 +36,7 @@ impl StringBuilder {
     }
 
     pub fn push_number(&mut self, number: f64) {
-        match crate::exact_smi(number) {
-            Some(small) => self.push_units(Units::OneByte(itoa::Buffer::new().format(small).as_bytes())),
-            None => self.push_units(Units::OneByte(ryu_js::Buffer::new().format(number).as_bytes())),
-        }
+        with_number_text(number, |text| self.push_units(Units::OneByte(text.as_bytes())));
     }
 
     pub fn push_string(&mut self, string: JsString) {

@@ -210,13 +210,13 @@ macro_rules! name_table {
 name_table! {
     /// Names that the engine itself uses often.
     Names, Runtime::name,
-    arguments = "arguments", boolean = "boolean", callee = "callee", cause = "cause",
+    boolean = "boolean", callee = "callee", cause = "cause",
     configurable = "configurable", constructor = "constructor", default = "default", done = "done",
     enumerable = "enumerable", false_ = "false", function = "function", get = "get", groups = "groups",
     index = "index", input = "input", last_index = "lastIndex", length = "length", message = "message",
     name = "name", next = "next", null = "null", number = "number", object = "object",
-    proto = "__proto__", prototype = "prototype", raw = "raw", return_ = "return", set = "set", stack = "stack", string = "string",
-    symbol = "symbol", throw = "throw", to_json = "toJSON", to_string = "toString", true_ = "true",
+    prototype = "prototype", raw = "raw", return_ = "return", set = "set", stack = "stack", string = "string",
+    symbol = "symbol", to_json = "toJSON", to_string = "toString", true_ = "true",
     undefined = "undefined", value = "value", value_of = "valueOf", writable = "writable",
 }
 

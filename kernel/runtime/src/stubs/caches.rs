@@ -10,7 +10,7 @@ use super::calls::{EXTRA, FEEDBACK};
 use super::{Stub, elements};
 use crate::ic::{CacheTable, StubCache};
 use crate::layout::{self, SMI_PAYLOAD};
-use crate::{CellState, InstanceType, Masm, Root, Roots, RuntimeFunction, SCRATCH, field};
+use crate::{CellState, InstanceType, Masm, Root, Roots, RuntimeFunction, SCRATCH, field, indexed_field};
 
 fn jump_to_handler(masm: &mut Masm, handler: Mem) {
     masm.mov(R9, handler);
@@ -45,7 +45,7 @@ fn try_one_shape(masm: &mut Masm) {
 
 /// Searches the array of shapes and handlers in r9.
 fn search_pairs(masm: &mut Masm, miss: Label) {
-    let item = |index| Mem::indexed(R9, SCRATCH, 8, layout::fixed_item(index) - layout::HEAP_TAG as i32);
+    let item = |index| indexed_field(R9, layout::fixed_item(index), SCRATCH);
     masm.mov(SCRATCH.dword(), field(R9, layout::FIXED_LENGTH + SMI_PAYLOAD));
     let next = masm.here();
     masm.sub(SCRATCH.dword(), 2);
@@ -66,7 +66,7 @@ fn try_many_shapes(masm: &mut Masm, miss: Label) {
 
 /// Looks up r8 and the name in rcx, as `StubCache::insert` files them.
 fn probe_stub_cache(masm: &mut Masm, mode: Option<StoreMode>, miss: Label) {
-    let (first, count) = mode.map_or(CacheTable::Load, CacheTable::for_store).range();
+    let (first, count) = CacheTable::of(mode).range();
     masm.imul3(R9.dword(), field(R8, layout::SHAPE_ID), StubCache::SHAPE_FACTOR);
     masm.add(R9.dword(), field(RCX, layout::NAME_HASH));
     masm.and(R9.dword(), count - 1);

@@ -6,12 +6,12 @@ use super::{Stub, trampolines};
 use crate::layout::{self, SMI_PAYLOAD};
 use crate::{
     FeedbackVector, InstanceType, Masm, Root, RuntimeFunction, SCRATCH, Shape, SharedFunction, SizeClass,
-    field,
+    field, indexed_field,
 };
 
 /// The two elements of the slot that rbx and rsi name.
-pub const FEEDBACK: Mem = Mem::indexed(RBX, RSI, 8, FeedbackVector::FEEDBACK - layout::HEAP_TAG as i32);
-pub const EXTRA: Mem = Mem::indexed(RBX, RSI, 8, FeedbackVector::EXTRA - layout::HEAP_TAG as i32);
+pub const FEEDBACK: Mem = indexed_field(RBX, FeedbackVector::FEEDBACK, RSI);
+pub const EXTRA: Mem = indexed_field(RBX, FeedbackVector::EXTRA, RSI);
 
 fn jump_unless_function(masm: &mut Masm, value: Reg, target: Label) {
     masm.jump_if_smi(value, target);

@@ -6,27 +6,12 @@ use x64::*;
 use super::Stub;
 use crate::{CompareState, InstanceType, Masm, Root, RuntimeFunction, SCRATCH, TypeSet, field, layout};
 
-const PRIMITIVE_TYPES: [InstanceType; 11] = {
-    use InstanceType::*;
-    [
-        InternalizedOneByteString,
-        InternalizedTwoByteString,
-        OneByteString,
-        TwoByteString,
-        OneByteRope,
-        TwoByteRope,
-        Symbol,
-        HeapNumber,
-        Boolean,
-        Undefined,
-        Null,
-    ]
-};
-
 /// Sets the carry flag if the instance type in `instance_type` is in the set.
 fn test_membership(masm: &mut Masm, instance_type: Reg, set: TypeSet) {
-    let primitives =
-        PRIMITIVE_TYPES.into_iter().filter(|&primitive| set.contains(TypeSet::of_type(primitive)));
+    let primitives = InstanceType::PRIMITIVES
+        .iter()
+        .copied()
+        .filter(|&primitive| set.contains(TypeSet::of_type(primitive)));
     let objects =
         if set.contains(TypeSet::OBJECT) { u64::MAX << InstanceType::FIRST_OBJECT as u8 } else { 0 };
     masm.mov(SCRATCH, primitives.fold(objects, |mask, primitive| mask | 1 << primitive as u8));

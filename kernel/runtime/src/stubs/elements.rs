@@ -7,11 +7,11 @@ use syntax::ast::StoreMode;
 use x64::*;
 
 use crate::layout::{self, SMI_PAYLOAD};
-use crate::{ElementsKind, InstanceType, Masm, Reach, Root, SCRATCH, field};
+use crate::{ElementsKind, InstanceType, Masm, Reach, Root, SCRATCH, field, indexed_field};
 
 const INDEX: Reg = R11;
 const BACKING: Reg = R8;
-const ELEMENT: Mem = Mem::indexed(BACKING, INDEX, 8, layout::FIXED_ITEMS - layout::HEAP_TAG as i32);
+const ELEMENT: Mem = indexed_field(BACKING, layout::FIXED_ITEMS, INDEX);
 
 /// Loads the index and the backing store, and gives the element's address.
 fn locate(masm: &mut Masm, kind: ElementsKind, out_of_range: Label) -> Mem {

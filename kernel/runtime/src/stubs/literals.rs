@@ -5,7 +5,9 @@ use x64::*;
 use super::Stub;
 use super::calls::FEEDBACK;
 use crate::layout::{self, SMI_PAYLOAD, WORD, frame};
-use crate::{ElementsKind, FieldLocation, Masm, Root, RuntimeFunction, SCRATCH, SizeClass, field};
+use crate::{
+    ElementsKind, FieldLocation, Masm, Root, RuntimeFunction, SCRATCH, SizeClass, field, indexed_field,
+};
 
 const HEADER_WORDS: i32 = layout::FIXED_ITEMS / WORD;
 /// Up to here a fixed array's size in words is also its size class.
@@ -41,7 +43,7 @@ fn copy_values(masm: &mut Masm, step: i32) {
     masm.allocate_in_class(R8, RDI);
     masm.store_root(field(R8, layout::SHAPE), Root::FixedArrayShape);
     store_count(masm, field(R8, layout::FIXED_LENGTH));
-    let item = Mem::indexed(R8, RDI, 8, layout::FIXED_ITEMS - layout::HEAP_TAG as i32);
+    let item = indexed_field(R8, layout::FIXED_ITEMS, RDI);
     for_each_value(masm, step, |masm| masm.store_tagged(item, SCRATCH));
     masm.bind(done);
 }
@@ -120,7 +122,7 @@ pub fn object_literal(masm: &mut Masm) {
         masm.shr(R8, 2);
     });
     masm.allocate_object(RAX, RDX);
-    let slot = Mem::indexed(RAX, RDI, 8, layout::internal_slot(0) - layout::HEAP_TAG as i32);
+    let slot = indexed_field(RAX, layout::internal_slot(0), RDI);
     for_each_value(masm, -WORD, |masm| masm.store_tagged(slot, SCRATCH));
     masm.ret();
     masm.bind(does_not_fit);

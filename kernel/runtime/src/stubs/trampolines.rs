@@ -92,14 +92,18 @@ pub fn math(masm: &mut Masm, function: MathFunction) {
     masm.ret();
 }
 
+/// A block of saved registers has the general ones first.
+const FIRST_XMM: i32 = Reg::ALL.len() as i32;
+
 /// Each register but rsp, rbp, the roots and the scratch register, with its place in the block of saved ones.
 fn saved_registers() -> impl Iterator<Item = (Mem, Operand)> {
     let general = Reg::ALL.into_iter().filter(|register| ![RSP, RBP, ROOTS, SCRATCH].contains(register));
-    let doubles = (16..).zip(Xmm::ALL).map(|(index, register)| (Mem::at(RSP, 8 * index), register.into()));
+    let doubles =
+        (FIRST_XMM..).zip(Xmm::ALL).map(|(index, register)| (Mem::at(RSP, 8 * index), register.into()));
     general.map(|register| (Masm::saved_register(register), register.into())).chain(doubles)
 }
 
-const SAVED_REGISTERS_SIZE: i32 = 8 * 32;
+const SAVED_REGISTERS_SIZE: i32 = 8 * Roots::REGISTER_COUNT as i32;
 
 /// On the stack the registers are both kept and visible to the collector.
 fn store_registers(masm: &mut Masm) {
@@ -141,9 +145,11 @@ pub fn refill(masm: &mut Masm) {
 }
 
 pub fn deoptimize(masm: &mut Masm) {
-    (0..).zip(Reg::ALL).for_each(|(index, register)| masm.mov(Roots::REGISTERS.offset(8 * index), register));
-    (16..)
-        .zip(Xmm::ALL)
-        .for_each(|(index, register)| masm.movsd(Roots::REGISTERS.offset(8 * index), register));
+    for (index, register) in (0..).zip(Reg::ALL) {
+        masm.mov(Roots::REGISTERS.offset(8 * index), register);
+    }
+    for (index, register) in (FIRST_XMM..).zip(Xmm::ALL) {
+        masm.movsd(Roots::REGISTERS.offset(8 * index), register);
+    }
     masm.jump_to_stub(Stub::Runtime(RuntimeFunction::Deoptimize));
 }
