@@ -55,7 +55,7 @@ impl Runtime {
     }
 
     /// Gives a declared global its first value.
-    pub fn initialize_global(&mut self, name: Name, value: Value) {
+    pub(crate) fn initialize_global(&mut self, name: Name, value: Value) {
         for holder in [self.realm.lexicals, self.global_object()] {
             if let Some(old) = holder.peek(name) {
                 return self.dictionary_put(holder, name, Property { value, ..old });
@@ -81,7 +81,7 @@ impl Runtime {
         property.attributes.is_plain_data().then(|| (self.watch(holder, name), is_writable))
     }
 
-    pub fn uninitialized_error(&mut self, name: impl std::fmt::Display) -> Thrown {
+    pub(crate) fn uninitialized_error(&mut self, name: impl std::fmt::Display) -> Thrown {
         self.throw_error(ErrorKind::Reference, format!("Cannot access '{name}' before initialization"))
     }
 
@@ -91,7 +91,7 @@ impl Runtime {
         self.throw_error(ErrorKind::Reference, format!("{name} is not defined{advice}"))
     }
 
-    pub fn load_global(&mut self, name: Name, inside_typeof: bool) -> JsResult<Value> {
+    pub(crate) fn load_global(&mut self, name: Name, inside_typeof: bool) -> JsResult<Value> {
         match self.realm.lexicals.peek(name) {
             Some(binding) if binding.value.is_hole() => Err(self.uninitialized_error(name)),
             Some(binding) => Ok(binding.value),
@@ -102,7 +102,7 @@ impl Runtime {
         }
     }
 
-    pub fn store_global(&mut self, name: Name, value: Value, mode: StoreMode) -> JsResult<()> {
+    pub(crate) fn store_global(&mut self, name: Name, value: Value, mode: StoreMode) -> JsResult<()> {
         match self.realm.lexicals.peek(name) {
             Some(binding) if binding.value.is_hole() => Err(self.uninitialized_error(name)),
             Some(binding) if !binding.attributes.has(Attributes::WRITABLE) => {
@@ -119,7 +119,7 @@ impl Runtime {
         }
     }
 
-    pub fn delete_global(&mut self, name: Name) -> bool {
+    pub(crate) fn delete_global(&mut self, name: Name) -> bool {
         self.realm.lexicals.peek(name).is_none() && self.delete_property(self.global_object(), name)
     }
 }

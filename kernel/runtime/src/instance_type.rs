@@ -85,7 +85,7 @@ impl InstanceType {
     }
 
     /// How many words an object of this type has between its elements pointer and its first field.
-    pub const fn internal_slots(self) -> usize {
+    pub(crate) const fn internal_slots(self) -> usize {
         use InstanceType::*;
         match self {
             Array | Error | BooleanWrapper | NumberWrapper | StringWrapper | SymbolWrapper | Date | Map

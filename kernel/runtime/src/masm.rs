@@ -78,7 +78,7 @@ impl<'rt> Masm<'rt> {
     }
 
     /// The root that holds a value for good, if there is one.
-    pub fn root_of(&self, value: Value) -> Option<Root> {
+    pub(crate) fn root_of(&self, value: Value) -> Option<Root> {
         Root::ALL.iter().copied().find(|&root| !value.is_smi() && self.rt.root(root) == value)
     }
 
@@ -282,12 +282,12 @@ impl<'rt> Masm<'rt> {
         self.call_address(address, Target::CodeWithId(id.0 as _));
     }
 
-    pub fn jump_to_stub(&mut self, stub: Stub) {
+    pub(crate) fn jump_to_stub(&mut self, stub: Stub) {
         let address = self.rt.stub_address(stub);
         self.jmp_address(address, stub.target());
     }
 
-    pub fn jump_to_stub_if(&mut self, condition: Cond, stub: Stub) {
+    pub(crate) fn jump_to_stub_if(&mut self, condition: Cond, stub: Stub) {
         let address = self.rt.stub_address(stub);
         self.jcc_address(condition, address, stub.target());
     }

@@ -173,7 +173,7 @@ impl Roots {
     }
 
     /// A size class's cursor. Its limit is the next word.
-    pub fn allocation_cursor(class: SizeClass) -> Mem {
+    pub(crate) fn allocation_cursor(class: SizeClass) -> Mem {
         Roots::ALLOCATION.offset(class.index() as i32 * Roots::RUN_SIZE)
     }
 

@@ -69,7 +69,7 @@ impl BaselineInfo {
     }
 
     /// The innermost `try` around a return address.
-    pub fn handler_for(&self, pc: u32) -> Option<HandlerEntry> {
+    pub(crate) fn handler_for(&self, pc: u32) -> Option<HandlerEntry> {
         let covering = self.handlers.iter().filter(|entry| entry.start < pc && pc <= entry.end);
         covering.min_by_key(|entry| entry.end - entry.start).copied()
     }

@@ -79,7 +79,7 @@ impl Code {
     }
 
     /// The calls that are under way just before `pc`, innermost first: more than one in inlined code.
-    pub fn stack_at(&self, pc: usize) -> Vec<StackEntry> {
+    pub(crate) fn stack_at(&self, pc: usize) -> Vec<StackEntry> {
         let decode =
             || self.records(Mask::POSITIONS).map(|record| (record.pc as u32, record.data as u32)).collect();
         let positions = self.positions.get_or_init(decode);

@@ -245,7 +245,7 @@ impl Runtime {
     }
 
     /// Discards the code, and makes each frame that is running it deoptimize when its call returns.
-    pub fn invalidate_code(&mut self, code: Gc<Code>, why: Invalidation) {
+    pub(crate) fn invalidate_code(&mut self, code: Gc<Code>, why: Invalidation) {
         let Some(info) = code.optimized().filter(|info| info.invalidation.borrow().is_none()) else { return };
         if !info.is_discarded.get() {
             self.compilers.clone().on_invalidation(self, code, &why);

@@ -144,7 +144,7 @@ impl Runtime {
     }
 
     /// The innermost `limit` calls of users' functions, leaving out those down to a call of `above`.
-    pub fn stack_trace(&self, limit: usize, above: Option<Gc<SharedFunction>>) -> StackTrace {
+    pub(crate) fn stack_trace(&self, limit: usize, above: Option<Gc<SharedFunction>>) -> StackTrace {
         let entries =
             || self.frames().flat_map(Frame::stack).filter(|entry| !entry.function.source.is_builtin);
         let marker = above.and_then(|shared| shared.ast().cloned());

@@ -48,7 +48,7 @@ impl FeedbackVector {
     pub const FEEDBACK: i32 = layout::fixed_item(1);
     pub const EXTRA: i32 = layout::fixed_item(2);
 
-    pub fn from_array(array: FixedArray) -> Option<FeedbackVector> {
+    pub(crate) fn from_array(array: FixedArray) -> Option<FeedbackVector> {
         array.items().last()?.as_native::<SharedFunction>()?.vector().filter(|vector| vector.0 == array)
     }
 
@@ -76,7 +76,7 @@ impl FeedbackVector {
         self.0.get(slot.0 as usize + 2)
     }
 
-    pub fn set_feedback(self, slot: Slot, feedback: impl Into<Value>) {
+    pub(crate) fn set_feedback(self, slot: Slot, feedback: impl Into<Value>) {
         self.0.set(slot.0 as usize + 1, feedback.into());
     }
 

@@ -36,7 +36,7 @@ impl JsFunction {
     }
 
     #[inline]
-    pub fn set_context(self, context: Value) {
+    pub(crate) fn set_context(self, context: Value) {
         self.value().write(layout::FUNCTION_CONTEXT, context);
     }
 }

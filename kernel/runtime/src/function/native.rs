@@ -47,7 +47,7 @@ impl Native {
     pub const BOUND: &str = "bound function";
 
     /// `floor`, `get size`, `[Symbol.iterator]`
-    pub fn property_name(&self) -> String {
+    pub(crate) fn property_name(&self) -> String {
         let (prefix, path) = self.name.split_at(self.name.find(' ').map_or(0, |space| space + 1));
         let start = path.find('[').or_else(|| path.rfind('.').map(|dot| dot + 1)).unwrap_or(0);
         format!("{prefix}{}", &path[start..])
@@ -123,7 +123,7 @@ impl Runtime {
     }
 
     /// Gives a class, or a native constructor, its `prototype`, and the prototype its `constructor`.
-    pub fn link_class(&mut self, constructor: JsFunction, prototype: JsObject) {
+    pub(crate) fn link_class(&mut self, constructor: JsFunction, prototype: JsObject) {
         self.make_watchable(constructor.object());
         self.make_prototype(prototype);
         self.set_prototype_property(constructor, prototype.value());

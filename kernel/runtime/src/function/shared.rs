@@ -197,7 +197,7 @@ impl Runtime {
     }
 
     /// The baseline code of a function written in JavaScript, which is compiled now if need be.
-    pub fn ensure_baseline(&mut self, shared: Gc<SharedFunction>) -> JsResult<Gc<Code>> {
+    pub(crate) fn ensure_baseline(&mut self, shared: Gc<SharedFunction>) -> JsResult<Gc<Code>> {
         if let Some(code) = shared.baseline.get() {
             return Ok(code);
         }

@@ -141,7 +141,7 @@ impl Runtime {
         array
     }
 
-    pub fn new_fixed_array(&mut self, length: usize, filler: Value) -> FixedArray {
+    pub(crate) fn new_fixed_array(&mut self, length: usize, filler: Value) -> FixedArray {
         FixedArray(self.allocate_filled(InstanceType::FixedArray, length, filler))
     }
 
@@ -153,7 +153,7 @@ impl Runtime {
     }
 
     /// Filled with holes.
-    pub fn new_double_array(&mut self, length: usize) -> DoubleArray {
+    pub(crate) fn new_double_array(&mut self, length: usize) -> DoubleArray {
         DoubleArray(self.allocate_filled(InstanceType::DoubleArray, length, layout::HOLE_NAN))
     }
 

@@ -20,9 +20,10 @@ pub use inspect::Pointee;
 pub use native::Gc;
 pub(crate) use oddball::Oddball;
 pub use rooted::{Rooted, RootedVec};
-pub use space::{SIZE_CLASS_WORDS, SizeClass};
+pub(crate) use space::{SIZE_CLASS_WORDS, SizeClass};
 pub use trace::{Trace, Tracer};
-pub use weak::{WeakList, WeakTable};
+pub(crate) use weak::WeakList;
+pub use weak::WeakTable;
 
 use crate::{JsResult, Runtime, Shape, Termination, Value, layout, platform};
 use space::Space;

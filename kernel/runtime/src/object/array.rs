@@ -95,7 +95,7 @@ impl Runtime {
     }
 
     /// An `arguments` object: a sloppy one if it is given a `callee`, else a strict one.
-    pub fn new_arguments_object(&mut self, items: &[Value], callee: Option<Value>) -> JsObject {
+    pub(crate) fn new_arguments_object(&mut self, items: &[Value], callee: Option<Value>) -> JsObject {
         let elements = self.fixed_array_of(items);
         let root = if callee.is_some() { Root::SloppyArgumentsShape } else { Root::StrictArgumentsShape };
         let arguments = self.new_object_of_shape(self.root_shape(root));

@@ -87,7 +87,7 @@ impl JsObject {
     }
 
     /// In ascending order.
-    pub fn own_indices(self) -> Vec<u32> {
+    pub(crate) fn own_indices(self) -> Vec<u32> {
         let mut indices: Vec<u32> = (0..self.dense_length() as u32).collect();
         indices.extend(
             (0..self.capacity()).filter(|&index| self.has_fast_element(index)).map(|index| index as u32),
@@ -290,7 +290,7 @@ impl Runtime {
     }
 
     /// Makes an element of a sloppy `arguments` object another name for a parameter's context slot.
-    pub fn alias_element(&mut self, arguments: JsObject, index: u32, context: Context, slot: u32) {
+    pub(crate) fn alias_element(&mut self, arguments: JsObject, index: u32, context: Context, slot: u32) {
         let value = self.fixed_array_of(&[context.value(), Value::smi(slot as i32)]).value();
         if let Some(sparse) = self.make_elements_sparse(arguments) {
             sparse

@@ -97,7 +97,7 @@ impl JsObject {
         self.0.slice(layout::SHAPE, self.shape().instance_words())
     }
 
-    /// One of the words that [`InstanceType::internal_slots`] counts. They start as `undefined`.
+    /// One of the words that `InstanceType::internal_slots` counts. They start as `undefined`.
     #[inline]
     pub fn internal(self, slot: usize) -> Value {
         assert!(slot < self.instance_type().internal_slots());

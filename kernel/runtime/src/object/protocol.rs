@@ -76,7 +76,12 @@ impl Runtime {
     }
 
     /// Looks the key up in `target`, and calls a getter on `receiver`.
-    pub fn get_with_receiver(&mut self, target: Value, key: PropertyKey, receiver: Value) -> JsResult<Value> {
+    pub(crate) fn get_with_receiver(
+        &mut self,
+        target: Value,
+        key: PropertyKey,
+        receiver: Value,
+    ) -> JsResult<Value> {
         let found = match (target.as_object(), key) {
             _ if target.is_nullish() => {
                 let target = describe_value(target);
@@ -132,7 +137,7 @@ impl Runtime {
     }
 
     /// Assigns as `super[key] = value` does: looks in `start`, stores in `receiver`, and tells if it did.
-    pub fn set_with_receiver(
+    pub(crate) fn set_with_receiver(
         &mut self,
         start: JsObject,
         key: PropertyKey,

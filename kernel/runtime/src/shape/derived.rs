@@ -45,7 +45,7 @@ impl Runtime {
     }
 
     /// The shape of an empty object of a type, with a prototype that is an object or `null`.
-    pub fn empty_shape(&mut self, instance_type: InstanceType, prototype: Value) -> Gc<Shape> {
+    pub(crate) fn empty_shape(&mut self, instance_type: InstanceType, prototype: Value) -> Gc<Shape> {
         // Room for the fields that such objects usually get.
         let capacity = match instance_type {
             InstanceType::Object => 4,

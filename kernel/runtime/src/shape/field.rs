@@ -85,7 +85,7 @@ impl Representation {
     }
 
     /// Every widening leaves existing objects valid as they are, so none is ever migrated.
-    pub fn widened_for(self, value: Value) -> Representation {
+    pub(crate) fn widened_for(self, value: Value) -> Representation {
         use Representation::*;
         match (self, Representation::of(value)) {
             (Smi, Smi) => Smi,

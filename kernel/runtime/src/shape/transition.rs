@@ -45,7 +45,7 @@ const MAX_KEYED_OUT_OF_OBJECT: usize = 12;
 const MAX_KEYED_DESCENDANTS: u16 = 2048;
 
 impl Shape {
-    pub fn find_transition(&self, transition: Transition) -> Option<Gc<Shape>> {
+    pub(crate) fn find_transition(&self, transition: Transition) -> Option<Gc<Shape>> {
         self.transitions.borrow().get(&transition).copied()
     }
 }
@@ -113,7 +113,7 @@ impl Runtime {
     }
 
     /// The shape with one more field, whose first value is `first`. `None` if a dictionary would do better.
-    pub fn shape_with_field(
+    pub(crate) fn shape_with_field(
         &mut self,
         shape: Gc<Shape>,
         name: Name,
@@ -198,7 +198,7 @@ impl Runtime {
     }
 
     /// The same shape with another kind of elements.
-    pub fn shape_with_elements(&mut self, shape: Gc<Shape>, kind: ElementsKind) -> Gc<Shape> {
+    pub(crate) fn shape_with_elements(&mut self, shape: Gc<Shape>, kind: ElementsKind) -> Gc<Shape> {
         self.shape_after(shape, Transition::Elements(kind))
     }
 }

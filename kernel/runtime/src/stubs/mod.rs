@@ -206,7 +206,7 @@ pub(crate) struct StubTable {
 }
 
 impl Runtime {
-    pub fn stub_address(&mut self, stub: Stub) -> u64 {
+    pub(crate) fn stub_address(&mut self, stub: Stub) -> u64 {
         if let Some(&address) = self.stubs.addresses.get(&stub) {
             return address;
         }
