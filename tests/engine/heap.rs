@@ -167,3 +167,18 @@ fn listing_more_keys_than_fit_stops_the_cell() {
         }
     });
 }
+
+#[test]
+fn the_engines_own_objects_have_names_for_views() {
+    manually(|lab| {
+        lab.run("var sparse = []; sparse[1e6] = 1; var given = (function () { return arguments; })()");
+        let rt = lab.0.runtime();
+        let [sparse, given] = ["sparse", "given"].map(|text| {
+            let name = rt.name(text);
+            rt.peek_global(name).unwrap().as_object().unwrap()
+        });
+        let elements = sparse.words()[(runtime::layout::OBJECT_ELEMENTS / runtime::layout::WORD) as usize];
+        assert_eq!(runtime::describe_value(elements), "sparse table of 1");
+        assert_eq!(runtime::describe_shape(given.shape().tree_root()), "{}");
+    });
+}

@@ -1,6 +1,7 @@
 //! Short names for values and shapes, for messages and views. Nothing here runs JavaScript or allocates on its heap.
 
 use crate::heap::Oddball;
+use crate::object::{Dictionary, SparseElements};
 use crate::{
     AllocationSite, Attributes, Code, DoubleArray, ElementsKind, FeedbackVector, Gc, Handler, InstanceType,
     JsObject, Name, PropertyCell, Shape, SharedFunction, Unpacked, Value, format_number,
@@ -45,6 +46,7 @@ pub fn describe_in_error(value: Value) -> String {
 fn describe_internal(value: Value) -> String {
     let markers = [
         (Oddball::Hole, "the hole"),
+        (Oddball::Transfer, "transfer marker"),
         (Oddball::Uninitialized, "uninitialized"),
         (Oddball::Premonomorphic, "premonomorphic"),
         (Oddball::Megamorphic, "megamorphic"),
@@ -68,14 +70,18 @@ fn describe_internal(value: Value) -> String {
             Some(_) => "feedback vector".into(),
             None => format!("fixed array of {}", array.length()),
         }
-    } else if value.as_native::<crate::object::Dictionary>().is_some() {
+    } else if value.as_native::<Dictionary>().is_some() {
         "hash table".into()
+    } else if let Some(sparse) = value.as_native::<SparseElements>() {
+        format!("sparse table of {}", sparse.borrow().len())
+    } else if let Some(bytes) = value.as_byte_array() {
+        format!("byte array of {}", bytes.length())
     } else if value.instance_type() == InstanceType::DoubleArray {
         format!("double array of {}", DoubleArray(value).length())
     } else if value.as_context().is_some() {
         "context".into()
     } else {
-        format!("{:?}", value.instance_type())
+        "internal data".into()
     }
 }
 
@@ -125,7 +131,7 @@ pub fn describe_shape(shape: Gc<Shape>) -> String {
     }
     if shape.is_dictionary() {
         text += "{dictionary}";
-    } else if !names.is_empty() || shape.instance_type == InstanceType::Object {
+    } else if !names.is_empty() || text.is_empty() || shape.instance_type == InstanceType::Object {
         text += &format!("{{{}}}", names.join(","));
     }
     if !shape.is_extensible() {

@@ -84,7 +84,7 @@ pub fn store(rt: &mut Runtime, array: JsObject, index: u64, value: Option<Value>
         None if rt.delete_property(array, key) => Ok(()),
         None => Err(rt.type_error(format!(
             "Cannot delete property '{key}' of {}",
-            runtime::describe_value(array.value())
+            runtime::describe_in_error(array.value())
         ))),
     }
 }

@@ -10,7 +10,7 @@ use crate::{
 };
 
 /// The elements of an object whose kind is `Dictionary`. A computed one aliases a slot of a context.
-pub(super) type SparseElements = RefCell<BTreeMap<u32, Property>>;
+pub(crate) type SparseElements = RefCell<BTreeMap<u32, Property>>;
 
 /// Sparse elements become flat again when there are this many, and no more than this many places for each.
 const MIN_COUNT_TO_FLATTEN: usize = 16;

@@ -17,6 +17,7 @@ mod typed;
 pub use allocation_site::AllocationSite;
 pub use define::Descriptor;
 pub(crate) use dictionary::Dictionary;
+pub(crate) use elements::SparseElements;
 
 use crate::value::handle;
 use crate::{Attributes, ElementsKind, FixedArray, Gc, InstanceType, Root, Runtime, Shape, Value, layout};
