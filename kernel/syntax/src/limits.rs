@@ -3,6 +3,7 @@
 //! The parser and both compilers recurse on the tree, and a native stack overflow cannot be caught. So one quick
 //! pass over rough tokens bounds the tree's depth first. A tree gets deeper with each open bracket, but also with each
 //! link of a chain such as `a + b + c`, `!!!x` or `else if`; a chain ends at a comma or at the end of its statement.
+//! In `(a + b) + c` a link lies above a bracket that has already closed, so a level also remembers its tallest operand.
 
 use crate::SyntaxError;
 use crate::ast::is_line_break;
@@ -26,6 +27,27 @@ struct Level {
     outside: usize,
     statement_links: usize,
     expression_links: usize,
+    /// The height of the tallest bracket that has closed in the current expression.
+    tallest_operand: usize,
+    /// The most that has stood on top of `outside`.
+    height: usize,
+    /// Each `do` that waits for its `while`.
+    open_dos: usize,
+}
+
+impl Level {
+    fn links(&self) -> usize {
+        self.statement_links + self.expression_links
+    }
+
+    fn end_expression(&mut self) {
+        (self.expression_links, self.tallest_operand) = (0, 0);
+    }
+
+    fn end_statement(&mut self) {
+        self.statement_links = 0;
+        self.end_expression();
+    }
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -65,12 +87,11 @@ pub(crate) fn check(text: &str) -> Result<(), SyntaxError> {
         let message = format!("The script is too large: the limit is {} MiB", MAX_SOURCE_BYTES >> 20);
         return Err(SyntaxError::new(message, 0..0));
     }
-    let (level, enclosing) = (Level::default(), Vec::new());
     let mut scanner = Scanner {
         text,
         at: 0,
-        level,
-        enclosing,
+        level: Level::default(),
+        enclosing: Vec::new(),
         parentheses: 0,
         after: After::Statement,
         on_new_line: false,
@@ -81,11 +102,13 @@ pub(crate) fn check(text: &str) -> Result<(), SyntaxError> {
     while scanner.at < text.len() {
         let start = scanner.at;
         scanner.token();
+        let level = &mut scanner.level;
+        level.height = level.height.max(level.links() + level.tallest_operand);
         let excess = if scanner.enclosing.len() > MAX_BRACKETS {
             format!("{MAX_BRACKETS} open brackets")
         } else if scanner.parentheses > MAX_PARENTHESES {
             format!("{MAX_PARENTHESES} open parentheses")
-        } else if scanner.chain() > MAX_CHAIN {
+        } else if scanner.level.outside + scanner.level.height > MAX_CHAIN {
             format!("{MAX_CHAIN} chained operators or statements")
         } else {
             continue;
@@ -97,8 +120,9 @@ pub(crate) fn check(text: &str) -> Result<(), SyntaxError> {
 }
 
 impl Scanner<'_> {
-    fn chain(&self) -> usize {
-        self.level.outside + self.level.statement_links + self.level.expression_links
+    /// Whether the next token starts a statement, provided that it is of a kind that cannot continue one.
+    fn is_between_statements(&self) -> bool {
+        self.after == After::Statement || self.after == After::Operand && self.on_new_line
     }
 
     fn next_character(&mut self) -> Option<char> {
@@ -120,6 +144,11 @@ impl Scanner<'_> {
         let start = self.at;
         let rest = &self.text[start..];
         let Some(character) = self.next_character() else { return };
+        let is_prefix = ["++", "--", "!", "~"].iter().any(|prefix| rest.starts_with(prefix));
+        if is_prefix && !rest.starts_with("!=") && self.is_between_statements() {
+            self.level.end_statement();
+            self.after = After::Operator;
+        }
         self.after = match character {
             _ if character.is_whitespace() || character == '\u{feff}' => {
                 self.on_new_line |= is_line_break(character);
@@ -128,6 +157,7 @@ impl Scanner<'_> {
             '/' | '<' if rest.starts_with("//") || rest.starts_with("<!--") => return self.skip_line(),
             '/' if rest.starts_with("/*") => {
                 self.at = start + rest[2..].find("*/").map_or(rest.len(), |end| end + 4);
+                self.on_new_line |= self.text[start..self.at].contains(is_line_break);
                 return;
             }
             '/' if self.after != After::Operand => self.quoted('/'),
@@ -142,7 +172,7 @@ impl Scanner<'_> {
             '{' => self.open(Opener::Brace),
             ')' | ']' | '}' => self.close(),
             ',' | ';' => {
-                self.level.expression_links = 0;
+                self.level.end_expression();
                 if character == ';' { After::Statement } else { After::Operator }
             }
             _ if is_word(character) => {
@@ -169,26 +199,36 @@ impl Scanner<'_> {
         if self.text[..start].ends_with('.') {
             return After::Operand;
         }
-        let continues = matches!(word, "else" | "catch" | "finally" | "in" | "instanceof");
-        let may_start_statement =
-            self.after == After::Statement || self.after == After::Operand && self.on_new_line;
-        if may_start_statement && !continues || word == "case" {
-            (self.level.statement_links, self.level.expression_links) = (0, 0);
+        let ends_do = word == "while" && self.level.open_dos > 0 && self.is_between_statements();
+        let continues = matches!(word, "else" | "catch" | "finally" | "in" | "instanceof" | "extends");
+        if self.is_between_statements() && !continues && !ends_do || word == "case" {
+            self.level.end_statement();
         }
         match word {
-            "if" | "for" | "while" | "with" | "do" => {
+            _ if ends_do => {
+                self.level.open_dos -= 1;
+                self.level.end_expression();
+                After::Operator
+            }
+            "do" => {
                 self.level.statement_links += 1;
-                if word == "do" { After::Operator } else { After::HeaderKeyword }
+                self.level.open_dos += 1;
+                After::Operator
+            }
+            "if" | "for" | "while" | "with" => {
+                self.level.statement_links += 1;
+                After::HeaderKeyword
             }
             "else" => {
-                self.level.expression_links = 0;
+                self.level.end_expression();
                 After::Operator
             }
             "new" | "typeof" | "void" | "delete" | "yield" | "await" | "in" | "instanceof" | "extends" => {
                 self.level.expression_links += 1;
                 After::Operator
             }
-            "return" | "throw" | "case" => After::Operator,
+            "return" | "throw" | "case" | "function" | "class" => After::Operator,
+            "of" if self.level.opener == Opener::Header && self.after != After::Operator => After::Operator,
             _ => After::Operand,
         }
     }
@@ -197,14 +237,17 @@ impl Scanner<'_> {
         // A call or an index is a link of a chain; a block is not.
         self.level.expression_links += usize::from(self.after == After::Operand && opener != Opener::Brace);
         self.parentheses += usize::from(opener == Opener::Parenthesis);
-        let inner = Level { opener, outside: self.chain() + 1, ..Level::default() };
+        let outside = self.level.outside + self.level.links() + 1;
+        let inner = Level { opener, outside, ..Level::default() };
         self.enclosing.push(std::mem::replace(&mut self.level, inner));
         After::Operator
     }
 
     fn close(&mut self) -> After {
         let Some(outer) = self.enclosing.pop() else { return After::Operand };
-        match std::mem::replace(&mut self.level, outer).opener {
+        let closed = std::mem::replace(&mut self.level, outer);
+        self.level.tallest_operand = self.level.tallest_operand.max(closed.height + 1);
+        match closed.opener {
             Opener::Brace => After::Statement,
             Opener::Square => After::Operand,
             Opener::Header => After::Operator,

@@ -3,7 +3,7 @@ use syntax::limits::{MAX_BRACKETS, MAX_CHAIN, MAX_PARENTHESES, MAX_SOURCE_BYTES,
 use crate::parse;
 
 /// Ways to make a tree deep: what opens a level, the middle, and what closes a level.
-const NESTINGS: [(&str, &str, &str); 20] = [
+const NESTINGS: [(&str, &str, &str); 21] = [
     ("(", "1", ")"),
     ("[", "1", "]"),
     ("{", "", "}"),
@@ -22,6 +22,7 @@ const NESTINGS: [(&str, &str, &str); 20] = [
     ("", "x", "?.y()"),
     ("if(x)\n", "x", ""),
     ("if(x)x,y;else ", "x", ""),
+    ("if(x)do;while(y);else ", "x", ""),
     ("for(x of y)", "x", ""),
     ("do ", ";", "while(x);"),
 ];
@@ -47,10 +48,32 @@ fn every_nesting_parses_up_to_the_limit_and_is_refused_beyond() {
 }
 
 #[test]
+fn chains_add_up_across_brackets() {
+    let chain = "+x".repeat(MAX_CHAIN / 3);
+    let arrows = "x=>".repeat(MAX_CHAIN / 3);
+    on_engine_stack(move || {
+        for (open, close) in [
+            ("[".to_owned(), format!("]{chain}")),
+            ("`${".into(), format!("}}`{chain}")),
+            (format!("{arrows}function\nf(){{"), "}".into()),
+        ] {
+            let nest = |depth| format!("{}x{}", open.repeat(depth), close.repeat(depth));
+            assert!(parse(&nest(2)).is_ok());
+            assert!(parse(&nest(4)).unwrap_err().message.contains("nested too deeply"));
+        }
+    });
+}
+
+#[test]
 fn long_but_flat_code_is_not_nested() {
     for piece in [
         "x = y + 1\n",
         "x++\n",
+        "++x\n",
+        "x++ /*\n*/ ",
+        "!function () {}()\n",
+        "do {} while (x)\n",
+        "for (x of /\\(/.exec(y));",
         "if (x) { y() }\n",
         "f(/[(]/, '(', `(`); // (\n",
         "function f() {}",
