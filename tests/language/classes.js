@@ -40,6 +40,13 @@ throws(TypeError, derive((Base) => class extends Base { constructor() { super();
 same(derive((Base) => class extends Base { constructor() { return [1]; } })(), [1]);
 same(derive((Base) => class extends Base { x = 1; constructor() { (() => super(...[]))(); } })(), { x: 1 });
 same(derive((Base) => class extends Base { x = 1; constructor(a) { if (a) super(); else super(); } })(), { x: 1 });
+const strings = (parts) => parts;
+class Either extends Object { site = strings`a`; constructor(a) { if (a) super(); else super(); } }
+same(new Either(true).site === new Either(false).site, true);
+const nested = "class extends Object { constructor(a) { if (a) super(); else super(); } inner = ";
+same(typeof new Function(`return ${nested.repeat(40)}1${"}".repeat(40)}`)(), "function");
+throws(TypeError, () => (class {})(), "Class constructors cannot be invoked without 'new'");
+throws(ReferenceError, () => class { [strictEvenHere = 1]() {} }, "strictEvenHere is not defined");
 
 const hidden = "outer";
 same(new (class { seen = [hidden, new.target]; constructor(hidden) {} })("parameter"), { seen: ["outer", undefined] });

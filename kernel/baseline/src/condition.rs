@@ -34,7 +34,7 @@ impl Compiler<'_> {
                 self.masm.bind(end);
             }
             ExprKind::Compare { op, left, right } => {
-                self.comparison(condition, *op, (left, right), Some(branch))
+                self.comparison(condition, *op, left, right, Some(branch))
             }
             ExprKind::ToBoolean(value) => self.truth_test(condition, value, Some(branch)),
             ExprKind::Is { test, value } => {

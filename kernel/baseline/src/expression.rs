@@ -44,12 +44,14 @@ impl Compiler<'_> {
                 self.value(value);
                 self.write(expr, variable);
             }
-            ExprKind::WriteGlobal { name, value, slot } => self.write_global(expr, name, value, *slot),
+            ExprKind::WriteGlobal { name, value, mode, slot } => {
+                self.write_global(expr, name, value, *mode, *slot)
+            }
             ExprKind::Set { object, name, value, mode, slot } => {
-                self.set(expr, (object, name), value, *mode, *slot)
+                self.set(expr, object, name, value, *mode, *slot)
             }
             ExprKind::SetKeyed { object, key, value, mode, slot } => {
-                self.set_keyed(expr, (object, key), value, *mode, *slot)
+                self.set_keyed(expr, object, key, value, *mode, *slot)
             }
             ExprKind::Unary { op, value } => {
                 self.value(value);
@@ -59,7 +61,7 @@ impl Compiler<'_> {
                 self.two_operands(left, right);
                 self.arithmetic(expr, *op);
             }
-            ExprKind::Compare { op, left, right } => self.comparison(expr, *op, (left, right), None),
+            ExprKind::Compare { op, left, right } => self.comparison(expr, *op, left, right, None),
             ExprKind::ToBoolean(value) => self.truth_test(expr, value, None),
             ExprKind::Is { .. } | ExprKind::Not(_) | ExprKind::And(..) | ExprKind::Or(..) => {
                 self.boolean(expr)

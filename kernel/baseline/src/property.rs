@@ -57,18 +57,18 @@ impl Compiler<'_> {
         self.pop(RAX);
     }
 
-    pub fn write_global(&mut self, expr: &Expr, name: &Text, value: &Expr, slot: Slot) {
+    pub fn write_global(&mut self, expr: &Expr, name: &Text, value: &Expr, mode: StoreMode, slot: Slot) {
         self.value(value);
         self.position(expr);
         self.load_name(name);
-        let mode = if self.function.is_strict { StoreMode::Strict } else { StoreMode::Sloppy };
         self.store(expr, Stub::StoreGlobal(mode), slot);
     }
 
     pub fn set(
         &mut self,
         expr: &Expr,
-        (object, name): (&Expr, &Text),
+        object: &Expr,
+        name: &Text,
         value: &Expr,
         mode: StoreMode,
         slot: Slot,
@@ -82,7 +82,8 @@ impl Compiler<'_> {
     pub fn set_keyed(
         &mut self,
         expr: &Expr,
-        (object, key): (&Expr, &Expr),
+        object: &Expr,
+        key: &Expr,
         value: &Expr,
         mode: StoreMode,
         slot: Slot,

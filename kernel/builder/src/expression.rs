@@ -100,9 +100,9 @@ impl Builder<'_> {
                 self.write_variable(expr, variable, value)
             }
             ExprKind::ReadGlobal { name, inside_typeof, .. } => self.read_global(expr, name, *inside_typeof),
-            ExprKind::WriteGlobal { name, value, .. } => {
+            ExprKind::WriteGlobal { name, value, mode, .. } => {
                 let [value] = self.operands(expr, [value])?;
-                self.write_global(expr, name, value)
+                self.write_global(expr, name, value, *mode)
             }
             ExprKind::GetKeyed { object, key, .. } => {
                 let [object, key] = self.operands(expr, [object, key])?;

@@ -185,12 +185,17 @@ impl Builder<'_> {
         self.emit(Op::StoreCell(cell), &[value]);
     }
 
-    pub(crate) fn write_global(&mut self, site: &Expr, name: &Text, value: ValueId) -> Flow<ValueId> {
+    pub(crate) fn write_global(
+        &mut self,
+        site: &Expr,
+        name: &Text,
+        value: ValueId,
+        mode: StoreMode,
+    ) -> Flow<ValueId> {
         self.require_feedback(site, DeoptReason::InsufficientTypeFeedbackForNamedAccess)?;
         match self.global_cell(site, name, true).filter(|&cell| Builder::can_store_in(cell)) {
             Some(cell) => self.store_cell(cell, value),
             None => {
-                let mode = if self.scope.ast.is_strict { StoreMode::Strict } else { StoreMode::Sloppy };
                 let name = self.rt.name_of_text(name);
                 self.store_generically(
                     site,

@@ -82,6 +82,7 @@ pub fn advice_for_missing_global(name: &str) -> Option<&'static str> {
         }
         "Proxy" | "Reflect" => Some("Cutaway does not support Proxy and Reflect"),
         "BigInt" | "BigInt64Array" | "BigUint64Array" => Some("Cutaway does not support BigInt"),
+        "eval" => Some("Cutaway does not support `eval`, but `new Function(...)` works"),
         "Intl" => Some("Cutaway does not support Intl"),
         _ => None,
     }

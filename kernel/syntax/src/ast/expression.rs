@@ -41,6 +41,7 @@ pub enum ExprKind {
     WriteGlobal {
         name: Text,
         value: Box<Expr>,
+        mode: StoreMode,
         slot: Slot,
     },
     /// `object.name`. With `this_value`, as in `super.name`, a getter is called on that instead.

@@ -41,22 +41,16 @@ pub struct Source {
 impl Source {
     /// A user's file or cell.
     pub fn new(name: impl Into<String>, text: impl Into<String>) -> Rc<Source> {
-        Rc::new(Source {
-            name: name.into(),
-            text: text.into(),
-            is_builtin: false,
-            line_starts: OnceCell::new(),
-        })
+        Source::shared(name.into(), text.into(), false)
     }
 
     /// A part of the standard library, which may call intrinsics.
     pub fn builtin(name: impl Into<String>, text: impl Into<String>) -> Rc<Source> {
-        Rc::new(Source {
-            name: name.into(),
-            text: text.into(),
-            is_builtin: true,
-            line_starts: OnceCell::new(),
-        })
+        Source::shared(name.into(), text.into(), true)
+    }
+
+    fn shared(name: String, text: String, is_builtin: bool) -> Rc<Source> {
+        Rc::new(Source { name, text, is_builtin, line_starts: OnceCell::new() })
     }
 
     pub fn slice(&self, span: Span) -> &str {
@@ -74,13 +68,6 @@ impl Source {
         let start = self.line_starts()[line as usize - 1] as usize;
         let end = self.text.floor_char_boundary(offset as usize);
         (line, self.text[start..end].chars().count() as u32 + 1)
-    }
-
-    /// The extent of a line, without its line break.
-    pub fn line_span(&self, line: u32) -> Span {
-        let start = self.line_starts()[line as usize - 1];
-        let rest = &self.text[start as usize..];
-        Span { start, end: start + rest.find(is_line_break).unwrap_or(rest.len()) as u32 }
     }
 
     fn line_starts(&self) -> &[u32] {

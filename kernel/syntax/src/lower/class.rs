@@ -4,12 +4,12 @@
 //! private symbol for each `#field`. Private methods are variables there too: an object that has them holds only a
 //! brand, which is one more private symbol.
 
-use std::cell::Cell;
 use std::rc::Rc;
 
 use oxc_ast::ast::{self as js, ClassElement, MethodDefinitionKind};
 use oxc_span::GetSpan;
 
+use super::constructor::has_one_super_call;
 use super::function::{Header, MethodOf, Naming};
 use super::{At, BindingId, BindingKind, Lowerer, ScopeId};
 use crate::ast::*;
@@ -33,9 +33,9 @@ pub struct ClassPlan<'a> {
     pub name: String,
     pub scope: ScopeId,
     pub instance: Side<'a>,
-    /// Holds a method that initializes the fields, for `super(...)` calls that do not have that code inline.
+    /// Holds a method that initializes the fields, unless the constructor has that code inline.
     pub initializer: BindingId,
-    pub super_calls: Cell<u32>,
+    pub has_one_super_call: bool,
 }
 
 /// The instances' or the static half of a class.
@@ -92,7 +92,8 @@ impl<'a> Lowerer<'a> {
         let (constructor, prototype, initializer) =
             (statics.home, instance.home, self.hidden(".initializer"));
         let (name, scope) = (naming.display_name(), self.scope);
-        let plan = Rc::new(ClassPlan { name, scope, instance, initializer, super_calls: Cell::new(0) });
+        let has_one_super_call = has_one_super_call(class);
+        let plan = Rc::new(ClassPlan { name, scope, instance, initializer, has_one_super_call });
 
         let closure = self.after_definition(own_name, |this| this.constructor(class, &plan, naming));
         body.push(self.initialize(constructor, closure, at).into());

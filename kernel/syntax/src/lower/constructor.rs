@@ -1,17 +1,48 @@
 //! Class constructors: the call check, `super(...)`, fields, and the result of a derived constructor.
 //!
 //! Field initializers are lowered into the constructor itself, so that building an object is straight-line code.
+//! Where that would take several copies, or `super(...)` stands in an arrow, they become a method instead.
 
 use std::rc::Rc;
 
 use oxc_ast::ast as js;
+use oxc_ast_visit::{Visit, walk};
+use oxc_syntax::scope::ScopeFlags;
 
 use super::call::Arguments;
 use super::class::ClassPlan;
-use super::function::{Header, Naming};
+use super::function::{ANONYMOUS, Header, Naming};
 use super::scope::Alias;
 use super::{At, BindingId, BindingKind, Lowerer};
 use crate::ast::*;
+
+fn written_constructor<'a>(class: &'a js::Class<'a>) -> Option<&'a js::Function<'a>> {
+    class.body.body.iter().find_map(|element| match element {
+        js::ClassElement::MethodDefinition(method) if method.kind.is_constructor() => Some(&*method.value),
+        _ => None,
+    })
+}
+
+/// Counts the `super(...)` calls of one constructor, those in its arrows included.
+struct SuperCalls(u32);
+
+impl<'a> Visit<'a> for SuperCalls {
+    fn visit_call_expression(&mut self, call: &js::CallExpression<'a>) {
+        self.0 += u32::from(call.callee.is_super());
+        walk::walk_call_expression(self, call);
+    }
+
+    fn visit_function(&mut self, _: &js::Function<'a>, _: ScopeFlags) {}
+}
+
+pub fn has_one_super_call<'a>(class: &'a js::Class<'a>) -> bool {
+    class.heritage.is_some()
+        && written_constructor(class).is_none_or(|constructor| {
+            let mut calls = SuperCalls(0);
+            walk::walk_function(&mut calls, constructor, ScopeFlags::Function);
+            calls.0 == 1
+        })
+}
 
 impl<'a> Lowerer<'a> {
     pub fn constructor(
@@ -28,11 +59,7 @@ impl<'a> Lowerer<'a> {
             class: Some(plan.clone()),
             ..Header::new(kind, naming, at)
         };
-        let written = class.body.body.iter().find_map(|element| match element {
-            js::ClassElement::MethodDefinition(method) if method.kind.is_constructor() => Some(&method.value),
-            _ => None,
-        });
-        if let Some(function) = written {
+        if let Some(function) = written_constructor(class) {
             return self.written_function(function, header);
         }
         self.closure(header, &[], |this, out| {
@@ -55,7 +82,10 @@ impl<'a> Lowerer<'a> {
             return Vec::new();
         };
         let is_called = at.is(TypeTest::Undefined, self.read_name("new.target", false, at));
-        let message = format!("Class constructor {} cannot be invoked without 'new'", plan.name);
+        let message = match plan.name.as_str() {
+            ANONYMOUS => "Class constructors cannot be invoked without 'new'".into(),
+            name => format!("Class constructor {name} cannot be invoked without 'new'"),
+        };
         let mut out = vec![at.when(is_called, at.type_error(&message))];
         if kind == FunctionKind::BaseConstructor {
             self.inline_fields(&plan, at, &mut out);
@@ -103,11 +133,10 @@ impl<'a> Lowerer<'a> {
         let new_target = self.read_name("new.target", false, keyword);
         let object = at.construct(parent, Some(new_target), arguments(self));
         let this = self.this();
-        let is_direct = self.function.kind == FunctionKind::DerivedConstructor;
-        let is_first = plan.super_calls.replace(plan.super_calls.get() + 1) == 0 && is_direct;
+        let is_sole = plan.has_one_super_call && self.function.kind == FunctionKind::DerivedConstructor;
         let was_initialized = std::mem::replace(&mut self.binding(this).is_initialized, true);
         let mut body = Vec::new();
-        if is_first && self.function.loop_depth == 0 {
+        if is_sole && self.function.loop_depth == 0 {
             body.push(self.write(this, object, at).into());
         } else {
             let scratch = self.scratch();
@@ -120,7 +149,7 @@ impl<'a> Lowerer<'a> {
             body.push(at.unless(at.is(TypeTest::Hole, self.read(this, at)), twice));
             body.push(self.write(this, at.read(scratch), at).into());
         }
-        if is_first {
+        if is_sole {
             self.inline_fields(&plan, at, &mut body);
         } else if !plan.instance.is_empty() {
             body.push(at.call(self.read(this, at), self.read(plan.initializer, at), Vec::new()).into());

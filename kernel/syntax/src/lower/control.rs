@@ -5,7 +5,8 @@
 
 use oxc_ast::ast as js;
 
-use super::{At, BindingId, Lowerer};
+use super::pattern::Pattern;
+use super::{At, BindingId, BindingKind, Lowerer};
 use crate::ast::*;
 
 /// A statement that encloses the one being lowered.
@@ -76,7 +77,9 @@ impl<'a> Lowerer<'a> {
     /// Lowers the inside of a statement that can be jumped out of. Also tells whether anything breaks to it.
     pub fn inside_target<T>(
         &mut self,
-        (label, kind, names): (Label, TargetKind, Vec<&'a str>),
+        label: Label,
+        kind: TargetKind,
+        names: Vec<&'a str>,
         lower: impl FnOnce(&mut Self) -> T,
     ) -> (T, bool) {
         let loops = u32::from(kind == TargetKind::Loop);
@@ -176,9 +179,9 @@ impl<'a> Lowerer<'a> {
         let mut handler = Vec::new();
         if let Some(parameter) = &clause.param {
             for name in parameter.pattern.get_binding_identifiers() {
-                self.declare(name.name.as_str(), super::BindingKind::Let);
+                self.declare(name.name.as_str(), BindingKind::Let);
             }
-            let pattern = super::pattern::Pattern::of_binding(&parameter.pattern, true);
+            let pattern = Pattern::of_binding(&parameter.pattern, true);
             handler.push(self.bind(&pattern, At::of(parameter).read(exception)));
         }
         handler.push(self.block(&clause.body.body, at));

@@ -64,6 +64,9 @@ impl FunctionState<'_> {
     }
 }
 
+/// What views call a function for which no name can be inferred.
+pub const ANONYMOUS: &str = "(anonymous)";
+
 /// What to call a function that has no name of its own.
 #[derive(Default)]
 pub struct Naming {
@@ -102,7 +105,7 @@ impl Naming {
     pub fn display_name(&self) -> String {
         match &self.display {
             Some(display) => display.clone(),
-            None if self.name.0.is_empty() => "(anonymous)".into(),
+            None if self.name.0.is_empty() => ANONYMOUS.into(),
             None => self.name.to_string(),
         }
     }
@@ -231,7 +234,8 @@ impl<'a> Lowerer<'a> {
     /// An async function can be defined, and is refused when it is called.
     fn async_function(&mut self, header: Header<'a>) -> Expr {
         let refusal = header.at.refuse("async functions");
-        self.closure(Header { kind: FunctionKind::Method, ..header }, &[], |_, out| out.push(refusal.into()))
+        let kind = if header.kind == FunctionKind::Arrow { header.kind } else { FunctionKind::Method };
+        self.closure(Header { kind, ..header }, &[], |_, out| out.push(refusal.into()))
     }
 
     /// Lowers a function whose body declares what `statements` do, and is lowered by `lower`.

@@ -8,6 +8,7 @@ use oxc_ast::ast as js;
 use super::control::TargetKind;
 use super::hoist::loop_declaration;
 use super::pattern::Pattern;
+use super::statement::refuse_using;
 use super::{At, BindingId, Lowerer};
 use crate::ast::*;
 
@@ -84,9 +85,9 @@ impl<'a> Lowerer<'a> {
         out.push(at.assign(index, at.number(0)));
 
         let label = self.new_label();
-        let target = (label, TargetKind::Loop, names);
-        let (body, _) =
-            self.inside_target(target, |this| this.iteration(&statement.left, key, &statement.body));
+        let (body, _) = self.inside_target(label, TargetKind::Loop, names, |this| {
+            this.iteration(&statement.left, key, &statement.body)
+        });
         let next_key = at.assign(key, at.get_keyed(at.read(keys), at.read(index)));
         let is_still_there =
             at.intrinsic(Intrinsic::ForInHas, [at.read(object), at.read(shape), at.read(key)]);
@@ -105,6 +106,7 @@ impl<'a> Lowerer<'a> {
         statement: &'a js::ForOfStatement<'a>,
         out: &mut Vec<Stmt>,
     ) {
+        out.extend(loop_declaration(&statement.left).and_then(refuse_using));
         let (whole, at) = (At::of(statement), At::of(&statement.right));
         let [iterable, fast, index, iterator, next, item, exception] =
             [".iterable", ".fast", ".index", ".iterator", ".next", ".item", ".exception"]
@@ -117,8 +119,9 @@ impl<'a> Lowerer<'a> {
 
         let label = self.new_label();
         let ((body, has_break), cleanup) = self.inside_cleanup(label, |this| {
-            let target = (label, TargetKind::Loop, names);
-            this.inside_target(target, |this| this.iteration(&statement.left, item, &statement.body))
+            this.inside_target(label, TargetKind::Loop, names, |this| {
+                this.iteration(&statement.left, item, &statement.body)
+            })
         });
         // Leaving the loop early closes the iterator. Running out of items jumps past that.
         let ends_early = has_break || cleanup.has_jumps();

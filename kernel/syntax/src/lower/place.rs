@@ -128,15 +128,14 @@ impl<'a> Lowerer<'a> {
         (Some(first.into()), again)
     }
 
+    pub fn assignment_mode(&self) -> StoreMode {
+        if self.is_strict { StoreMode::Strict } else { StoreMode::Sloppy }
+    }
+
     pub fn store(&mut self, place: Place<'a>, value: Expr, at: At) -> Expr {
         match place {
             Place::Name(name) => self.assign_name(name, value, at),
-            Place::Property { object, key } => at.set_property(
-                object,
-                key,
-                value,
-                if self.is_strict { StoreMode::Strict } else { StoreMode::Sloppy },
-            ),
+            Place::Property { object, key } => at.set_property(object, key, value, self.assignment_mode()),
             Place::Private { object, name } => self.store_private(object, name, value, at),
             Place::Super { object, key } => {
                 let (this, again) = self.keep_receiver(object);

@@ -266,7 +266,8 @@ impl<'a> Lowerer<'a> {
     }
 
     pub fn write_global(&mut self, name: &'a str, value: Expr, at: At) -> Expr {
-        at.expr(ExprKind::WriteGlobal { name: self.text(name), value: value.into(), slot: Slot(0) })
+        let (name, mode) = (self.text(name), self.assignment_mode());
+        at.expr(ExprKind::WriteGlobal { name, value: value.into(), mode, slot: Slot(0) })
     }
 
     pub fn initialize_name(&mut self, name: &'a str, value: Expr, at: At) -> Expr {

@@ -8,6 +8,12 @@ use super::pattern::Pattern;
 use super::{At, BindingKind, Lowerer};
 use crate::ast::*;
 
+pub fn refuse_using(declaration: &js::VariableDeclaration) -> Option<Stmt> {
+    use js::VariableDeclarationKind::{AwaitUsing, Using};
+    matches!(declaration.kind, Using | AwaitUsing)
+        .then(|| At::of(declaration).refuse("`using` declarations").into())
+}
+
 impl<'a> Lowerer<'a> {
     pub fn statements(&mut self, statements: &'a [Statement<'a>], out: &mut Vec<Stmt>) {
         statements.iter().for_each(|statement| self.statement(statement, Vec::new(), out));
@@ -51,8 +57,9 @@ impl<'a> Lowerer<'a> {
             Statement::ForOfStatement(it) => self.for_of(names, it, out),
             _ if !names.is_empty() => {
                 let (label, mut body) = (self.new_label(), Vec::new());
-                let target = (label, TargetKind::Labelled, names);
-                self.inside_target(target, |this| this.statement(statement, Vec::new(), &mut body));
+                self.inside_target(label, TargetKind::Labelled, names, |this| {
+                    this.statement(statement, Vec::new(), &mut body)
+                });
                 out.push(at.labelled(label, body));
             }
             Statement::IfStatement(it) => out.push(self.if_statement(it)),
@@ -105,11 +112,10 @@ impl<'a> Lowerer<'a> {
     }
 
     pub fn variables(&mut self, declaration: &'a js::VariableDeclaration<'a>, out: &mut Vec<Stmt>) {
-        use js::VariableDeclarationKind::*;
-        if matches!(declaration.kind, Using | AwaitUsing) {
-            return out.push(At::of(declaration).refuse("`using` declarations").into());
+        if let Some(refusal) = refuse_using(declaration) {
+            return out.push(refusal);
         }
-        let is_lexical = declaration.kind != Var;
+        let is_lexical = !declaration.kind.is_var();
         for declarator in &declaration.declarations {
             let at = At::of(declarator);
             let name = declarator.id.get_binding_identifier().map(|name| name.name.as_str());
@@ -148,7 +154,7 @@ impl<'a> Lowerer<'a> {
             let body = this.body(body);
             at.repeat(label, test, body, Vec::from_iter(update.map(|update| this.effect(update))))
         };
-        self.inside_target((label, TargetKind::Loop, names), lower).0
+        self.inside_target(label, TargetKind::Loop, names, lower).0
     }
 
     fn do_while(&mut self, names: Vec<&'a str>, statement: &'a js::DoWhileStatement<'a>) -> Stmt {
@@ -158,7 +164,7 @@ impl<'a> Lowerer<'a> {
             let exit = at.unless(this.condition(&statement.test), at.leave(label));
             At::of(statement).repeat(label, None, body, vec![exit])
         };
-        self.inside_target((label, TargetKind::Loop, names), lower).0
+        self.inside_target(label, TargetKind::Loop, names, lower).0
     }
 
     fn for_loop(&mut self, names: Vec<&'a str>, statement: &'a js::ForStatement<'a>, out: &mut Vec<Stmt>) {
@@ -219,7 +225,7 @@ impl<'a> Lowerer<'a> {
         let mut body = Vec::new();
         self.hoist_functions(statements, &mut body);
         let label = self.new_label();
-        let (cases, _) = self.inside_target((label, TargetKind::Switch, Vec::new()), |this| {
+        let (cases, _) = self.inside_target(label, TargetKind::Switch, Vec::new(), |this| {
             statement.cases.iter().map(|case| this.case(case, &value)).collect()
         });
         body.push(at.stmt(StmtKind::Switch { label, cases }));

@@ -33,12 +33,16 @@ fn a_redeclaration_points_at_the_second_name() {
 fn a_missing_feature_is_refused_only_when_it_is_reached() {
     for (text, feature) in [
         ("async function f() { await 1 }", "async functions"),
+        ("class A { constructor() { const f = async () => 1 } }", "async functions"),
+        ("function f() { for (using x of y); }", "`using`"),
         ("function f() { with ({}) {} }", "`with`"),
         ("function f() { eval('1') }", "direct `eval`"),
         ("function f() { return 1n }", "BigInt"),
         ("function f() { import('fs') }", "`import`"),
     ] {
-        assert!(tree(text).contains("Intrinsic Refuse") && tree(text).contains(feature), "{text}");
+        let tree = tree(text);
+        assert!(tree.contains("Intrinsic Refuse") && tree.contains(feature), "{text}");
+        assert!(!tree.contains("ThrowTypeError"), "{text}");
     }
 }
 
@@ -46,5 +50,5 @@ fn a_missing_feature_is_refused_only_when_it_is_reached() {
 fn lines_end_in_any_style_and_columns_count_characters() {
     let source = Source::new("test.js", "a\r\nπ = x\rb\n");
     assert_eq!(source.line_and_column(source.text.find('x').unwrap() as u32), (2, 5));
-    assert_eq!([1, 2, 3, 4].map(|line| source.slice(source.line_span(line))), ["a", "π = x", "b", ""]);
+    assert_eq!(source.line_and_column(source.text.find('b').unwrap() as u32), (3, 1));
 }
