@@ -18,7 +18,28 @@ pub enum Arguments {
     Forwarded,
 }
 
+/// What a call calls, and on what.
+struct Callee {
+    receiver: Expr,
+    function: Expr,
+    /// Evaluating `function` is what finds the receiver, so it must run first. Otherwise they run in order, and a
+    /// method is looked up on the receiver that waits on the operand stack.
+    finds_receiver: bool,
+}
+
 const MAX_LISTED_ARGUMENTS: usize = 1000;
+
+/// The `list` of `f.apply(o, list)` or `slice.call(list)`: the two idioms by which old code hands on `arguments`.
+fn only_read_argument<'a>(call: &'a js::CallExpression<'a>) -> Option<&'a Expression<'a>> {
+    let Expression::StaticMemberExpression(member) = &call.callee else { return None };
+    let method = member.object.as_member_expression().and_then(|method| method.static_property_name());
+    let position = match member.property.name.as_str() {
+        "apply" => 1,
+        "call" if method == Some("slice") => 0,
+        _ => return None,
+    };
+    call.arguments.get(position)?.as_expression()
+}
 
 impl At {
     /// `rest`, unless a guard cuts the chain short.
@@ -135,6 +156,9 @@ impl<'a> Lowerer<'a> {
         if let Some(special) = self.special_call(call, at) {
             return special;
         }
+        if let Some(passed) = only_read_argument(call) {
+            self.note_read_only_use(passed);
+        }
         self.invoke(&call.callee, call.optional, guards, at, |this| this.arguments(&call.arguments, at))
     }
 
@@ -146,33 +170,32 @@ impl<'a> Lowerer<'a> {
         at: At,
         arguments: impl FnOnce(&mut Self) -> Arguments,
     ) -> Expr {
-        let (receiver, mut callee, comes_first) = self.callee(callee, is_optional, guards);
+        let Callee { receiver, mut function, finds_receiver } = self.callee(callee, is_optional, guards);
         let mut before = Vec::new();
         if is_optional {
-            callee = self.guard(callee, guards);
-        } else if comes_first {
-            let (evaluate, again) = callee.kept_in(self.temporary(".callee"));
+            function = self.guard(function, guards);
+        } else if finds_receiver {
+            let (evaluate, again) = function.kept_in(self.temporary(".callee"));
             before.push(evaluate.into());
-            callee = again;
+            function = again;
         }
-        at.after(before, at.call_with(receiver, callee, arguments(self)))
+        at.after(before, at.call_with(receiver, function, arguments(self)))
     }
 
-    /// The receiver and callee of a call, and whether the callee must be evaluated first because that finds the
-    /// receiver. A plain call evaluates them in order, and the callee takes the receiver from the operand stack.
     fn callee(
         &mut self,
         callee: &'a Expression<'a>,
         is_optional: bool,
         guards: &mut Vec<Condition>,
-    ) -> (Expr, Expr, bool) {
+    ) -> Callee {
         // In `(a?.b)()` the chain ends at the parenthesis, and yet `a` is the receiver.
         let (member, is_own_chain) = match callee {
             Expression::ChainExpression(chain) => (chain.expression.as_member_expression(), true),
             _ => (callee.as_member_expression(), false),
         };
         let Some(member) = member else {
-            return (At::of(callee).start().undefined(), self.link(callee, guards), false);
+            let receiver = At::of(callee).start().undefined();
+            return Callee { receiver, function: self.link(callee, guards), finds_receiver: false };
         };
         self.function.node_count += 1;
         let (at, mut own_guards) = (self.at_member(member), Vec::new());
@@ -184,9 +207,10 @@ impl<'a> Lowerer<'a> {
         } else if is_optional || is_own_chain {
             let (evaluate, receiver) = object.kept_in(self.temporary(".receiver"));
             *slot = evaluate;
-            return (receiver, at.guarded(own_guards, at.undefined(), self.load(place, at)), true);
+            let function = at.guarded(own_guards, at.undefined(), self.load(place, at));
+            return Callee { receiver, function, finds_receiver: true };
         }
-        (object, self.load(place, at), false)
+        Callee { receiver: object, function: self.load(place, at), finds_receiver: false }
     }
 
     /// Calls that only look like calls.
@@ -202,17 +226,6 @@ impl<'a> Lowerer<'a> {
             }
             Expression::Identifier(name) if self.source.is_builtin => {
                 self.intrinsic_call(name.name.as_str().strip_prefix('$')?, &call.arguments, at)
-            }
-            Expression::StaticMemberExpression(member) => {
-                let slices = member.object.as_member_expression().and_then(|it| it.static_property_name())
-                    == Some("slice");
-                let passed = match member.property.name.as_str() {
-                    "apply" => call.arguments.get(1),
-                    "call" if slices => call.arguments.first(),
-                    _ => None,
-                };
-                self.note_read_only_use(passed?.as_expression()?);
-                None
             }
             _ => None,
         }

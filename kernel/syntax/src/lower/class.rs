@@ -10,7 +10,8 @@ use oxc_ast::ast::{self as js, ClassElement, MethodDefinitionKind};
 use oxc_span::GetSpan;
 
 use super::constructor::has_one_super_call;
-use super::function::{Header, MethodOf, Naming};
+use super::function::{Header, MethodOf};
+use super::naming::Naming;
 use super::{At, BindingId, BindingKind, Lowerer, ScopeId};
 use crate::ast::*;
 
@@ -135,10 +136,8 @@ impl<'a> Lowerer<'a> {
         at: At,
         out: &mut Vec<Stmt>,
     ) -> BindingId {
-        out.push(
-            self.initialize(variable, at.intrinsic(Intrinsic::NewPrivateName, [at.string(description)]), at)
-                .into(),
-        );
+        let symbol = at.intrinsic(Intrinsic::NewPrivateName, [at.string(description)]);
+        out.push(self.initialize(variable, symbol, at).into());
         variable
     }
 
@@ -252,14 +251,14 @@ impl<'a> Lowerer<'a> {
             PrivateKind::Method(variable) => Some(variable),
             PrivateKind::Field => None,
         });
-        let (object, hidden) = (at.start().read(home), at.start().boolean(false));
+        let (object, is_enumerable) = (at.start().read(home), at.start().boolean(false));
         let definition = match (variable, method.kind) {
             (Some(variable), _) => self.initialize(variable, function, at),
             (None, MethodDefinitionKind::Get) => {
-                at.intrinsic(Intrinsic::DefineGetter, [object, key, function, hidden])
+                at.intrinsic(Intrinsic::DefineGetter, [object, key, function, is_enumerable])
             }
             (None, MethodDefinitionKind::Set) => {
-                at.intrinsic(Intrinsic::DefineSetter, [object, key, function, hidden])
+                at.intrinsic(Intrinsic::DefineSetter, [object, key, function, is_enumerable])
             }
             (None, _) => at.intrinsic(Intrinsic::DefineMethod, [object, key, function]),
         };

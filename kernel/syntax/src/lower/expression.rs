@@ -6,8 +6,8 @@ use oxc_ast::ast::{self as js, Expression};
 use oxc_span::GetSpan;
 use oxc_syntax::operator::{BinaryOperator, LogicalOperator, UnaryOperator};
 
-use super::function::Naming;
 use super::literal::decode;
+use super::naming::Naming;
 use super::{At, Lowerer};
 use crate::ast::*;
 

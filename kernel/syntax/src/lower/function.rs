@@ -1,4 +1,4 @@
-//! Functions: their implicit variables, their parameters, and the code that sets these up.
+//! Functions and scripts: a body, and in front of it the code that sets up its parameters and implicit variables.
 //!
 //! The set-up is written last, when it is known what the body uses. So a function that never mentions `this` or
 //! `arguments` pays nothing for them, and a parameter that no closure captures stays where the caller put it.
@@ -10,8 +10,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::class::ClassPlan;
 use super::control::Enclosing;
+use super::literal::decode;
+use super::naming::Naming;
 use super::parameter::Parameters;
-use super::scope::Alias;
 use super::{At, BindingId, BindingKind, Lowerer, ScopeId};
 use crate::ast::*;
 
@@ -64,53 +65,6 @@ impl FunctionState<'_> {
     }
 }
 
-/// What views call a function for which no name can be inferred.
-pub const ANONYMOUS: &str = "(anonymous)";
-
-/// What to call a function that has no name of its own.
-#[derive(Default)]
-pub struct Naming {
-    pub name: Text,
-    /// What views call it, if that is not `name`.
-    pub display: Option<String>,
-    /// A key that is known only at run time, and what to put in front of it.
-    pub computed: Option<(Expr, &'static str)>,
-}
-
-impl Naming {
-    pub fn plain(name: &str) -> Naming {
-        Naming { name: name.into(), ..Naming::default() }
-    }
-
-    /// A function assigned to a member stays anonymous, but views can call it by that path.
-    pub fn displayed(path: &str) -> Naming {
-        let is_path = path.chars().all(|character| character.is_alphanumeric() || "._$#".contains(character));
-        let display = is_path.then(|| path.trim_start_matches("this.").replace(".prototype.", "."));
-        Naming { display, ..Naming::default() }
-    }
-
-    /// `key` is a constant or a variable; `prefix` is `get `, `set ` or empty.
-    pub fn after_key(key: &Expr, prefix: &'static str) -> Naming {
-        let name = match &key.kind {
-            ExprKind::Literal(Literal::String(name)) => name.clone(),
-            ExprKind::Literal(number) => Text::from(&*number.to_string()),
-            _ => return Naming { computed: key.copy().map(|key| (key, prefix)), ..Naming::default() },
-        };
-        Naming {
-            name: Text(prefix.encode_utf16().chain(name.0.iter().copied()).collect()),
-            ..Naming::default()
-        }
-    }
-
-    pub fn display_name(&self) -> String {
-        match &self.display {
-            Some(display) => display.clone(),
-            None if self.name.0.is_empty() => ANONYMOUS.into(),
-            None => self.name.to_string(),
-        }
-    }
-}
-
 /// What a method has besides its function.
 pub struct MethodOf {
     /// The object whose prototype `super` means.
@@ -147,14 +101,6 @@ impl<'a> Header<'a> {
     }
 }
 
-/// The variables that a function has without declaring them, each with where its value comes from.
-struct Implicit {
-    aliases: Vec<(BindingId, Alias)>,
-    this: Option<BindingId>,
-    new_target: Option<BindingId>,
-    arguments: Option<BindingId>,
-}
-
 impl<'a> Lowerer<'a> {
     pub fn script_function(&mut self, program: &'a js::Program<'a>, at: At) -> Function {
         let this = self.declare("this", BindingKind::Preset);
@@ -165,13 +111,11 @@ impl<'a> Lowerer<'a> {
         let has_value = |statement: &js::Statement| {
             !statement.is_declaration() && !matches!(statement, js::Statement::EmptyStatement(_))
         };
+        // The value of a script is that of its last statement that has one, or else of its last directive.
         let last = program.body.iter().rposition(has_value);
         if let (None, Some(directive)) = (last, program.directives.last()) {
             let text = &directive.expression;
-            body.push(at.assign(
-                result,
-                at.string(super::literal::decode(text.value.as_str(), text.lone_surrogates)),
-            ));
+            body.push(at.assign(result, at.string(decode(text.value.as_str(), text.lone_surrogates))));
         }
         for (index, statement) in program.body.iter().enumerate() {
             self.function.completion = (Some(index) == last).then_some(result);
@@ -341,81 +285,5 @@ impl<'a> Lowerer<'a> {
             }
             None => at.stmt(StmtKind::Return(value)),
         }
-    }
-
-    fn declare_implicit(&mut self, header: &Header<'a>) -> Implicit {
-        let mut implicit = Implicit { aliases: Vec::new(), this: None, new_target: None, arguments: None };
-        if let Some(name) = header.own_name {
-            implicit.aliases.push((self.declare(name, BindingKind::FunctionName), Alias::ThisFunction));
-        }
-        if header.kind == FunctionKind::Arrow {
-            return implicit;
-        }
-        if let Some(home) = header.home {
-            self.current_scope().names.insert(".home", home);
-        }
-        implicit.arguments = Some(self.declare("arguments", BindingKind::Preset));
-        if header.kind == FunctionKind::DerivedConstructor {
-            self.declare("this", BindingKind::Let);
-            implicit.aliases.push((self.declare(".function", BindingKind::Preset), Alias::ThisFunction));
-        } else if self.is_strict {
-            implicit.aliases.push((self.declare("this", BindingKind::Preset), Alias::This));
-        } else {
-            implicit.this = Some(self.declare("this", BindingKind::Preset));
-        }
-        let new_target = self.declare("new.target", BindingKind::Preset);
-        match header.kind {
-            FunctionKind::Method | FunctionKind::Generator => {
-                implicit.aliases.push((new_target, Alias::Undefined))
-            }
-            _ => implicit.new_target = Some(new_target),
-        }
-        if header.kind == FunctionKind::Generator {
-            self.function.generator = Some(self.hidden(".generator"));
-        }
-        implicit
-    }
-
-    fn coerce_this(&mut self, this: BindingId, at: At) -> Option<Stmt> {
-        let value = at.intrinsic(Intrinsic::CoerceThis, [at.expr(ExprKind::This)]);
-        (self.binding(this).uses > 0).then(|| self.initialize(this, value, at).into())
-    }
-
-    /// Whether a variable can stay where the caller left it. A generator's frame comes back with only its locals.
-    pub fn can_alias(&mut self, id: BindingId) -> bool {
-        self.function.generator.is_none() && self.binding(id).slot.is_none() && !self.binding(id).is_checked
-    }
-
-    /// Makes a variable stand for `alias`, or else gives the statement that copies the value into it.
-    pub fn alias_or_copy(&mut self, id: BindingId, alias: Alias, at: At) -> Option<Stmt> {
-        if self.can_alias(id) || self.binding(id).uses == 0 {
-            self.binding(id).alias = Some(alias);
-            return None;
-        }
-        let original = self.original(id, alias);
-        Some(self.initialize(id, at.read(original), at).into())
-    }
-
-    /// The value that the caller passed for a variable which lives elsewhere.
-    pub fn original(&mut self, id: BindingId, alias: Alias) -> BindingId {
-        let original = self.hidden("");
-        self.binding(original).name = self.binding(id).name.clone();
-        self.binding(original).alias = Some(alias);
-        original
-    }
-
-    fn set_up_implicit(&mut self, implicit: &mut Implicit, parameters: &Parameters<'a>, at: At) -> Vec<Stmt> {
-        let mut out = Vec::new();
-        out.extend(implicit.this.and_then(|this| self.coerce_this(this, at)));
-        out.extend(implicit.aliases.iter().filter_map(|&(id, alias)| self.alias_or_copy(id, alias, at)));
-        implicit.new_target = implicit.new_target.filter(|&id| self.binding(id).uses > 0);
-        if let Some(captured) = implicit.new_target.filter(|&id| self.binding(id).slot.is_some()) {
-            let local = *implicit.new_target.insert(self.hidden("new.target"));
-            out.push(self.initialize(captured, at.read(local), at).into());
-        }
-        if let Some(arguments) = implicit.arguments.filter(|&id| self.binding(id).uses > 0) {
-            self.set_up_arguments(arguments, parameters, at, &mut out);
-        }
-        out
     }
 }

@@ -3,14 +3,14 @@
 use oxc_ast::ast::{self as js, Statement};
 use rustc_hash::FxHashSet;
 
-use super::function::Naming;
+use super::naming::Naming;
 use super::{At, BindingKind, Lowerer, ScopeId};
 use crate::ast::{Declaration, DeclarationKind, Stmt};
 
 type Name<'a> = &'a js::BindingIdentifier<'a>;
 
 /// The function that a statement declares, under any number of labels.
-pub fn declared_function<'a>(statement: &'a Statement<'a>) -> Option<(Name<'a>, &'a js::Function<'a>)> {
+fn declared_function<'a>(statement: &'a Statement<'a>) -> Option<(Name<'a>, &'a js::Function<'a>)> {
     match statement {
         Statement::FunctionDeclaration(function) => Some((function.id.as_ref()?, function)),
         Statement::LabeledStatement(labelled) => declared_function(&labelled.body),
@@ -44,6 +44,7 @@ fn lexical_names<'a>(statement: &'a Statement<'a>) -> Vec<(Name<'a>, Declaration
 }
 
 /// Finds a function's `var`s, in blocks at any depth.
+#[derive(Default)]
 struct VarFinder<'a> {
     is_strict: bool,
     vars: Vec<Name<'a>>,
@@ -173,8 +174,7 @@ impl<'a> Lowerer<'a> {
     /// Declares all the names of a function's or script's body.
     pub fn declare_body(&mut self, statements: &'a [Statement<'a>], parameters: &[Name<'a>]) {
         self.declare_lexicals(statements.iter());
-        let (vars, block_functions, taken) = Default::default();
-        let mut finder = VarFinder { is_strict: self.is_strict, vars, block_functions, taken };
+        let mut finder = VarFinder { is_strict: self.is_strict, ..VarFinder::default() };
         let lexicals =
             statements.iter().flat_map(lexical_names).filter(|(_, kind)| *kind != DeclarationKind::Function);
         finder.within(lexicals.map(|(name, _)| name).chain(parameters.iter().copied()), |finder| {

@@ -3,11 +3,14 @@
 //! The plain start of a literal is one node, which the compilers allocate in one go. Whatever follows a spread, a
 //! computed key or an accessor is added piece by piece, and so is the tail of a literal too long for the operand stack.
 
+use std::iter::Peekable;
+
 use oxc_ast::ast::{self as js, Expression};
 use rustc_hash::FxHashSet;
 
 use super::call::Arguments;
-use super::function::{MethodOf, Naming};
+use super::function::MethodOf;
+use super::naming::Naming;
 use super::{At, BindingKind, Lowerer, ScopeId};
 use crate::ast::*;
 
@@ -55,42 +58,38 @@ impl<'a> Lowerer<'a> {
 
     pub fn array_of(&mut self, items: impl Iterator<Item = Item<'a>>, at: At) -> Expr {
         let mut items = items.peekable();
-        let mut array = None;
-        let mut body = Vec::new();
-        loop {
-            let mut run = Vec::new();
-            while let Some(item) =
-                items.next_if(|item| !matches!(item, Item::Spread(_)) && run.len() < MAX_ELEMENTS_AT_ONCE)
-            {
-                run.push(match item {
-                    Item::Hole(at) => at.literal(Literal::Hole),
-                    Item::Value(value) | Item::Spread(value) => self.expression(value),
-                });
-            }
-            let array = match array {
-                None if items.peek().is_none() => return at.array(run),
-                None => {
-                    let array = *array.insert(self.temporary(".array"));
-                    body.push(at.assign(array, at.array(run)));
-                    array
-                }
-                Some(array) if run.is_empty() => array,
-                Some(array) => {
-                    body.push(
-                        at.intrinsic(Intrinsic::AppendElements, [at.read(array), at.array(run)]).into(),
-                    );
-                    array
-                }
-            };
-            if let Some(Item::Spread(iterable)) = items.next_if(|item| matches!(item, Item::Spread(_))) {
+        let start = at.array(self.plain_elements(&mut items));
+        if items.peek().is_none() {
+            return start;
+        }
+        let array = self.temporary(".array");
+        let mut body = vec![at.assign(array, start)];
+        while let Some(next) = items.peek() {
+            let append = if let Item::Spread(iterable) = *next {
+                items.next();
                 self.note_read_only_use(iterable);
                 let operands = [at.read(array), self.expression(iterable)];
-                body.push(At::of(iterable).intrinsic(Intrinsic::AppendIterable, operands).into());
-            }
-            if items.peek().is_none() {
-                return at.after(body, at.read(array));
-            }
+                At::of(iterable).intrinsic(Intrinsic::AppendIterable, operands)
+            } else {
+                let elements = at.array(self.plain_elements(&mut items));
+                at.intrinsic(Intrinsic::AppendElements, [at.read(array), elements])
+            };
+            body.push(append.into());
         }
+        at.after(body, at.read(array))
+    }
+
+    /// Takes the items up to the next spread, or as many as one node may have.
+    fn plain_elements(&mut self, items: &mut Peekable<impl Iterator<Item = Item<'a>>>) -> Vec<Expr> {
+        let mut elements = Vec::new();
+        while elements.len() < MAX_ELEMENTS_AT_ONCE {
+            elements.push(match items.next_if(|item| !matches!(item, Item::Spread(_))) {
+                Some(Item::Value(value)) => self.expression(value),
+                Some(Item::Hole(at)) => at.literal(Literal::Hole),
+                _ => break,
+            });
+        }
+        elements
     }
 
     /// The key, if it is known without running anything.
@@ -137,11 +136,8 @@ impl<'a> Lowerer<'a> {
             let at = At::of(&**property);
             let key = self.settled_key(&property.key, &mut body);
             let is_function = property.method || property.kind != js::PropertyKind::Init;
-            if !is_function
-                && !property.computed
-                && !property.shorthand
-                && property.key.is_specific_static_name("__proto__")
-            {
+            let is_name_and_value = !is_function && !property.computed && !property.shorthand;
+            if is_name_and_value && property.key.is_specific_static_name("__proto__") {
                 let operands = [at.read(object), self.expression(&property.value)];
                 body.push(at.intrinsic(Intrinsic::SetLiteralPrototype, operands).into());
                 continue;

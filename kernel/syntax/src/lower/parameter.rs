@@ -2,7 +2,7 @@
 
 use oxc_ast::ast as js;
 
-use super::function::Naming;
+use super::naming::Naming;
 use super::pattern::Pattern;
 use super::scope::Alias;
 use super::{At, BindingId, BindingKind, Lowerer};
@@ -132,8 +132,10 @@ impl<'a> Lowerer<'a> {
         let mut slots = Vec::new();
         for id in ids {
             self.capture(id);
+            // Through `arguments` it may be read and written any number of times.
             let binding = self.binding(id);
-            (binding.uses, binding.writes) = (binding.uses + 1, binding.writes + 2);
+            binding.uses += 1;
+            binding.writes += 2;
             slots.extend(binding.slot.map(|slot| at.number(slot)));
         }
         let operands = [at.read(arguments), at.read(self.context_of(self.scope)), at.array(slots)];

@@ -2,8 +2,8 @@
 
 use oxc_ast::ast as js;
 
-use super::function::Naming;
-use super::{At, BindingId, Lowerer};
+use super::naming::Naming;
+use super::{At, BindingId, BindingKind, Lowerer};
 use crate::ast::*;
 
 pub enum Pattern<'a> {
@@ -262,12 +262,12 @@ impl<'a> Lowerer<'a> {
 
     /// Whether storing to the pattern can neither throw nor run code.
     fn is_plain_variable(&mut self, pattern: &Pattern<'a>) -> bool {
-        use super::BindingKind::{Const, FunctionName};
         match *pattern {
             Pattern::Name { initializes: true, .. } => true,
             Pattern::Name { name, .. } => self.lookup(name).is_some_and(|id| {
                 let binding = self.binding(id);
-                binding.is_initialized && !matches!(binding.kind, Const | FunctionName)
+                binding.is_initialized
+                    && !matches!(binding.kind, BindingKind::Const | BindingKind::FunctionName)
             }),
             Pattern::Default { ref target, value } => {
                 (value.is_number_literal() || value.is_string_literal()) && self.is_plain_variable(target)

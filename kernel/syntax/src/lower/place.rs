@@ -6,7 +6,7 @@ use oxc_syntax::operator::{AssignmentOperator, UpdateOperator};
 
 use super::class::PrivateKind;
 use super::expression::arithmetic;
-use super::function::Naming;
+use super::naming::Naming;
 use super::pattern::Pattern;
 use super::{At, Lowerer};
 use crate::ast::*;

@@ -37,8 +37,8 @@ pub fn script(function: &mut Function, scopes: &[Scope], bindings: &[Binding]) {
 
 fn resolve_function(all: &Scopes, function: &mut Function, outer: Option<ScopeId>) {
     let mut body = std::mem::take(&mut function.body);
-    let (locals, global_slots) = Default::default();
-    let mut resolver = Resolver { all, function, outer, locals, global_slots };
+    let mut resolver =
+        Resolver { all, function, outer, locals: FxHashMap::default(), global_slots: FxHashMap::default() };
     resolver.function.new_target = resolver.function.new_target.map(|binding| resolver.local(binding));
     body.iter_mut().for_each(|stmt| resolver.node(NodeMut::Stmt(stmt)));
     function.body = body;

@@ -3,7 +3,7 @@
 use oxc_ast::ast::{self as js, Statement};
 
 use super::control::TargetKind;
-use super::function::Naming;
+use super::naming::Naming;
 use super::pattern::Pattern;
 use super::{At, BindingKind, Lowerer};
 use crate::ast::*;
