@@ -1,6 +1,6 @@
 //! Conditions for their truth: they become jumps, and no `true` or `false` need be made.
 
-use runtime::{InstanceType, Root};
+use runtime::{InstanceType, Masm, Root};
 use syntax::ast::{Condition, ExprKind, Literal, Moment, TypeTest};
 use x64::*;
 
@@ -64,16 +64,15 @@ impl Compiler<'_> {
         let end = self.masm.label();
         let (yes, no) = if branch.when { (branch.target, end) } else { (end, branch.target) };
         let masm = &mut self.masm;
-        let is_root = |masm: &mut runtime::Masm, root: Root| {
+        let is_root = |masm: &mut Masm, root: Root| {
             masm.cmp(RAX, root.operand());
             Cond::Equal
         };
-        let has_type =
-            |masm: &mut runtime::Masm, if_smi: Label, relation: Cond, instance_type: InstanceType| {
-                masm.jump_if_smi(RAX, if_smi);
-                masm.compare_instance_type(RAX, instance_type);
-                relation
-            };
+        let has_type = |masm: &mut Masm, if_smi: Label, relation: Cond, instance_type: InstanceType| {
+            masm.jump_if_smi(RAX, if_smi);
+            masm.compare_instance_type(RAX, instance_type);
+            relation
+        };
         let holds = match test {
             TypeTest::Undefined => is_root(masm, Root::Undefined),
             TypeTest::Null => is_root(masm, Root::Null),

@@ -32,6 +32,7 @@ impl Compiler<'_> {
                 self.masm.or(RCX.dword(), RAX.dword());
             }
             self.masm.test_smi(if has_two_operands { RCX } else { RAX });
+            // `test` clears the carry, so this always jumps until the runtime patches its condition.
             let jump = self.pc();
             self.masm.jcc_short(Cond::NO_CARRY, call_stub);
             on_smis(self, call_stub);
@@ -69,23 +70,9 @@ impl Compiler<'_> {
                 masm.load_value(RCX, Value::smi(-1));
                 masm.xor(RAX, RCX);
             }
-            Shl | Sar | Shr => {
-                masm.untag_smi(RCX, RAX);
-                masm.untag_smi(RBX, RDX);
-                let shift = if op == Shl {
-                    Shift::Shl
-                } else if op == Sar {
-                    Shift::Sar
-                } else {
-                    Shift::Shr
-                };
-                masm.shift(shift, RBX.dword(), RCX);
-                masm.shl(RBX, SMI_SHIFT);
-                if op == Shr {
-                    masm.jcc_short(Cond::Sign, give_up);
-                }
-                masm.mov(RAX, RBX);
-            }
+            Shl => self.shift_smis(Shift::Shl, give_up),
+            Sar => self.shift_smis(Shift::Sar, give_up),
+            Shr => self.shift_smis(Shift::Shr, give_up),
             Mul => {
                 masm.untag_smi(RCX, RDX);
                 masm.imul(RCX, RAX);
@@ -95,18 +82,35 @@ impl Compiler<'_> {
                 masm.jcc_short(Cond::ZERO, give_up);
                 masm.mov(RAX, RCX);
             }
-            _ => {
-                match op {
-                    Increment | Decrement => {
-                        masm.load_value(RCX, Value::smi(if op == Increment { 1 } else { -1 }))
-                    }
-                    _ => masm.mov(RCX, RDX),
-                }
-                masm.alu(if op == Sub { Alu::Sub } else { Alu::Add }, RCX, RAX);
-                masm.jcc_short(Cond::Overflow, give_up);
-                masm.mov(RAX, RCX);
+            Add | Sub => {
+                masm.mov(RCX, RDX);
+                self.add_smis(if op == Add { Alu::Add } else { Alu::Sub }, give_up);
             }
+            Increment | Decrement => {
+                masm.load_value(RCX, Value::smi(if op == Increment { 1 } else { -1 }));
+                self.add_smis(Alu::Add, give_up);
+            }
+            Div | Mod | Pow | Negate => unreachable!("{op:?} has no inline path"),
         }
+    }
+
+    /// `rax = rcx ± rax`
+    fn add_smis(&mut self, operation: Alu, give_up: Label) {
+        self.masm.alu(operation, RCX, RAX);
+        self.masm.jcc_short(Cond::Overflow, give_up);
+        self.masm.mov(RAX, RCX);
+    }
+
+    fn shift_smis(&mut self, shift: Shift, give_up: Label) {
+        self.masm.untag_smi(RCX, RAX);
+        self.masm.untag_smi(RBX, RDX);
+        self.masm.shift(shift, RBX.dword(), RCX);
+        self.masm.shl(RBX, SMI_SHIFT);
+        if shift == Shift::Shr {
+            // The result of `>>>` is unsigned, so with its top bit set it is too large for a Smi.
+            self.masm.jcc_short(Cond::Sign, give_up);
+        }
+        self.masm.mov(RAX, RBX);
     }
 
     /// Branches, or with no `branch` gives `true` or `false`.
@@ -114,7 +118,8 @@ impl Compiler<'_> {
         &mut self,
         expr: &Expr,
         op: CompareOp,
-        (left, right): (&Expr, &Expr),
+        left: &Expr,
+        right: &Expr,
         branch: Option<Branch>,
     ) {
         self.two_operands(left, right);

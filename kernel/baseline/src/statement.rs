@@ -131,6 +131,7 @@ impl Compiler<'_> {
         self.masm.load_value(SCRATCH, self.shared);
         self.masm.sub(field(SCRATCH, layout::SHARED_BUDGET).dword(), cost);
         self.masm.jcc(Cond::GreaterEqual, header);
+        // Optimized code cannot take over a frame with waiting operands. No node has the id 0.
         let entry = if self.height == 0 { stmt.id.0 } else { 0 };
         self.masm.mov(RAX.dword(), entry);
         self.call_runtime(RuntimeFunction::HotLoop);

@@ -87,7 +87,7 @@ fn explain_body(bytes: &[u8], stored: &Stored) -> Vec<ExplainedByte> {
         Form::Compact => {
             vec![
                 tagged("compact"),
-                split(bytes[1], [(name, 6, meaning), ("type", TAG_BITS, mode.name().into())]),
+                split(bytes[1], [(name, 8 - TAG_BITS, meaning), ("type", TAG_BITS, mode.name().into())]),
             ]
         }
         Form::Long => {
@@ -102,7 +102,7 @@ fn explain_body(bytes: &[u8], stored: &Stored) -> Vec<ExplainedByte> {
 }
 
 fn long_tag(byte: u8, mode: &str) -> ExplainedByte {
-    split(byte, [("mode", 6, mode.into()), ("tag", TAG_BITS, "long".into())])
+    split(byte, [("mode", 8 - TAG_BITS, mode.into()), ("tag", TAG_BITS, "long".into())])
 }
 
 /// Cuts a byte into fields of the given names, widths and meanings, from the top bit down.

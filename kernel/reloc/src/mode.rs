@@ -90,7 +90,7 @@ impl Mask {
     /// Records that point at a heap pointer.
     pub const OBJECTS: Mask = Mask::of(&[Mode::EmbeddedObject, Mode::Cell]);
     /// Records that point at the rel32 of a call or jump.
-    pub const TARGETS: Mask =
+    const TARGETS: Mask =
         Mask::of(&[Mode::CodeTarget, Mode::CodeTargetWithId, Mode::DebuggerStatement, Mode::RuntimeEntry]);
     /// Records whose bytes change when code moves. V8's value also has bit 27, for a mode never stored.
     pub const APPLY: Mask = Mask(Mask::TARGETS.0 | Mask::of(&[Mode::InternalReference]).0);
