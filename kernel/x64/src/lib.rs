@@ -23,11 +23,13 @@
 #![deny(unsafe_code)]
 
 mod assembler;
+mod condition;
 pub mod disassembly;
 mod operand;
 pub mod patch;
 pub mod simulator;
 
 pub use assembler::{Alu, Assembled, Assembler, Label, Rounding, Shift, Target, assemble_text};
+pub use condition::Cond;
 pub use operand::*;
 pub use patch::relocate;

@@ -1,4 +1,4 @@
-//! What instructions work on: registers, memory addresses, immediates and conditions.
+//! What instructions work on: registers, memory addresses and immediates.
 
 use std::fmt;
 
@@ -190,11 +190,6 @@ impl Mem {
     }
 
     size_shorthands!();
-
-    /// Whether the address is computed from `register`.
-    pub fn uses(self, register: Reg) -> bool {
-        self.base.into_iter().chain(self.index.map(|(index, _)| index)).any(|used| used.code == register.code)
-    }
 }
 
 /// Any operand. Assembler methods take `impl Into<Operand>`, so callers pass registers, addresses and
@@ -250,87 +245,4 @@ operand_from! {
     u32 => Imm as i64,
     u64 => Imm as i64,
     usize => Imm as i64,
-}
-
-/// A test of the flags. Below and above compare unsigned numbers and doubles; less and greater, signed ones.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Cond {
-    Overflow,
-    NoOverflow,
-    Below,
-    AboveEqual,
-    Equal,
-    NotEqual,
-    BelowEqual,
-    Above,
-    Sign,
-    NotSign,
-    /// After `ucomisd`: an operand was NaN.
-    Parity,
-    NoParity,
-    Less,
-    GreaterEqual,
-    LessEqual,
-    Greater,
-}
-
-impl Cond {
-    pub const ZERO: Cond = Cond::Equal;
-    pub const NOT_ZERO: Cond = Cond::NotEqual;
-    pub const CARRY: Cond = Cond::Below;
-    pub const NO_CARRY: Cond = Cond::AboveEqual;
-
-    /// All sixteen, in the order of their codes.
-    pub const ALL: [Cond; 16] = {
-        use Cond::*;
-        [
-            Overflow,
-            NoOverflow,
-            Below,
-            AboveEqual,
-            Equal,
-            NotEqual,
-            BelowEqual,
-            Above,
-            Sign,
-            NotSign,
-            Parity,
-            NoParity,
-            Less,
-            GreaterEqual,
-            LessEqual,
-            Greater,
-        ]
-    };
-
-    /// The low four bits of the opcode.
-    pub const fn code(self) -> u8 {
-        self as u8
-    }
-
-    /// What follows `j`, `set` or `cmov` in the mnemonic.
-    pub const fn suffix(self) -> &'static str {
-        ["o", "no", "b", "ae", "e", "ne", "be", "a", "s", "ns", "p", "np", "l", "ge", "le", "g"]
-            [self as usize]
-    }
-
-    /// The opposite condition. The encoding pairs them: only the lowest bit differs.
-    pub const fn negate(self) -> Cond {
-        Cond::ALL[self as usize ^ 1]
-    }
-
-    /// The condition that means the same once the operands of the comparison have changed places.
-    pub const fn commute(self) -> Cond {
-        match self {
-            Cond::Below => Cond::Above,
-            Cond::Above => Cond::Below,
-            Cond::BelowEqual => Cond::AboveEqual,
-            Cond::AboveEqual => Cond::BelowEqual,
-            Cond::Less => Cond::Greater,
-            Cond::Greater => Cond::Less,
-            Cond::LessEqual => Cond::GreaterEqual,
-            Cond::GreaterEqual => Cond::LessEqual,
-            other => other,
-        }
-    }
 }

@@ -8,7 +8,7 @@ use std::fmt;
 use reloc::{Mask, Mode, Reader};
 
 /// The rel32 that, stored at address `field`, reaches `target`. It counts from the end of its own four bytes.
-pub fn rel32(field: u64, target: u64) -> Option<i32> {
+pub(crate) fn rel32(field: u64, target: u64) -> Option<i32> {
     i32::try_from(target.wrapping_sub(field.wrapping_add(4)) as i64).ok()
 }
 
@@ -27,10 +27,6 @@ pub fn set_call_target(code: &mut [u8], start: u64, pc: usize, target: u64) {
 /// The 64-bit immediate with a record at `pc`.
 pub fn embedded_word(code: &[u8], pc: usize) -> u64 {
     u64::from_le_bytes(*code[pc..].first_chunk().expect("an embedded word is inside the code"))
-}
-
-pub fn set_embedded_word(code: &mut [u8], pc: usize, word: u64) {
-    code[pc..pc + 8].copy_from_slice(&word.to_le_bytes());
 }
 
 /// Why code cannot be moved.

@@ -61,7 +61,6 @@ pub(super) struct Fixup {
 enum Hole {
     Relative8 = 1,
     Relative32 = 4,
-    Absolute64 = 8,
 }
 
 impl Assembler {
@@ -89,19 +88,23 @@ impl Assembler {
     }
 
     /// The pc of a label, if it is bound.
-    pub fn label_pc(&self, label: Label) -> Option<usize> {
+    fn label_pc(&self, label: Label) -> Option<usize> {
         self.labels[label.0 as usize]
     }
 
     pub fn jmp(&mut self, label: Label) {
-        if self.short_jump_reaches(label) { self.jmp_short(label) } else { self.jmp_near(label) }
+        if self.short_jump_reaches(label) {
+            self.jmp_short(label)
+        } else {
+            self.refer_to(JMP_NEAR, label, Hole::Relative32)
+        }
     }
 
     pub fn jcc(&mut self, condition: Cond, label: Label) {
         if self.short_jump_reaches(label) {
             self.jcc_short(condition, label);
         } else {
-            self.jcc_near(condition, label);
+            self.refer_to(&jcc_near(condition), label, Hole::Relative32);
         }
     }
 
@@ -115,16 +118,6 @@ impl Assembler {
         self.refer_to(&[JCC_SHORT | condition.code()], label, Hole::Relative8);
     }
 
-    /// A five-byte jump, however close the label is.
-    pub fn jmp_near(&mut self, label: Label) {
-        self.refer_to(JMP_NEAR, label, Hole::Relative32);
-    }
-
-    /// A six-byte conditional jump, however close the label is.
-    pub fn jcc_near(&mut self, condition: Cond, label: Label) {
-        self.refer_to(&jcc_near(condition), label, Hole::Relative32);
-    }
-
     pub fn call(&mut self, label: Label) {
         self.refer_to(CALL, label, Hole::Relative32);
     }
@@ -133,12 +126,6 @@ impl Assembler {
     pub fn lea_label(&mut self, destination: Reg, label: Label) {
         self.encode_rip_relative(0x8D, destination);
         self.refer_to(&[], label, Hole::Relative32);
-    }
-
-    /// Eight bytes of data, the address of a label, with an INTERNAL_REFERENCE record: a jump table's entry.
-    pub fn label_address(&mut self, label: Label) {
-        self.record(Mode::InternalReference, 0);
-        self.refer_to(&[], label, Hole::Absolute64);
     }
 
     /// Jumps to the address held in a register or in memory.
@@ -212,7 +199,7 @@ impl Assembler {
     fn refer_to(&mut self, opcode: &[u8], label: Label, hole: Hole) {
         self.emit(opcode);
         self.fixups.push(Fixup { pc: self.pc(), label, hole });
-        self.emit(&[0; 8][..hole as usize]);
+        self.emit(&[0; 4][..hole as usize]);
     }
 
     fn leave_code(&mut self, opcode: &[u8], address: u64, target: Target) {
@@ -233,15 +220,12 @@ impl Assembler {
             let target =
                 self.label_pc(label).unwrap_or_else(|| panic!("{label:?}, used at pc {pc}, is not bound"));
             let end = pc + hole as usize;
-            let value = match hole {
-                Hole::Absolute64 => self.origin as i64 + target as i64,
-                Hole::Relative8 | Hole::Relative32 => target as i64 - end as i64,
-            };
+            let distance = target as i64 - end as i64;
             assert!(
-                hole != Hole::Relative8 || fits_byte(value),
-                "the short jump at pc {pc} must go {value} bytes"
+                hole != Hole::Relative8 || fits_byte(distance),
+                "the short jump at pc {pc} must go {distance} bytes"
             );
-            self.bytes[pc..end].copy_from_slice(&value.to_le_bytes()[..hole as usize]);
+            self.bytes[pc..end].copy_from_slice(&distance.to_le_bytes()[..hole as usize]);
         }
     }
 }

@@ -64,10 +64,6 @@ impl Assembler {
         self.bytes.len()
     }
 
-    pub fn origin(&self) -> u64 {
-        self.origin
-    }
-
     /// Writes a record that describes the next instruction: POSITION, STATEMENT_POSITION, DEOPT_REASON or
     /// DEOPT_ID.
     pub fn record(&mut self, mode: Mode, data: i64) {

@@ -93,7 +93,7 @@ fn condition(mnemonic: &str, stem: &str) -> Option<Cond> {
         "nz" => Some(Cond::NOT_ZERO),
         "c" => Some(Cond::CARRY),
         "nc" => Some(Cond::NO_CARRY),
-        suffix => Cond::ALL.into_iter().find(|condition| condition.suffix() == suffix),
+        suffix => Cond::from_suffix(suffix),
     }
 }
 

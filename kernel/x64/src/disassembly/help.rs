@@ -1,39 +1,18 @@
 //! What each mnemonic means, for the tooltips of listings.
 
+use crate::Cond;
+
 /// One sentence on what an instruction does, for every mnemonic that the assembler emits.
 pub fn mnemonic_help(mnemonic: &str) -> Option<String> {
     let conditional =
         [("j", "Jumps"), ("set", "Sets a byte to 1, else to 0,"), ("cmov", "Copies the source")];
     for (stem, action) in conditional {
-        let suffix = mnemonic.strip_prefix(stem);
-        if let Some(condition) = crate::Cond::ALL.into_iter().find(|cond| Some(cond.suffix()) == suffix) {
-            return Some(format!(
-                "{action} if the flags say: {}.",
-                CONDITIONS[usize::from(condition.code())]
-            ));
+        if let Some(condition) = mnemonic.strip_prefix(stem).and_then(Cond::from_suffix) {
+            return Some(format!("{action} if the flags say: {}.", condition.meaning()));
         }
     }
     MNEMONICS.iter().find(|(name, _)| *name == mnemonic).map(|(_, help)| help.to_string())
 }
-
-const CONDITIONS: [&str; 16] = [
-    "signed overflow",
-    "no signed overflow",
-    "below (unsigned, or doubles), or carry",
-    "above or equal (unsigned, or doubles), or no carry",
-    "equal, or zero",
-    "not equal, or not zero",
-    "below or equal (unsigned, or doubles)",
-    "above (unsigned, or doubles)",
-    "negative",
-    "not negative",
-    "parity, which after ucomisd means NaN",
-    "no parity, which after ucomisd means neither was NaN",
-    "less (signed)",
-    "greater or equal (signed)",
-    "less or equal (signed)",
-    "greater (signed)",
-];
 
 const MNEMONICS: &[(&str, &str)] = &[
     ("mov", "Copies the source to the destination. Writing 32 bits of a register clears its upper half."),

@@ -12,8 +12,10 @@ mod cpu;
 mod decode;
 mod execute;
 mod float;
+mod integer;
 #[allow(unsafe_code)]
 mod memory;
+mod step;
 
 use std::fmt;
 use std::ops::Range;

@@ -73,11 +73,12 @@ fn code_with_records() -> Assembled {
     let mut asm = Assembler::new(ORIGIN);
     asm.record(Mode::Position, 41);
     asm.call_address(ORIGIN + 0x1000, Target::CodeWithId(7));
-    let second = asm.here();
+    let second = ORIGIN + asm.pc() as u64;
     asm.mov_embedded(R8, 0x1234, Mode::EmbeddedObject);
     asm.jcc_address(Cond::Overflow, ORIGIN + 0x2000, Target::Runtime);
     asm.jmp_address(ORIGIN - 0x3000, Target::Code);
-    asm.label_address(second);
+    asm.record(Mode::InternalReference, 0);
+    asm.emit(&second.to_le_bytes());
     asm.finish()
 }
 
@@ -115,10 +116,9 @@ fn an_impossible_move_is_an_error() {
 }
 
 #[test]
-fn calls_and_words_can_be_patched() {
+fn a_call_can_be_pointed_elsewhere() {
     let mut bytes = code_with_records().bytes;
     assert_eq!(patch::call_target(&bytes, ORIGIN, 1), ORIGIN + 0x1000);
     patch::set_call_target(&mut bytes, ORIGIN, 1, ORIGIN - 0x10);
-    patch::set_embedded_word(&mut bytes, 7, 0x5678);
-    assert_eq!(texts(&bytes[..15], ORIGIN), ["call 0x6ffffffffff0", "mov r8, 0x5678"]);
+    assert_eq!(texts(&bytes[..15], ORIGIN), ["call 0x6ffffffffff0", "mov r8, 0x1234"]);
 }

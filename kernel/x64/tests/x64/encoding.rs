@@ -63,12 +63,14 @@ fn a_listing_divides_every_form_and_assembles_again() {
         let listed = &disassemble(&bytes, 0, &())[0];
         assert_eq!(listed.parts.iter().map(|part| usize::from(part.1)).sum::<usize>(), bytes.len(), "{text}");
         assert_eq!(listed.tokens.iter().map(|token| token.1 as usize).sum::<usize>(), listed.text.len());
-        let needs_sib = |&(operand, _): &(Operand, u32)| matches!(operand, Operand::Mem(Mem { base, index, .. }) if index.is_some() || base.is_none_or(|base| base == RSP || base == R12));
-        assert_eq!(listed.parts.contains(&(Part::Sib, 1)), operands.iter().any(needs_sib), "{text}");
-        if !operands
-            .iter()
-            .any(|operand| matches!(operand.0, Operand::Mem(Mem { base: None, index: None, .. })))
-        {
+        let address = operands.iter().find_map(|&(operand, _)| match operand {
+            Operand::Mem(address) => Some(address),
+            _ => None,
+        });
+        let needs_sib =
+            |address: Mem| address.index.is_some() || matches!(address.base, None | Some(RSP | R12));
+        assert_eq!(listed.parts.contains(&(Part::Sib, 1)), address.is_some_and(needs_sib), "{text}");
+        if !matches!(address, Some(Mem { base: None, index: None, .. })) {
             assert_eq!(assemble_text(&listed.text), Ok(bytes), "{text}");
         }
     }
