@@ -1,17 +1,12 @@
 //! What the graph builder makes of a few lines of source, and what it must not make of their siblings.
 
-use report::{Graph, GraphForm, Report, Request, Role, Which};
+use report::{Graph, GraphForm, Role, Which};
 
-use crate::support::{Lab, manually};
+use crate::support::{Lab, manually, view};
 
 fn graph(lab: &mut Lab, function: &str, after: Option<&str>) -> Graph {
     let (function, after) = (function.into(), after.map(Into::into));
-    let request =
-        Request::Graph { function, opt: Which::Current, after, form: GraphForm::ControlFlow, states: false };
-    match lab.0.view(&request) {
-        Ok(Report::Graph(graph)) => graph,
-        other => panic!("{other:?}"),
-    }
+    view!(lab, Graph { function, opt: Which::Current, after, form: GraphForm::ControlFlow, states: false })
 }
 
 /// The instructions that do work, in order. Arithmetic is followed by its representation.
@@ -164,11 +159,7 @@ fn each_refusal_has_its_reason() {
     for (callee, reason) in cases {
         manually(move |lab| {
             train(lab, &format!("{callee}; function f() {{ return g(1); }}"), "f()");
-            let Ok(Report::Inlining(tree)) =
-                lab.0.view(&Request::Inlining { function: "f".into(), opt: Which::Current })
-            else {
-                panic!("no inlining tree")
-            };
+            let tree = view!(lab, Inlining { function: "f".into(), opt: Which::Current });
             assert_eq!(tree.refused.iter().map(|refusal| &*refusal.reason).collect::<Vec<_>>(), [reason]);
         });
     }

@@ -131,24 +131,6 @@ fn deeply_nested_data_overflows_the_stack_catchably() {
 }
 
 #[test]
-fn endless_recursion_through_builtins_is_a_range_error() {
-    with_tiering(Tiering::Auto, |lab| {
-        for body in [
-            "[1].map(again)",
-            "[1, 2].sort(again)",
-            "'a'.replace(/a/, again)",
-            "again.apply(null, [])",
-            "({ get x() { return this.x; } }).x",
-            "`${{ toString: again }}`",
-            "JSON.stringify({ toJSON: again })",
-        ] {
-            let cell = format!("try {{ (function again() {{ {body}; }})() }} catch (error) {{ error.name }}");
-            assert_eq!(lab.run(&cell), "'RangeError'", "{body}");
-        }
-    });
-}
-
-#[test]
 fn a_huge_array_stays_flat_when_it_is_shortened() {
     manually(|lab| {
         lab.run("var huge = new Array(2 ** 25); huge.push(1, 2); huge.length -= 1");

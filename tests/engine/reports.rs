@@ -1,21 +1,12 @@
 //! Reports say what the engine really holds, and making them changes nothing.
 
-use report::{GraphForm, Problem, Report, Request, Tier, Which};
+use report::{GraphForm, Problem, Request, Tier, Which};
 
-use crate::support::{Lab, manually};
+use crate::support::{Lab, manually, view};
 
 const CALLEE: &str = "/* é */ function square(p) { return p.x * p.x; }";
 const CALLER: &str = "function sum(p, q) { return square(p) + square(q) + Date.now() * 0; }
                       for (let i = 0; i < 3; i++) sum({x: 1}, {x: 2});";
-
-macro_rules! view {
-    ($lab:expr, $view:ident { $($field:ident $(: $value:expr)?),* }) => {
-        match $lab.0.view(&Request::$view { $($field $(: $value)?),* }) {
-            Ok(Report::$view(report)) => report,
-            other => panic!("{other:?}"),
-        }
-    };
-}
 
 fn with_program(test: fn(&mut Lab, String)) {
     manually(move |lab| {

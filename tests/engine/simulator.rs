@@ -1,9 +1,9 @@
 //! Counting, stepping and faults: what the simulator adds to the engine.
 
 use engine::{Options, Tiering};
-use report::{Bench, Report, Request, Step, Which};
+use report::{Bench, Step, Which};
 
-use crate::support::{Lab, manually, with_options};
+use crate::support::{Lab, manually, view, with_options};
 
 const POINTS: &str = "
     class Point { constructor(x, y) { this.x = x; this.y = y; } }
@@ -15,17 +15,11 @@ const POINTS: &str = "
     for (let i = 0; i < 20; i++) weight(point, i), build(3), sum(3);";
 
 fn bench(lab: &mut Lab, expression: &str) -> Bench {
-    match lab.0.view(&Request::Bench { expression: expression.into() }) {
-        Ok(Report::Bench(bench)) => bench,
-        other => panic!("{other:?}"),
-    }
+    view!(lab, Bench { expression: expression.into() })
 }
 
 fn step(lab: &mut Lab, expression: &str, limit: Option<u32>) -> Step {
-    match lab.0.view(&Request::Step { expression: expression.into(), limit }) {
-        Ok(Report::Step(step)) => step,
-        other => panic!("{other:?}"),
-    }
+    view!(lab, Step { expression: expression.into(), limit })
 }
 
 #[test]
@@ -72,11 +66,7 @@ fn a_bench_counts_both_tiers_and_leaves_heat() {
         let [baseline, optimized] = &first.runs[..] else { panic!("{first:?}") };
         assert_eq!((first.result.as_str(), optimized.runtime_calls, optimized.allocations), ("499500", 0, 0));
         assert!(optimized.instructions * 2 < baseline.instructions, "{first:?}");
-        let Ok(Report::Emit(emit)) =
-            lab.0.view(&Request::Emit { function: "sum".into(), opt: Which::Current, tier: None })
-        else {
-            panic!("sum has code")
-        };
+        let emit = view!(lab, Emit { function: "sum".into(), opt: Which::Current, tier: None });
         assert_eq!(emit.instructions[0].executed, Some(1));
         assert!(emit.instructions.iter().any(|instruction| instruction.executed == Some(1000)));
 

@@ -46,16 +46,24 @@ fn a_deep_script_can_be_compiled_when_the_stack_is_nearly_full() {
 }
 
 #[test]
-fn every_endless_recursion_is_a_range_error() {
+fn every_endless_recursion_is_a_range_error_that_can_be_caught() {
     with_tiering(Tiering::Auto, |lab| {
-        for script in [
-            "function plain() { return plain() + 1 } plain()",
-            "function* endless() { yield* endless() } endless().next()",
+        for body in [
+            "return again() + 1",
+            "(function* endless() { yield* endless() })().next()",
             "class Nested { inner = new Nested() } new Nested()",
             "const { apply } = Function, list = [apply]; list.push(list); apply.apply(apply, list)",
+            "[1].map(again)",
+            "[1, 2].sort(again)",
+            "'a'.replace(/a/, again)",
+            "again.apply(null, [])",
+            "({ get x() { return this.x; } }).x",
+            "`${{ toString: again }}`",
+            "JSON.stringify({ toJSON: again })",
         ] {
-            let error = lab.0.run_cell("cell", script).unwrap_err();
-            assert_eq!(error.to_string(), "RangeError: Maximum call stack size exceeded", "{script}");
+            let cell =
+                format!("try {{ (function again() {{ {body}; }})() }} catch (error) {{ `${{error}}` }}");
+            assert_eq!(lab.run(&cell), "'RangeError: Maximum call stack size exceeded'", "{body}");
         }
     });
 }

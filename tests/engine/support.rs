@@ -1,9 +1,20 @@
 //! An engine to experiment on.
 
 use engine::{Engine, Options, Tiering};
-use report::{Event, Feedback, Report, Request};
+use report::{Event, Feedback};
 
 pub struct Lab(pub Engine);
+
+/// The report that a request gives, where both have the same name: `view!(lab, Step { expression, limit })`.
+macro_rules! view {
+    ($lab:expr, $view:ident { $($field:ident $(: $value:expr)?),* }) => {
+        match $lab.0.view(&report::Request::$view { $($field $(: $value)?),* }) {
+            Ok(report::Report::$view(report)) => report,
+            other => panic!("{other:?}"),
+        }
+    };
+}
+pub(crate) use view;
 
 pub fn with_tiering(tiering: Tiering, test: impl FnOnce(&mut Lab) + Send + 'static) {
     with_options(Options { tiering, ..Options::default() }, test);
@@ -32,10 +43,7 @@ impl Lab {
     }
 
     pub fn feedback(&mut self, function: &str) -> Feedback {
-        match self.0.view(&Request::Feedback { function: function.into(), raw: false, typed: false }) {
-            Ok(Report::Feedback(feedback)) => feedback,
-            other => panic!("{other:?}"),
-        }
+        view!(self, Feedback { function: function.into(), raw: false, typed: false })
     }
 
     /// The state of the first site with this source.

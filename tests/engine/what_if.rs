@@ -1,16 +1,12 @@
 //! What-ifs change the code that runs, never its answers, and can be undone.
 
-use report::{Report, Request, Which};
+use report::Which;
 
-use crate::support::{Lab, manually};
+use crate::support::{Lab, manually, view};
 
 fn first_guard(lab: &mut Lab, function: &str, reason: &str) -> String {
-    match lab.0.view(&Request::Emit { function: function.into(), opt: Which::Current, tier: None }) {
-        Ok(Report::Emit(emit)) => {
-            emit.exits.iter().find(|exit| exit.reason == reason).unwrap().value.unwrap().to_string()
-        }
-        other => panic!("{other:?}"),
-    }
+    let emit = view!(lab, Emit { function: function.into(), opt: Which::Current, tier: None });
+    emit.exits.iter().find(|exit| exit.reason == reason).unwrap().value.unwrap().to_string()
 }
 
 #[test]
