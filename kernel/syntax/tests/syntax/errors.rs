@@ -14,7 +14,11 @@ fn curly_quotes_are_named() {
     assert!(message.contains("a curly quote") && message.contains("Type \" instead"), "{message}");
     assert_eq!(culprit, "“");
     assert_eq!(error("say('it – is’)\n").1, "’");
-    assert!(error("let n = 3 – 2").0.contains("a dash"));
+    for (text, advice) in
+        [("3 – 2", "-"), ("3‐2", "-"), ("if (a ≠ b);", "!="), ("f = x ⇒ x", "=>"), ("f(«a»)", "\"")]
+    {
+        assert!(error(text).0.ends_with(&format!("Type {advice} instead")), "{text}");
+    }
 }
 
 #[test]
