@@ -129,6 +129,15 @@ fn classes_inline_away_unless_the_object_escapes() {
 }
 
 #[test]
+fn a_constructor_that_passes_on_its_arguments_inlines_its_parent() {
+    let classes = "class A { constructor(x) { this.x = x; } }
+                   class B extends A { constructor(...all) { super(...all); } }
+                   class C extends B { constructor() { super(...arguments); } }
+                   function f(x) { return new C(x).x; }";
+    keeps(classes, "f(i)", COSTLY, &[]);
+}
+
+#[test]
 fn callbacks_call_and_apply_are_inlined() {
     keeps("function f(items) { return items.some(item => item > 5); }", "f([1, 2])", &COSTLY[1..], &[]);
     keeps("function g(a) { return a; } function f(a) { return g.call(null, a); }", "f(1)", COSTLY, &[]);

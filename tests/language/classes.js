@@ -48,6 +48,22 @@ same(typeof new Function(`return ${nested.repeat(40)}1${"}".repeat(40)}`)(), "fu
 throws(TypeError, () => (class {})(), "Class constructors cannot be invoked without 'new'");
 throws(ReferenceError, () => class { [strictEvenHere = 1]() {} }, "strictEvenHere is not defined");
 
+// Arguments that are only passed on are taken from the frame, and must not be if that could show.
+class Given { constructor(...all) { this.all = all; } }
+class PassesOn extends Given { constructor(...all) { super(...all); all.push(0); this.own = all; } }
+const given = (Class) => new Class(1, "b").all;
+same([new PassesOn(), new PassesOn(1, "b")], [{ all: [], own: [0] }, { all: [1, "b"], own: [1, "b", 0] }]);
+same([
+  class extends Given { constructor(...all) { all.pop(); super(...all); } },
+  class extends Given { constructor(...all) { shorten(); super(...all); function shorten() { all.pop(); } } },
+  class extends Given { constructor(...all) { for (; ; all.pop()) if (all.length < 2) return super(...all); } },
+  class extends Given { constructor(...all) { switch (0) { default: super(...all); case all.pop(): } } },
+  class extends Given { constructor(first, ...all) { super(...all); } },
+  class extends Given { constructor() { super(...arguments); } },
+  class extends Given { constructor() { arguments.length = 1; super(...arguments); } },
+  class extends Given { constructor(a) { a = 2; super(...arguments); } },
+].map(given), [[1], [1], [1], [1], ["b"], [1, "b"], [1], [1, "b"]]);
+
 const hidden = "outer";
 same(new (class { seen = [hidden, new.target]; constructor(hidden) {} })("parameter"), { seen: ["outer", undefined] });
 same(order((note) => {

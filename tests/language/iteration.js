@@ -31,6 +31,6 @@ const values = Array.prototype[Symbol.iterator];
 const first = ([item]) => item;
 same(first([1]), 1);
 Array.prototype[Symbol.iterator] = function* () { yield "replaced"; };
-const seen = first([1]);
+const seen = first([1]), passedOn = new (class extends Array { constructor(...all) { super(...all); } })(1, 2)[0];
 Array.prototype[Symbol.iterator] = values;
-same(seen, "replaced");
+same([seen, passedOn], ["replaced", "replaced"]);

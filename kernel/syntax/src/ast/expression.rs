@@ -117,7 +117,7 @@ pub enum ExprKind {
         callee: Box<Expr>,
         new_target: Option<Box<Expr>>,
         arguments: Vec<Expr>,
-        /// A derived class's default constructor has no `arguments` here: it passes on those it was given.
+        /// There are no `arguments` here: the constructor passes on those it was given, as a default one does.
         forwards_arguments: bool,
         slot: Slot,
         site: Slot,

@@ -216,9 +216,7 @@ impl<'a> Lowerer<'a> {
     /// Calls that only look like calls.
     fn special_call(&mut self, call: &'a js::CallExpression<'a>, at: At) -> Option<Expr> {
         match &call.callee {
-            Expression::Super(keyword) => {
-                Some(self.super_call(At::of(&**keyword), at, |this| this.arguments(&call.arguments, at)))
-            }
+            Expression::Super(keyword) => Some(self.super_call(At::of(&**keyword), &call.arguments, at)),
             Expression::Identifier(name)
                 if name.name == "eval" && !call.optional && self.lookup("eval").is_none() =>
             {

@@ -65,7 +65,8 @@ impl<'a> Lowerer<'a> {
         }
         self.closure(header, &[], |this, out| {
             if let Some(parent) = class.heritage_expression().map(At::of) {
-                out.push(this.super_call(parent, parent, |_| Arguments::Forwarded).into());
+                let object = this.construct_parent(parent, parent, |_| Arguments::Forwarded);
+                out.push(this.bind_this(object, parent).into());
                 let receiver = this.this();
                 this.binding(receiver).is_initialized = true;
             }
@@ -122,17 +123,46 @@ impl<'a> Lowerer<'a> {
         }
     }
 
-    pub fn super_call(
+    pub fn super_call(&mut self, keyword: At, arguments: &'a [js::Argument<'a>], at: At) -> Expr {
+        let passes_on_all = self.passes_on_all_arguments(arguments);
+        let mut object = self.construct_parent(keyword, at, |this| this.arguments(arguments, at));
+        if passes_on_all {
+            // While arrays iterate as usual, this does what a default constructor does, and can be inlined like one.
+            let is_plain = at.intrinsic(Intrinsic::IsPlainArray, [at.array(Vec::new())]);
+            object = at.conditional(
+                is_plain,
+                self.construct_parent(keyword, at, |_| Arguments::Forwarded),
+                object,
+            );
+        }
+        self.bind_this(object, at)
+    }
+
+    /// Whether this is `super(...arguments)`, or the same with a rest parameter, and nothing can have changed that yet.
+    fn passes_on_all_arguments(&mut self, arguments: &[js::Argument]) -> bool {
+        let [js::Argument::SpreadElement(spread)] = arguments else { return false };
+        let spread = spread.argument.get_identifier_reference().and_then(|name| self.lookup(&name.name));
+        let Some((all, uses_at_start)) = self.function.all_arguments else { return false };
+        // In a loop or a switch, code that stands later may run earlier.
+        let is_untouched = self.binding(all).uses == uses_at_start && self.function.enclosing.is_empty();
+        self.function.kind == FunctionKind::DerivedConstructor && spread == Some(all) && is_untouched
+    }
+
+    fn construct_parent(
         &mut self,
         keyword: At,
         at: At,
         arguments: impl FnOnce(&mut Self) -> Arguments,
     ) -> Expr {
-        let plan = self.function.class.clone().expect("`super(...)` outside a constructor is an early error");
         let parent =
             keyword.intrinsic(Intrinsic::GetPrototypeOf, [self.read_name(".function", false, keyword)]);
         let new_target = self.read_name("new.target", false, keyword);
-        let object = at.construct(parent, Some(new_target), arguments(self));
+        at.construct(parent, Some(new_target), arguments(self))
+    }
+
+    /// Makes `this` of the object that the parent has built, and gives it its fields.
+    fn bind_this(&mut self, object: Expr, at: At) -> Expr {
+        let plan = self.function.class.clone().expect("`super(...)` outside a constructor is an early error");
         let this = self.this();
         let is_sole = plan.has_one_super_call && self.function.kind == FunctionKind::DerivedConstructor;
         let was_initialized = std::mem::replace(&mut self.binding(this).is_initialized, true);

@@ -35,6 +35,8 @@ pub struct FunctionState<'a> {
     pub completion: Option<BindingId>,
     /// In a constructor and its arrows, the class.
     pub class: Option<Rc<ClassPlan<'a>>>,
+    /// A variable that starts out with all its arguments, and how many uses that has before the body.
+    pub all_arguments: Option<(BindingId, u32)>,
     /// Where a derived constructor's `return` goes, and the local that holds its value.
     pub exit: Option<(Label, BindingId)>,
     /// The names that it assigns on `this`.
@@ -58,6 +60,7 @@ impl FunctionState<'_> {
             generator: None,
             completion: None,
             class: None,
+            all_arguments: None,
             exit: None,
             fields: FxHashSet::default(),
             node_count: 0,

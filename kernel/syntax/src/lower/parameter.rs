@@ -69,6 +69,12 @@ impl<'a> Lowerer<'a> {
             let pattern = Pattern::of_binding(&rest.rest.argument, true);
             parameters.set_up.push(Parameter::Pattern(self.bind(&pattern, array)));
         }
+        let all_arguments = match &list.rest {
+            _ if !list.items.is_empty() => None,
+            Some(rest) => rest.rest.argument.is_binding_identifier().then(|| declared[0]),
+            None => self.lookup("arguments"),
+        };
+        self.function.all_arguments = all_arguments.map(|id| (id, self.binding(id).uses));
         parameters
     }
 
