@@ -171,6 +171,10 @@ def all_lessons() -> list[Lesson]:
     return [Lesson(source) for source in sources]
 
 
+def lessons_named(*prefixes: str) -> list[Lesson]:
+    return [lesson for lesson in all_lessons() if lesson.name.startswith(prefixes)]
+
+
 def build_site(lessons: list[Lesson], folder: Path) -> None:
     # These take seconds to import, and only the site needs them.
     from nbclient import NotebookClient
@@ -196,7 +200,7 @@ def main() -> None:
     parser.add_argument("--site", type=Path, metavar="DIR", help="run the course and write it as HTML")
     parser.add_argument("--solved", type=Path, metavar="DIR", help="write notebooks with the solutions in")
     arguments = parser.parse_args()
-    lessons = [lesson for lesson in all_lessons() if lesson.name.startswith(tuple(arguments.names or [""]))]
+    lessons = lessons_named(*arguments.names) if arguments.names else all_lessons()
     if not lessons:
         parser.error("no lesson has such a name")
     if arguments.site:

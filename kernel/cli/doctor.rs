@@ -2,11 +2,22 @@
 
 use std::path::{Path, PathBuf};
 
+use clap::Args;
 use serde_json::Value;
+use session::rust::Status;
 use session::{Exercises, Interrupt, Session};
 
-use crate::kernel::Limits;
+use crate::limits::Limits;
 use crate::{Error, print, python, this_program};
+
+#[derive(Args)]
+pub struct Doctor {
+    /// Exit with status 2 if anything needs mending
+    #[arg(long)]
+    strict: bool,
+    #[command(flatten)]
+    limits: Limits,
+}
 
 struct Fault {
     what: String,
@@ -15,20 +26,30 @@ struct Fault {
 
 type Finding = Result<String, Fault>;
 
-pub fn run(limits: Limits) -> Result<(), Error> {
-    print(&format!("Cutaway {}, {}\n", env!("CARGO_PKG_VERSION"), this_program()?.display()));
-    report("Jupyter", jupyter());
-    report("Kernelspec", kernelspec());
-    report("Back end", back_end(limits));
-    report("Rust cells", rust_cells());
-    Ok(())
-}
-
-fn report(subject: &str, finding: Finding) {
-    print(&match finding {
-        Ok(text) => format!("ok    {subject:<12}{text}\n"),
-        Err(Fault { what, remedy }) => format!("MEND  {subject:<12}{what}\n{:18}{remedy}\n", ""),
-    });
+impl Doctor {
+    pub fn run(self) -> Result<(), Error> {
+        print(&format!("Cutaway {}, {}\n", env!("CARGO_PKG_VERSION"), this_program()?.display()));
+        let examinations: [(&str, &dyn Fn() -> Finding); 4] = [
+            ("Jupyter", &jupyter),
+            ("Kernelspec", &kernelspec),
+            ("Back end", &|| back_end(self.limits)),
+            ("Rust cells", &rust_cells),
+        ];
+        let mut to_mend = Vec::new();
+        for (subject, examine) in examinations {
+            match examine() {
+                Ok(text) => print(&format!("ok    {subject:<12}{text}\n")),
+                Err(Fault { what, remedy }) => {
+                    print(&format!("MEND  {subject:<12}{what}\n{:18}{remedy}\n", ""));
+                    to_mend.push(subject);
+                }
+            }
+        }
+        if self.strict && !to_mend.is_empty() {
+            return Err(format!("to be mended: {}", to_mend.join(", ")).into());
+        }
+        Ok(())
+    }
 }
 
 fn jupyter() -> Finding {
@@ -63,8 +84,8 @@ fn kernelspec() -> Finding {
 
 fn rust_cells() -> Finding {
     match session::rust::status() {
-        Ok((compiler, true)) => Ok(format!("ready, with {compiler}")),
-        Ok((compiler, false)) => {
+        Ok(Status { compiler, is_prepared: true }) => Ok(format!("ready, with {compiler}")),
+        Ok(Status { compiler, is_prepared: false }) => {
             Ok(format!("{compiler}; the first cell builds their host, or `cutaway install --rust` does"))
         }
         Err(failure) => Err(Fault { what: failure.message, remedy: "Then run `cutaway install --rust`." }),

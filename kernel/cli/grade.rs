@@ -1,25 +1,20 @@
-//! `cutaway grade`: runs each submitted notebook's code in a fresh session, then applies our own checks.
-//!
-//! Saved outputs and the notebook's own `%check` cells count for nothing.
+//! `cutaway grade`: finds the submitted notebooks, has several graded at once, and prints the results as CSV.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use clap::Args;
-use session::worker::WorkerOptions;
-use session::{Exercises, Failure, Interrupt, Session, Verdict, files};
+use session::{Exercises, files};
 
-use crate::kernel::Limits;
-use crate::submission::{self, Submission};
-use crate::{Error, embedded, print};
+use crate::grader::{Grader, Row};
+use crate::limits::Limits;
+use crate::{Error, embedded, note, print};
 
 const DEFAULT_HEAP_MIB: usize = 512;
-/// After this many endless cells, the rest of a notebook is not run.
-const MAX_TIMEOUTS: usize = 3;
 const MAX_MESSAGE_CHARACTERS: usize = 1000;
 
 #[derive(Args)]
@@ -47,19 +42,6 @@ fn seconds(text: &str) -> Result<Duration, &'static str> {
     duration.filter(|duration| !duration.is_zero()).ok_or("expected a positive number of seconds")
 }
 
-struct Row {
-    exercise: String,
-    /// `Err` is the grader's own fault.
-    verdict: Result<Verdict, String>,
-}
-
-struct Grader {
-    worker: WorkerOptions,
-    exercises: Exercises,
-    lesson: Option<String>,
-    timeout: Duration,
-}
-
 impl Grade {
     pub fn run(self) -> Result<(), Error> {
         let notebooks = self.notebooks()?;
@@ -82,12 +64,9 @@ impl Grade {
             // Notebooks finish in any order, but are printed in the order given.
             let (mut waiting, mut printed) = (BTreeMap::new(), 0);
             for (done, (index, rows)) in (1..).zip(results) {
-                let passed = rows
-                    .iter()
-                    .filter(|row| row.verdict.as_ref().is_ok_and(|verdict| verdict.passed))
-                    .count();
+                let passed = rows.iter().filter(|row| row.passed()).count();
                 let path = notebooks[index].display();
-                eprintln!("[{done}/{}] {path}: {passed} of {} passed", notebooks.len(), rows.len());
+                note(&format!("[{done}/{}] {path}: {passed} of {} passed", notebooks.len(), rows.len()));
                 waiting.insert(index, rows);
                 while let Some(rows) = waiting.remove(&printed) {
                     print(&to_csv(&notebooks[printed], &rows));
@@ -101,16 +80,14 @@ impl Grade {
     fn notebooks(&self) -> Result<Vec<PathBuf>, String> {
         let mut notebooks = Vec::new();
         for path in &self.paths {
-            match path
-                .metadata()
-                .map_err(|error| format!("cannot read {}: {error}", path.display()))?
-                .is_dir()
-            {
+            let metadata =
+                path.metadata().map_err(|error| format!("cannot read {}: {error}", path.display()))?;
+            match metadata.is_dir() {
                 true => notebooks.extend(files::find(path, "ipynb")?),
                 false => notebooks.push(path.clone()),
             }
         }
-        let mut seen = std::collections::HashSet::new();
+        let mut seen = HashSet::new();
         notebooks.retain(|path| seen.insert(path.clone()));
         if notebooks.is_empty() { Err("found no .ipynb file to grade".into()) } else { Ok(notebooks) }
     }
@@ -126,112 +103,6 @@ impl Grade {
         grader.lesson = self.lesson.as_deref().map(|name| grader.find_lesson(name)).transpose()?;
         Ok(grader)
     }
-}
-
-impl Grader {
-    /// A lesson by its name, its notebook's name or its number.
-    fn find_lesson(&self, name: &str) -> Result<String, String> {
-        let name = name.trim_end_matches(".ipynb");
-        let number = |name: &str| name.split('-').next()?.parse::<u32>().ok();
-        let lessons: Vec<&str> =
-            self.exercises.by_lesson().into_keys().filter(|lesson| !lesson.is_empty()).collect();
-        let by_number =
-            || lessons.iter().find(|lesson| name.parse().is_ok_and(|wanted| number(lesson) == Some(wanted)));
-        match lessons.iter().find(|&&lesson| lesson == name).or_else(by_number) {
-            Some(&lesson) => Ok(lesson.to_owned()),
-            None => Err(session::unknown("lesson", name, lessons).to_string()),
-        }
-    }
-
-    /// The lesson's exercises, and those of the instructor's that belong to no lesson.
-    fn expected(&self, path: &Path, named: Option<&str>) -> Result<Vec<&str>, String> {
-        let file_name = path.file_name().unwrap_or_default().to_string_lossy();
-        let lesson = match (&self.lesson, named) {
-            (Some(lesson), _) => Ok(lesson.clone()),
-            (None, Some(named)) => self.find_lesson(named),
-            (None, None) if file_name.contains('-') && self.find_lesson(&file_name).is_ok() => {
-                self.find_lesson(&file_name)
-            }
-            (None, None) => Err("The notebook's metadata names no lesson.".into()),
-        };
-        let is_expected = |of: &str| of.is_empty() || lesson.as_deref() == Ok(of);
-        let expected = self.exercises.iter().filter(|exercise| is_expected(&exercise.lesson));
-        match (expected.map(|exercise| exercise.name.as_str()).collect::<Vec<_>>(), lesson) {
-            (names, Err(reason)) if names.is_empty() => Err(format!("{reason} Give --lesson NAME.")),
-            (names, _) => Ok(names),
-        }
-    }
-
-    fn grade(&self, path: &Path) -> Vec<Row> {
-        let submission = files::read_text(path).and_then(|text| submission::parse(&text));
-        let named = submission.as_ref().ok().and_then(|submission| submission.lesson.as_deref());
-        match (self.expected(path, named), submission) {
-            (Ok(expected), Ok(submission)) => self.run(path, &submission, &expected),
-            (Err(reason), Ok(_)) => vec![Row { exercise: String::new(), verdict: Err(reason) }],
-            (expected, Err(reason)) => {
-                let row = |name: &str| Row { exercise: name.into(), verdict: Ok(failed(reason.clone())) };
-                expected.unwrap_or(vec![""]).into_iter().map(row).collect()
-            }
-        }
-    }
-
-    fn run(&self, path: &Path, submission: &Submission, expected: &[&str]) -> Vec<Row> {
-        let (folder, interrupt) = (path.parent().unwrap_or(path).to_owned(), Interrupt::default());
-        let mut session =
-            Session::new(self.worker.clone(), self.exercises.clone(), folder, interrupt.clone());
-        let mut needs_rust = |name: &&str| {
-            interrupt.raise_after(self.timeout);
-            session.describe(name).is_ok_and(|description| description.rust)
-        };
-        let rust_exercises: Vec<&str> = expected.iter().copied().filter(&mut needs_rust).collect();
-        interrupt.clear();
-        let rust = if rust_exercises.is_empty() { None } else { Some(session.start_rust()) };
-        let with_rust = matches!(rust, Some(Ok(())));
-
-        let too_slow = format!("did not finish within the time limit of {} s", self.timeout.as_secs_f64());
-        let (mut troubles, mut timeouts, mut replay_time) = (Vec::new(), 0, Duration::ZERO);
-        for (number, code) in &submission.cells {
-            let start = Instant::now();
-            interrupt.raise_after(self.timeout);
-            match session.define(&format!("cell {number}"), code, with_rust) {
-                Err(failure) if failure.is_interrupt() => {
-                    troubles.insert(timeouts, format!("Cell {number} {too_slow}."));
-                    timeouts += 1;
-                    if timeouts == MAX_TIMEOUTS {
-                        troubles.insert(timeouts, "The cells below were not run.".into());
-                        break;
-                    }
-                    continue;
-                }
-                Err(Failure { name, message, .. }) => {
-                    troubles.push(format!("Cell {number} failed with {name}: {message}."))
-                }
-                Ok(()) => {}
-            }
-            replay_time += start.elapsed();
-        }
-        troubles.truncate(MAX_TIMEOUTS + 1);
-
-        let mut check = |name: &str| {
-            if let (Some(Err(failure)), true) = (&rust, rust_exercises.contains(&name)) {
-                return Err(format!("{}: {}", failure.name, failure.message));
-            }
-            // A check runs the cells again first, and that is not the answer's fault.
-            interrupt.raise_after(self.timeout.saturating_add(2 * replay_time));
-            let verdict = match session.check(name) {
-                Ok(verdict) if verdict.passed => return Ok(verdict),
-                Ok(verdict) => verdict.message,
-                Err(failure) if failure.is_interrupt() => format!("The check {too_slow}."),
-                Err(Failure { name, message, .. }) => return Err(format!("{name}: {message}")),
-            };
-            Ok(failed(format!("{} {verdict}", troubles.join(" "))))
-        };
-        expected.iter().map(|&name| Row { exercise: name.into(), verdict: check(name) }).collect()
-    }
-}
-
-fn failed(message: String) -> Verdict {
-    Verdict { passed: false, message }
 }
 
 fn to_csv(notebook: &Path, rows: &[Row]) -> String {

@@ -31,7 +31,7 @@ impl Install {
     }
 
     pub fn register(&self) -> Result<PathBuf, String> {
-        let prefix = if self.sys_prefix { Some(python::python()?.1) } else { self.prefix.clone() };
+        let prefix = if self.sys_prefix { Some(python::python()?.prefix) } else { self.prefix.clone() };
         let data = match prefix {
             Some(prefix) => prefix.join("share").join("jupyter"),
             None => user_data_folder()?,
@@ -48,7 +48,7 @@ impl Install {
 }
 
 pub fn prepare_rust() -> Result<(), Error> {
-    session::rust::prepare(&mut |news| eprintln!("{news}")).map_err(|failure| failure.message)?;
+    session::rust::prepare(&mut crate::note).map_err(|failure| failure.message)?;
     crate::print("Rust cells are ready.\n");
     Ok(())
 }
@@ -62,8 +62,8 @@ fn pointing_here(kernelspec: &[u8]) -> Result<Vec<u8>, String> {
 
 /// The folder that `jupyter --data-dir` prints, found without needing Jupyter.
 fn user_data_folder() -> Result<PathBuf, String> {
-    let folder = match std::env::var_os("JUPYTER_DATA_DIR").filter(|folder| !folder.is_empty()) {
-        Some(folder) => Some(folder.into()),
+    let folder = match session::files::path_from_environment("JUPYTER_DATA_DIR") {
+        Some(folder) => Some(folder),
         None if cfg!(target_os = "macos") => dirs::home_dir().map(|home| home.join("Library/Jupyter")),
         None => dirs::data_dir().map(|data| data.join("jupyter")),
     };

@@ -37,8 +37,8 @@ impl Lab {
         command.current_dir(&self.folder).args(&self.jupyter_args);
         let has_own_page =
             self.jupyter_args.iter().any(|argument| argument.to_string_lossy().contains("default_url"));
-        if let Some((lesson, _)) =
-            embedded::COURSE.iter().find(|(path, _)| path.starts_with("01-") && !has_own_page)
+        if !has_own_page
+            && let Some((lesson, _)) = embedded::COURSE.iter().find(|(path, _)| path.starts_with("01-"))
         {
             command.arg(format!("--LabApp.default_url=/lab/tree/{lesson}"));
         }
@@ -48,7 +48,9 @@ impl Lab {
 
 /// If this fails, the first Rust cell tries again and says why.
 fn prepare_rust_in_background() {
-    if let (Ok((_, false)), Ok(program)) = (session::rust::status(), crate::this_program()) {
+    if session::rust::status().is_ok_and(|status| !status.is_prepared)
+        && let Ok(program) = crate::this_program()
+    {
         eprintln!("Preparing Rust cells in the background. JavaScript cells need not wait for that.");
         let quiet = std::process::Stdio::null;
         Command::new(program).arg("prepare-rust").stdin(quiet()).stdout(quiet()).stderr(quiet()).spawn().ok();

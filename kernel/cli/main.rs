@@ -8,13 +8,17 @@ mod doctor;
 mod embedded;
 mod fuzz;
 mod grade;
+mod grader;
 mod install;
 mod kernel;
 mod lab;
+mod limits;
 mod python;
 mod run;
+mod show;
 mod submission;
 
+use std::io::{ErrorKind, Write};
 use std::process::ExitCode;
 
 use clap::Parser;
@@ -30,13 +34,13 @@ enum Command {
     /// Run scripts in one global scope
     Run(run::Run),
     /// Run a script, then print one view of a function
-    Show(run::Show),
+    Show(show::Show),
     /// Run a script, then write a function's stages for IRHydra and as one HTML page
-    Export(run::Export),
+    Export(show::Export),
     /// Check the exercises in submitted notebooks, and print CSV
     Grade(grade::Grade),
     /// Check the installation, and say how to mend it
-    Doctor(kernel::Limits),
+    Doctor(doctor::Doctor),
     /// Run random programs in every mode of the engine, and report any that differ
     Fuzz(fuzz::Fuzz),
     /// Be a Jupyter kernel; Jupyter runs this
@@ -45,7 +49,7 @@ enum Command {
     #[command(hide = true)]
     PrepareRust,
     #[command(hide = true)]
-    Worker(kernel::Limits),
+    Worker(limits::Limits),
     #[command(hide = true)]
     FuzzWorker,
 }
@@ -71,7 +75,7 @@ fn main() -> ExitCode {
         Command::Show(show) => show.run(),
         Command::Export(export) => export.run(),
         Command::Grade(grade) => grade.run(),
-        Command::Doctor(limits) => doctor::run(limits),
+        Command::Doctor(doctor) => doctor.run(),
         Command::Fuzz(fuzz) => fuzz.run(),
         Command::FuzzWorker => fuzz::serve(),
         Command::Kernel(kernel) => kernel.run(),
@@ -81,11 +85,11 @@ fn main() -> ExitCode {
     match outcome {
         Ok(()) => ExitCode::SUCCESS,
         Err(Error::Program(text)) => {
-            eprintln!("{text}");
+            note(&text);
             ExitCode::from(1)
         }
         Err(Error::Usage(message)) => {
-            eprintln!("cutaway: {message}");
+            note(&format!("cutaway: {message}"));
             ExitCode::from(2)
         }
     }
@@ -93,16 +97,20 @@ fn main() -> ExitCode {
 
 /// Writes to stdout. When the reader has gone, as `head` does, there is nothing left to do.
 fn print(text: &str) {
-    use std::io::{ErrorKind, Write};
     let mut stdout = std::io::stdout().lock();
     match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
         Ok(()) => {}
         Err(error) if error.kind() == ErrorKind::BrokenPipe => std::process::exit(0),
         Err(error) => {
-            eprintln!("cutaway: cannot write the output: {error}");
+            note(&format!("cutaway: cannot write the output: {error}"));
             std::process::exit(2)
         }
     }
+}
+
+/// Writes a line to stderr. Unlike `eprintln!`, it does not panic when nobody reads that any more.
+fn note(line: &str) {
+    writeln!(std::io::stderr(), "{line}").ok();
 }
 
 fn this_program() -> Result<std::path::PathBuf, String> {

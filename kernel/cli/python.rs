@@ -10,15 +10,25 @@ const JUPYTERLAB: &str = "jupyterlab>=4,<5";
 /// Written last, so that a set-up that was interrupted is not taken for a finished one.
 const READY: &str = "ready";
 
-/// A program beside this one, which is where a wheel's neighbours are, or else on the `PATH`.
+pub struct Python {
+    program: PathBuf,
+    /// Its `sys.prefix`.
+    pub prefix: PathBuf,
+}
+
+/// A program on the `PATH` or beside this one. In a Python environment, where a wheel puts this program, its
+/// neighbours come first; in a folder such as `/usr/local/bin` they must not hide the active environment's.
 fn find(name: &str) -> Option<PathBuf> {
-    let beside = crate::this_program().ok().and_then(|program| Some(program.parent()?.to_owned()));
-    let path = std::env::var_os("PATH").unwrap_or_default();
-    let mut candidates = beside
-        .into_iter()
-        .chain(std::env::split_paths(&path))
-        .map(|folder| folder.join(format!("{name}{EXE_SUFFIX}")));
-    candidates.find(|candidate| candidate.is_file()).and_then(|found| std::path::absolute(found).ok())
+    let mut folders: Vec<PathBuf> = std::env::var_os("PATH").iter().flat_map(std::env::split_paths).collect();
+    if let Ok(program) = crate::this_program()
+        && let Some(beside) = program.parent()
+    {
+        let in_environment =
+            ["pyvenv.cfg", "conda-meta"].iter().any(|mark| beside.with_file_name(mark).exists());
+        folders.insert(if in_environment { 0 } else { folders.len() }, beside.to_owned());
+    }
+    let mut candidates = folders.iter().map(|folder| folder.join(format!("{name}{EXE_SUFFIX}")));
+    std::path::absolute(candidates.find(|candidate| candidate.is_file())?).ok()
 }
 
 /// What a program prints, if it succeeds.
@@ -27,12 +37,12 @@ pub fn ask(program: impl AsRef<OsStr>, arguments: &[&str]) -> Option<String> {
     output.status.success().then(|| String::from_utf8_lossy(&output.stdout).trim().to_owned())
 }
 
-/// Python, and its `sys.prefix`. Each name is tried, since some systems have one that only prints advice.
-pub fn python() -> Result<(PathBuf, PathBuf), String> {
-    let working = |python: PathBuf| {
+/// Each name is tried, since some systems have one that only prints advice.
+pub fn python() -> Result<Python, String> {
+    let working = |program: PathBuf| {
         let prefix =
-            ask(&python, &["-c", "import sys; assert sys.version_info >= (3, 9); print(sys.prefix)"])?;
-        Some((python, prefix.into()))
+            ask(&program, &["-c", "import sys; assert sys.version_info >= (3, 9); print(sys.prefix)"])?;
+        Some(Python { program, prefix: prefix.into() })
     };
     ["python3", "python", "py"]
         .into_iter()
@@ -60,7 +70,7 @@ pub fn jupyter_program(name: &str) -> Option<(PathBuf, String)> {
 
 /// Makes a virtual environment with JupyterLab in it, and returns its `jupyter-lab`.
 pub fn install_jupyterlab() -> Result<PathBuf, String> {
-    let ((python, _), environment) = (python()?, environment());
+    let (python, environment) = (python()?, environment());
     let cannot = |error| format!("cannot write to {}: {error}", environment.display());
     std::fs::create_dir_all(session::files::cache_folder()).map_err(cannot)?;
     let lock = File::create(environment.with_extension("lock")).map_err(cannot)?;
@@ -72,7 +82,7 @@ pub fn install_jupyterlab() -> Result<PathBuf, String> {
     let succeeds = |command: &mut Command| command.status().is_ok_and(|status| status.success());
     eprintln!("JupyterLab is not installed, so Cutaway sets up a copy of its own. This happens once.");
     eprintln!("[1/2] Making a virtual environment in {}", environment.display());
-    if !succeeds(Command::new(python).args(["-m", "venv", "--clear"]).arg(&environment)) {
+    if !succeeds(Command::new(python.program).args(["-m", "venv", "--clear"]).arg(&environment)) {
         return Err(
             "Python could not make a virtual environment. On Debian and Ubuntu, install python3-venv".into(),
         );

@@ -20,13 +20,20 @@ pub fn parse(text: &str) -> Result<Submission, String> {
     let mut cells = Vec::new();
     for (number, cell) in (1..).zip(all_cells) {
         let unreadable = || format!("cell {number} of the notebook is malformed");
-        if cell["cell_type"].as_str().ok_or_else(unreadable)? == "code" {
-            let source = match &cell["source"] {
-                Value::Array(lines) => lines.iter().map(Value::as_str).collect(),
-                source => source.as_str().map(str::to_owned),
-            };
-            cells.push((number, source.ok_or_else(unreadable)?));
+        match cell["cell_type"].as_str().ok_or_else(unreadable)? {
+            "code" => cells.push((number, source(cell).ok_or_else(unreadable)?)),
+            "markdown" | "raw" => {}
+            // It may hold an answer, and to skip it would blame the student for a missing definition.
+            other => return Err(format!("cell {number} has the type {other:?}, not code, markdown or raw")),
         }
     }
     Ok(Submission { lesson: notebook["metadata"]["cutaway"]["lesson"].as_str().map(str::to_owned), cells })
+}
+
+/// A cell's text is one string, or a list of lines.
+fn source(cell: &Value) -> Option<String> {
+    match &cell["source"] {
+        Value::Array(lines) => lines.iter().map(Value::as_str).collect(),
+        source => source.as_str().map(str::to_owned),
+    }
 }

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from benchmark import print_table
-from build import Lesson, all_lessons
+from build import Lesson, lessons_named
 from support.kernel import Kernel
 
 STAGES = ("%parse", "%feedback", "%graph", "%reloc", "%emit")
@@ -63,7 +63,7 @@ def beside_ipykernel(lesson: Lesson) -> Iterator[list[str]]:
         reference = round_trip(python, "1+1", 200)
         yield row("Round trip of `1+1`", round_trip(kernel, "1+1", 200), reference)
         for cell in code_of(lesson):
-            first = milliseconds(lambda cell=cell: kernel.ok(cell))  # type: ignore[misc]
+            first = round_trip(kernel, cell, 1)
             if (command := cell.splitlines()[-1]).startswith(STAGES):
                 yield row(f"`{command}`, first time, against `1+1`", first, reference)
         kernel.ok(large_function(100))
@@ -108,6 +108,6 @@ def long_session() -> list[str]:
 
 
 def run(_binary: Path) -> None:
-    lesson = next(lesson for lesson in all_lessons() if lesson.name.startswith("01"))
+    (lesson,) = lessons_named("01")
     print_table("The kernel", ["", "Cutaway", "ipykernel", "Ratio"], beside_ipykernel(lesson))
     print_table("Under load", ["", "Cutaway"], [whole_class(lesson), long_session()])

@@ -1,12 +1,11 @@
 """The simulator beside the processor, on the same programs."""
 
 import json
-import resource
-import subprocess
 import tempfile
 from pathlib import Path
 
 from benchmark import print_table
+from benchmark.engine import execute
 
 PROGRAMS = {
     "integers": """
@@ -35,16 +34,6 @@ PROGRAMS = {
 }
 
 
-def cpu_seconds(command: list[str | Path]) -> float:
-    def used() -> float:
-        usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-        return usage.ru_utime + usage.ru_stime
-
-    before = used()
-    subprocess.run(command, check=True)
-    return used() - before
-
-
 def run(binary: Path) -> None:
     rows = []
     with tempfile.TemporaryDirectory() as folder:
@@ -53,7 +42,7 @@ def run(binary: Path) -> None:
             program.write_text(source)
             for tier, flags in (("optimized", []), ("baseline", ["--no-opt"])):
                 command: list[str | Path] = [binary, "run", *flags, "--events", events, program]
-                native, simulated = cpu_seconds(command), cpu_seconds([*command, "--simulate"])
+                native, simulated = execute(command).seconds, execute([*command, "--simulate"]).seconds
                 millions = json.loads(events.read_text().splitlines()[-1])["instructions"] / 1e6
                 rate, ratio = millions / simulated, simulated / native
                 rows.append((name, tier, f"{millions:.0f}", f"{rate:.0f}", f"{ratio:.0f}"))

@@ -12,14 +12,14 @@ import pexpect
 import pytest
 from playwright.sync_api import expect
 
-from build import LESSONS, NOTEBOOKS, all_lessons
+from build import LESSONS, NOTEBOOKS, lessons_named
 from support import PATIENCE, ROOT, TOOLS, server
 from support.kernel import Result
 
 
 @pytest.fixture
 def lesson():
-    return next(lesson for lesson in all_lessons() if lesson.name.startswith("01"))
+    return lessons_named("01")[0]
 
 
 def run(*command, **options):

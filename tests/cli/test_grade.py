@@ -3,12 +3,13 @@
 import csv
 import io
 import json
+import os
 import random
 
 import nbformat
 import pytest
 
-from build import all_lessons
+from build import lessons_named
 
 RIGHT = "function double(n) { return 2 * n }"
 
@@ -69,21 +70,37 @@ def test_only_the_code_earns_marks(grade, tmp_path):
     assert not (tmp_path / "in/a/out").exists()
 
 
-def test_a_bad_submission_is_a_row_with_a_reason(grade):
+def test_a_bad_submission_is_a_row_with_a_reason(grade, tmp_path):
     cases = {
         "broken.ipynb": (json.dumps(notebook(RIGHT)).encode()[:-9], "JSON is broken"),
         "empty.ipynb": (b"", "empty"),
         "endless-answer.ipynb": (notebook("function double() { for (;;); }"), "check did not finish"),
         "endless-cell.ipynb": (notebook("for (;;) console.log(1)"), "Cell 1 did not finish"),
         "greedy.ipynb": (notebook("var a = []; for (;;) a.push(new Array(9999).fill(0))"), "Cell 1 "),
+        "odd-cell.ipynb": (notebook() | {"cells": [{"cell_type": "Code"}]}, 'cell 1 has the type "Code"'),
         "page.ipynb": (b"<html>", "web page"),
         "pattern.ipynb": (notebook("/(a+)+$/.test('a'.repeat(64) + 'b')"), "Cell 1 did not finish"),
+        "pipe.ipynb": (notebook("%run ../pipe"), "not an ordinary file"),
     }
+    os.mkfifo(tmp_path / "pipe")
     files = {name: content for name, (content, _) in cases.items()}
     rows = grade(files, *"--timeout 3 --jobs 4 --max-heap 16 --lesson week-1".split())
     for name, (_, reason) in cases.items():
         ((exercise, passed, message),) = rows[name]
         assert (exercise, passed) == ("double", "false") and reason in message, name
+
+
+def test_links_are_followed_and_a_bad_one_spoils_nothing_else(grade, tmp_path):
+    for folder in ["in", "elsewhere"]:
+        (tmp_path / folder).mkdir()
+    (tmp_path / "elsewhere/work.ipynb").write_text(json.dumps(notebook(RIGHT)))
+    for name, target in [("linked", "../elsewhere"), ("circle", "."), ("lost.ipynb", "nowhere")]:
+        (tmp_path / "in" / name).symlink_to(target)
+    rows = grade({}, "--lesson", "week-1")
+    assert {name: found[0][1] for name, found in rows.items()} == {
+        "linked/work.ipynb": "true",
+        "lost.ipynb": "false",
+    }
 
 
 def test_the_graders_own_faults_are_errors(grade, tmp_path):
@@ -99,11 +116,11 @@ def test_wrong_usage(command, tmp_path):
     assert "cannot read" in command("grade", "missing", status=2).stderr
     assert "no .ipynb" in command("grade", ".", status=2).stderr
     (tmp_path / "a.ipynb").touch()
-    assert "no lesson named" in command("grade", ".", "--lesson", "99", status=2).stderr
+    assert "no graded lesson named" in command("grade", ".", "--lesson", "99", status=2).stderr
 
 
 def test_the_courses_own_lesson(grade):
-    lesson = next(lesson for lesson in all_lessons() if lesson.name.startswith("01"))
+    (lesson,) = lessons_named("01")
     names = sorted(cell.exercise for cell in lesson.cells() if cell.exercise)
     rows = grade(
         {f"{version}.ipynb": lesson.notebook(version) for version in ["solution", "starter", "wrong"]}

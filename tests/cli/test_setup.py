@@ -2,9 +2,12 @@
 
 import json
 import os
+import shutil
+import subprocess
 import sys
+import venv
 
-from build import NOTEBOOKS, all_lessons
+from build import NOTEBOOKS, all_lessons, lessons_named
 from support import server
 
 
@@ -17,13 +20,23 @@ def test_install_writes_a_kernelspec_that_names_the_binary(command, cutaway, tmp
     assert "cannot write" in command("install", "--prefix", "file", status=2).stderr
 
 
+def test_sys_prefix_is_the_active_environment_whatever_is_beside_the_binary(cutaway, tmp_path):
+    venv.create(tmp_path / "active", symlinks=True)
+    (tmp_path / "bin").mkdir()
+    (tmp_path / "bin/python3").write_text(f"#!/bin/sh\necho {tmp_path / 'system'}")
+    (tmp_path / "bin/python3").chmod(0o755)
+    binary = shutil.copy(cutaway, tmp_path / "bin")
+    subprocess.run([binary, "install", "--sys-prefix"], env={"PATH": tmp_path / "active/bin"}, check=True)
+    assert (tmp_path / "active/share/jupyter/kernels/cutaway/kernel.json").exists()
+
+
 def findings(done):
     return {line[6:18].strip(): line[:4].strip() for line in done.stdout.splitlines()[1:]}
 
 
 def test_doctor_passes_a_good_installation(command):
-    done = command("doctor")
-    assert findings(done).items() >= {"Jupyter": "ok", "Kernelspec": "ok", "Back end": "ok"}.items()
+    done = command("doctor", "--strict")
+    assert findings(done) == {"Jupyter": "ok", "Kernelspec": "ok", "Back end": "ok", "Rust cells": "ok"}
     assert "simulator" in command("doctor", env=os.environ | {"CUTAWAY_SIMULATE": "1"}).stdout
 
 
@@ -38,11 +51,14 @@ def test_doctor_says_how_to_mend(command, tmp_path):
     moved = command("doctor", env=os.environ | {"JUPYTER_DATA_DIR": str(tmp_path)})
     assert "/moved/cutaway, which does not exist" in moved.stdout and "cutaway install" in moved.stdout
 
+    hostless = command("doctor", "--strict", env=os.environ | {"CUTAWAY_RUST_HOST": "/moved/host"}, status=2)
+    assert "/moved/host, which does not exist" in hostless.stdout and "Rust cells" in hostless.stderr
+
 
 def test_lab_opens_lesson_1_and_keeps_the_users_files(cutaway, tmp_path, monkeypatch):
     monkeypatch.setenv("JUPYTER_DATA_DIR", str(tmp_path / "data"))
     monkeypatch.setenv("CUTAWAY_RUST_HOST", str(tmp_path / "not to be built"))
-    first = next(lesson.path for lesson in all_lessons() if lesson.name.startswith("01"))
+    first = lessons_named("01")[0].path
     course = tmp_path / "my course"
     course.mkdir()
     (course / first.name).write_text("mine")

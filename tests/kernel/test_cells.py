@@ -14,6 +14,12 @@ def test_the_last_value_is_printed_as_node_would(kernel):
     assert kernel.ok("let nothing = 1").outputs == []
 
 
+def test_the_example_in_the_readme(kernel):
+    readme = (ROOT / "README.md").read_text(encoding="utf-8")
+    result = kernel.ok(re.search(r"```javascript\n(.*?)```", readme, re.DOTALL)[1])
+    assert "<svg" in result.html and "wrong map" in result.text
+
+
 def test_a_cell_can_be_run_again(kernel):
     kernel.ok("const k = 1; class P { get v() { return k } }; function use() { return new P().v }")
     kernel.ok("const k = 2; class P { get v() { return 10 * k } }")

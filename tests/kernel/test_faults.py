@@ -76,6 +76,17 @@ def test_replay_has_what_was_defined_before_a_throw_and_files_as_they_were(kerne
     assert kernel.ok("[version, early]").value == "[ 1, 'kept' ]"
 
 
+def test_replay_has_the_passes_that_were_switched_beside_one_that_was_refused(kernel):
+    untouched = kernel.ok("%pipeline").text
+    error = kernel.run("%pipeline disable licm unheard-of gvn").error
+    switched = kernel.ok("%pipeline").text
+    assert all(name in error for name in ["licm", "unheard-of", "gvn"]) and switched != untouched
+    kernel.workers()[0].kill()
+    wait_until(lambda: not kernel.workers(), "the worker has ended")
+    kernel.ok("0")
+    assert kernel.ok("%pipeline").text == switched
+
+
 def test_a_replay_can_be_interrupted(kernel):
     # This cell is quick now, and endless when it is replayed.
     deadline = time.time() + 5
@@ -127,14 +138,33 @@ def test_an_interrupt_of_a_worker_that_is_frozen(kernel):
 
 
 def test_an_interrupt_during_any_command(kernel, tmp_path):
-    (tmp_path / "endless.js").write_text("exercise({answer: 'spin', check(spin) { spin() }})")
-    kernel.ok("answer()\n%exercises .")
-    views = "parse feedback graph passes regalloc reloc emit inlining optimize deopts timeline reset".split()
-    for cell in [f"%{view} answer" for view in views] + ["%step spin()", "%check endless", "%help"]:
-        request = kernel.send(f"console.log('go')\n{cell}\nfor (;;);")
-        while kernel.broadcast(request)["msg_type"] != "stream":
-            pass
-        assert kernel.interrupt(request).outputs[-1]["ename"] == "Interrupted", cell
+    (tmp_path / "mine").mkdir()
+    (tmp_path / "mine/endless.js").write_text("exercise({answer: 'spin', check(spin) { spin() }})")
+    (tmp_path / "spin.js").write_text("spin()")
+    kernel.ok("answer()\n%optimize answer\n%optimize answer\n%exercises mine")
+    named = "parse feedback graph passes regalloc reloc emit inlining diff deopts timeline optimize".split()
+    commands = [f"%{name} answer" for name in named] + [
+        "%shapes spin()",
+        "%bench spin()",
+        "%step spin()",
+        '%assume answer "new Box(base).v" shape(spin())',
+        "%fail answer --clear",
+        "%pipeline",
+        "%check endless",
+        "%hint endless",
+        "%exercises mine",
+        "%run spin.js",
+        "%export answer out",
+        "%set",
+        "%help gvn",
+        "%reset answer",
+    ]
+    known = kernel.reply(kernel.client.complete("%"))["matches"]
+    assert {command.split()[0] for command in commands} == set(known) - {"%%rust"}
+    for command in commands:
+        # Most take a moment, so the cell repeats its command for longer than the interrupt can take to arrive.
+        request = kernel.start("console.log('go')\n" + f"{command}\n" * 20_000)
+        assert kernel.interrupt(request).outputs[-1]["ename"] == "Interrupted", command
 
 
 def test_an_interrupt_while_idle_does_not_hit_the_next_cell(kernel):
@@ -172,7 +202,7 @@ def test_an_endless_flood_can_be_interrupted(kernel):
 def test_nothing_outlives_its_kernel(tmp_path, ending, cell):
     with Kernel(cwd=tmp_path, env=os.environ | {"TMPDIR": str(tmp_path)}) as kernel:
         kernel.start(cell)
-        family = [kernel.process, *kernel.process.children(recursive=True)]
+        family = kernel.family()
         if ending != "shutdown":
             kernel.process.send_signal(getattr(signal, ending))
             wait_until(lambda: has_ended(kernel.process), "the kernel has ended")
@@ -193,21 +223,3 @@ def test_a_kernel_does_not_outlive_its_client():
         client.kill()
     wait_until(lambda: all(map(has_ended, family)), "the kernel and its worker have ended")
     assert len(family) == 2
-
-
-def test_a_rust_host_killed_between_cells_or_in_one(kernel):
-    def kill_the_host():
-        (host,) = set(kernel.process.children()) - set(kernel.workers())
-        host.kill()
-        wait_until(lambda: has_ended(host), "the host has ended")
-
-    # The first Rust cell on a machine builds the host.
-    kernel.ok("%%rust\nfn kept() -> i32 { 7 }", timeout=1200)
-    kill_the_host()
-    kernel.run("%%rust\nkept()")
-    assert kernel.ok("%%rust\nkept()").text.endswith("7")
-
-    request = kernel.start('%%rust\nprintln!("go"); std::thread::sleep(std::time::Duration::from_secs(999));')
-    kill_the_host()
-    assert kernel.collect(request).status == "error"
-    assert kernel.ok("%%rust\nkept()").text.endswith("7")

@@ -1,11 +1,9 @@
 """The wire protocol, as real clients use and misuse it."""
 
-import queue
 import random
 import signal
 
 import jupyter_kernel_test
-import pytest
 import zmq
 from jupyter_client.session import Session
 
@@ -152,9 +150,6 @@ def test_malformed_messages_leave_the_session_intact(kernel):
 def test_a_shutdown_request_is_answered_even_during_a_cell(kernel):
     kernel.start("console.log('go'); for (;;);")
     kernel.client.shutdown()
-    try:
-        reply = kernel.client.get_control_msg(timeout=PATIENCE)
-    except queue.Empty:
-        pytest.fail("the reply was lost")
+    reply = kernel.client.get_control_msg(timeout=PATIENCE)
     assert reply["content"] == {"status": "ok", "restart": False}
     assert kernel.manager.provisioner.process.wait(PATIENCE) == 0

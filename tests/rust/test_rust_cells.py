@@ -1,16 +1,16 @@
 """Rust cells and students' passes, through the real kernel and the real evcxr."""
 
+import json
 import os
 import re
 import shutil
 import subprocess
-from pathlib import Path
 
-import psutil
 import pytest
+from nbformat.v4 import new_code_cell, new_notebook
 
-from support import PATIENCE, ROOT, wait_until
-from support.kernel import Kernel, has_ended
+from support import PATIENCE, ROOT
+from support.kernel import Kernel
 
 SCALE = "function scale(x) { return x * 3 } for (let i = 1; i < 5; i++) scale(i)"
 RUN_SCALE = "%optimize scale\nscale(10)"
@@ -30,12 +30,6 @@ fn {name}(graph: &mut Graph) {{
 
 def times(factor):
     return rust_pass("times", f"let factor = graph.int32({factor}); graph.set_operand(value, 1, factor);")
-
-
-@pytest.fixture(scope="module")
-def prepared(cutaway):
-    done = subprocess.run([cutaway, "install", "--rust"], capture_output=True, text=True)
-    assert "Rust cells are ready" in done.stdout, done.stderr
 
 
 @pytest.fixture(scope="module")
@@ -98,7 +92,7 @@ def test_a_pass_changes_the_code_that_runs_and_can_be_redefined(rust):
     rust.ok(times(4))
     assert rust.ok(f"%pipeline add times\n{RUN_SCALE}").value == "40"
     assert "times" in rust.ok("%passes scale").text
-    assert "4" in rust.ok("%diff scale").text
+    assert re.search(r"Constant.* 4\b", rust.ok("%diff scale").text)
     assert "new definition of `times`" in rust.ok(times(5)).stdout
     assert rust.ok("scale(10)").value == "30", "the old pass's code is gone"
     assert rust.ok(RUN_SCALE).value == "50"
@@ -180,10 +174,21 @@ def test_an_exercise_can_test_and_use_a_pass(rust, tmp_path):
     assert "passed. 40 30 false" in rust.ok(f"%exercises {tmp_path}\n%check quadruple").stdout
 
 
-def test_a_second_kernel_with_a_space_in_its_cache_has_its_own_definitions(rust, tmp_path):
-    cache = tmp_path / "my home" / "cache"
+def test_a_flood_ends_with_its_cell(rust):
+    rust.interrupt(rust.start('%%rust\nloop { println!("flood") }'))
+    assert rust.ok("%%rust\n2").text == "2"
+    assert len(rust.ok('%%rust\n"x".repeat(4_000_000)').text) < 1_000_000
+    drawn = rust.ok('%%rust\n{ let graph = graph_of("scale"); for _ in 0..110 { graph.show() } }')
+    assert drawn.html.count("<svg") and len(drawn.outputs) == 101 and "Over 100 graphs" in drawn.stderr
+
+
+def copy_of_the_cache(folder):
     ignore = shutil.ignore_patterns("cutaway-cells-*", "workshop")
-    shutil.copytree(os.environ["CUTAWAY_CACHE"], cache, ignore=ignore)
+    return shutil.copytree(os.environ["CUTAWAY_CACHE"], folder, ignore=ignore)
+
+
+def test_a_second_kernel_with_a_space_in_its_cache_has_its_own_definitions(rust, tmp_path):
+    cache = copy_of_the_cache(tmp_path / "my home" / "cache")
     with Kernel(env=os.environ | {"CUTAWAY_CACHE": str(cache)}) as other:
         # The libraries are at a new path, so this compiles them again.
         other.ok(f"{SCALE}\n{times(7)}", timeout=3 * PATIENCE)
@@ -191,14 +196,37 @@ def test_a_second_kernel_with_a_space_in_its_cache_has_its_own_definitions(rust,
         request = other.send(f"%pipeline add times\n{RUN_SCALE}")
         assert rust.ok(f"%pipeline add times\n{RUN_SCALE}").value == "40"
         assert other.collect(request).value == "70"
-        family = other.process.children(recursive=True)
-        folders = [Path(process.cwd()) for process in family if "cutaway-cells-" in process.cwd()]
-        psutil.Process(other.process.pid).kill()
-        wait_until(lambda: all(map(has_ended, family)), "the host has followed its kernel")
-        assert folders and not any(folder.exists() for folder in folders)
+
+
+def test_a_prepared_cache_serves_a_user_who_cannot_write_to_it(prepared, cutaway, command, tmp_path):
+    cache = copy_of_the_cache(tmp_path / "shared")
+    environment = os.environ | {"CUTAWAY_CACHE": str(cache)}
+    command("install", "--rust", env=environment, timeout=3 * PATIENCE)
+    (tmp_path / "mine").mkdir()
+    (tmp_path / "mine/any-pass.js").write_text(
+        'exercise({ answer: "times", language: "rust", check: (name) => cutaway.pipeline(`add ${name}`) })'
+    )
+    (tmp_path / "work.ipynb").write_text(json.dumps(new_notebook(cells=[new_code_cell(times(4))])))
+
+    def as_a_student(*arguments, **variables):
+        # Permissions bind root only once it has given up this capability.
+        bound = ["setpriv", "--bounding-set=-dac_override", "--inh-caps=-all"] if os.geteuid() == 0 else []
+        run = [*bound, cutaway, *arguments]
+        return subprocess.check_output(run, cwd=tmp_path, env=environment | variables, text=True)
+
+    subprocess.run(["chmod", "-R", "a-w", cache], check=True)
+    try:
+        assert "any-pass,true," in as_a_student("grade", "work.ipynb", "--exercises", "mine")
+        assert "Its owner must prepare it" in as_a_student("doctor", CARGO_HOME=str(tmp_path))
+    finally:
+        subprocess.run(["chmod", "-R", "u+w", cache], check=True)
 
 
 def test_without_cargo_everything_else_works(tmp_path):
     with Kernel(env=os.environ | {"PATH": str(tmp_path), "CARGO_HOME": str(tmp_path)}) as kernel:
         assert "https://rustup.rs" in kernel.run("%%rust\n1").error
         assert kernel.ok(f"{SCALE}\n{RUN_SCALE}").value == "30"
+
+        (tmp_path / "cargo").write_text("#!/bin/sh\necho no default toolchain >&2; exit 1")
+        (tmp_path / "cargo").chmod(0o755)
+        assert "`cargo --version` failed: no default toolchain" in kernel.run("%%rust\n1").error

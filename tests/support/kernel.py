@@ -3,6 +3,7 @@
 import re
 import subprocess
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, Self
 
 import psutil
@@ -83,11 +84,10 @@ class Kernel:
 
     def broadcast(self, request: str, timeout: float = PATIENCE) -> dict[str, Any]:
         """The next message that this request causes on IOPub."""
-        while (message := self.client.get_iopub_msg(timeout=timeout))["parent_header"].get(
-            "msg_id"
-        ) != request:
-            pass
-        return message
+        while True:
+            message: dict[str, Any] = self.client.get_iopub_msg(timeout=timeout)
+            if message["parent_header"].get("msg_id") == request:
+                return message
 
     def collect(self, request: str, timeout: float = PATIENCE) -> Result:
         result = Result()
@@ -119,18 +119,28 @@ class Kernel:
     def workers(self) -> list[psutil.Process]:
         """The engine's process, then those of any checks that are running."""
         return sorted(
-            (child for child in self.process.children() if is_worker(child)),
+            (child for child in self.process.children() if has_argument(child, "worker")),
             key=lambda child: (child.create_time(), child.pid),
         )
 
+    def rust_host(self) -> psutil.Process:
+        (host,) = (
+            child for child in self.process.children() if Path(child.cwd()).name.startswith("cutaway-cells-")
+        )
+        return host
+
+    def family(self) -> list[psutil.Process]:
+        """The kernel, and all that it has started."""
+        return [self.process, *self.process.children(recursive=True)]
+
     def memory(self) -> int:
         """The resident bytes of the kernel and its children."""
-        return sum(process.memory_info().rss for process in [self.process, *self.process.children(True)])
+        return sum(process.memory_info().rss for process in self.family())
 
 
-def is_worker(process: psutil.Process) -> bool:
+def has_argument(process: psutil.Process, argument: str) -> bool:
     try:
-        return "worker" in process.cmdline()
+        return argument in process.cmdline()
     except psutil.NoSuchProcess:
         return False
 

@@ -25,8 +25,9 @@ def require(program: str) -> str:
     """The path of a program that the test command does not install. CI must have it."""
     if path := shutil.which(program):
         return path
-    (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{program} is not installed")
-    raise AssertionError
+    if os.environ.get("CI"):
+        pytest.fail(f"{program} is not installed")
+    pytest.skip(f"{program} is not installed")
 
 
 def free_port() -> int:

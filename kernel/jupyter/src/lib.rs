@@ -10,6 +10,7 @@
 
 mod history;
 mod message;
+mod process;
 mod shell;
 mod sockets;
 

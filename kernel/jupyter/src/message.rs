@@ -87,6 +87,10 @@ pub fn kernel_info() -> Value {
     })
 }
 
+pub fn shutdown_reply(request: &Request) -> Value {
+    json!({ "status": "ok", "restart": request.flag("restart", false) })
+}
+
 /// Jupyter counts a cursor in code points, and Rust in bytes.
 pub fn byte_offset(code: &str, code_points: Option<usize>) -> usize {
     code_points.and_then(|count| code.char_indices().nth(count)).map_or(code.len(), |(offset, _)| offset)

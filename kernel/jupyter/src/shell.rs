@@ -1,6 +1,7 @@
 //! The shell channel's requests, answered one at a time on the thread that owns the session.
 
 use std::collections::VecDeque;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::mpsc::Receiver;
 use std::time::Duration;
 
@@ -8,7 +9,7 @@ use serde_json::{Map, Value, json};
 use session::{Completeness, Display, Failure, Interrupt, Output, Session, Stream};
 
 use crate::history::History;
-use crate::message::{Request, byte_offset, code_point_offset, kernel_info};
+use crate::message::{Request, byte_offset, code_point_offset, kernel_info, shutdown_reply};
 use crate::sockets::Outbox;
 
 /// "Run All" sends every cell at once, but a cell can fail before the rest have arrived. A pause of this
@@ -57,7 +58,9 @@ impl Shell {
                     }
                     Some(content)
                 }
-                _ => self.answer(&request),
+                _ => {
+                    surviving(|| Ok(self.answer(&request))).unwrap_or_else(|bug| Some(self.error_reply(&bug)))
+                }
             };
             if let Some(content) = content {
                 self.replies.send(request.reply(content));
@@ -125,7 +128,7 @@ impl Shell {
         };
 
         publish("execute_input", json!({ "code": code, "execution_count": count }));
-        let outcome = self.session.execute(&format!("In[{count}]"), code, &mut |output| match output {
+        let mut show = |output| match output {
             Output::Text(stream, text) => {
                 let name = if stream == Stream::Stdout { "stdout" } else { "stderr" };
                 publish("stream", json!({ "name": name, "text": text }));
@@ -133,7 +136,8 @@ impl Shell {
             Output::Display(display) => {
                 publish("display_data", json!({ "data": bundle(display), "metadata": {}, "transient": {} }));
             }
-        });
+        };
+        let outcome = surviving(|| self.session.execute(&format!("In[{count}]"), code, &mut show));
         match &outcome {
             Ok(None) => {}
             Ok(Some(value)) => publish(
@@ -161,8 +165,11 @@ impl Shell {
     }
 }
 
-pub fn shutdown_reply(request: &Request) -> Value {
-    json!({ "status": "ok", "restart": request.flag("restart", false) })
+/// Views are drawn in this process, and a bug in one must not cost the user the whole session.
+fn surviving<T>(work: impl FnOnce() -> Result<T, Failure>) -> Result<T, Failure> {
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| {
+        Err(Failure::new("InternalError", "this is a bug in Cutaway; Jupyter's log says where"))
+    })
 }
 
 fn error_content(failure: &Failure) -> Value {
@@ -175,4 +182,15 @@ fn bundle(display: Display) -> Map<String, Value> {
         .into_iter()
         .filter_map(|(kind, content)| Some((kind.to_owned(), Value::String(content?))))
         .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::surviving;
+
+    #[test]
+    fn a_panic_becomes_a_failure() {
+        assert_eq!(surviving(|| Ok(1)), Ok(1));
+        assert_eq!(surviving::<()>(|| panic!("a bug")).unwrap_err().name, "InternalError");
+    }
 }

@@ -16,7 +16,8 @@ use tokio::sync::{mpsc, oneshot};
 use tokio::time::{sleep, timeout};
 use zeromq::{SocketRecv, SocketSend};
 
-use crate::message::{Request, kernel_info};
+use crate::message::{Request, kernel_info, shutdown_reply};
+use crate::process::{parent_death, watch_signals};
 use crate::shell::{Job, Shell};
 
 /// How long requests wait for a client to subscribe to their output. One that never does is still answered.
@@ -26,6 +27,10 @@ const LINGER: Duration = Duration::from_millis(50);
 /// How long a running cell has to stop, and the session to clean up, when the kernel is told to end.
 const SHUTDOWN_PATIENCE: Duration = Duration::from_secs(4);
 const QUEUE_LENGTH: usize = 20_000;
+/// A socket that fails is left alone for this long, so that it cannot keep the thread busy.
+const RETRY_PAUSE: Duration = Duration::from_millis(50);
+/// Drawing a view recurses as deep as the user's code nests.
+const CELL_STACK_BYTES: usize = 64 << 20;
 
 /// The queue in front of a socket. When a client stops reading, it fills and then drops messages, as
 /// ZeroMQ's own would.
@@ -85,7 +90,7 @@ async fn run(
     let (jobs, job_queue) = blocking::channel();
     let (finished, shell_finished) = oneshot::channel::<()>();
     let (replies, cell_interrupt, cell_iopub) = (outbox_for(shell_writer), interrupt.clone(), iopub.clone());
-    std::thread::Builder::new().name("cells".into()).stack_size(64 << 20).spawn(move || {
+    std::thread::Builder::new().name("cells".into()).stack_size(CELL_STACK_BYTES).spawn(move || {
         let session = new_session(cell_interrupt.clone());
         Shell::new(session, cell_interrupt, cell_iopub, replies).serve(job_queue);
         drop(finished);
@@ -112,7 +117,7 @@ async fn run(
 async fn receive(connection: &mut RouterRecvConnection) -> Request {
     loop {
         let Ok(frames) = connection.socket.recv().await else {
-            sleep(LINGER).await;
+            sleep(RETRY_PAUSE).await;
             continue;
         };
         match RawMessage::from_multipart(frames, &connection.mac).map(Request::parse) {
@@ -170,7 +175,7 @@ async fn echo(mut heartbeat: KernelHeartbeatConnection) {
     loop {
         match heartbeat.socket.recv().await {
             Ok(ping) => drop(heartbeat.socket.send(ping).await),
-            Err(_) => sleep(LINGER).await,
+            Err(_) => sleep(RETRY_PAUSE).await,
         }
     }
 }
@@ -194,49 +199,8 @@ async fn control(
                 interrupt.raise();
                 replies.send(request.reply(json!({ "status": "ok" })));
             }
-            "shutdown_request" => return replies.send(request.reply(crate::shell::shutdown_reply(&request))),
+            "shutdown_request" => return replies.send(request.reply(shutdown_reply(&request))),
             _ => {}
         }
     }
-}
-
-/// Turns SIGINT into an interrupt. The returned future ends on SIGTERM.
-#[cfg(unix)]
-fn watch_signals(interrupt: Interrupt) -> std::io::Result<impl Future<Output = ()>> {
-    use tokio::signal::unix::{SignalKind, signal};
-    let (mut interrupts, mut terminate) =
-        (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
-    Ok(async move {
-        loop {
-            tokio::select! {
-                _ = interrupts.recv() => interrupt.raise(),
-                _ = terminate.recv() => return,
-            }
-        }
-    })
-}
-
-#[cfg(not(unix))]
-fn watch_signals(interrupt: Interrupt) -> std::io::Result<impl Future<Output = ()>> {
-    Ok(async move {
-        while tokio::signal::ctrl_c().await.is_ok() {
-            interrupt.raise();
-        }
-        std::future::pending().await
-    })
-}
-
-/// Ends when the client that launched this kernel has died: an orphan is given another parent.
-async fn parent_death() {
-    #[cfg(unix)]
-    if let Some(launcher) = std::env::var("JPY_PARENT_PID").ok().and_then(|pid| pid.parse::<u32>().ok()) {
-        use std::os::unix::process::parent_id;
-        let parent = parent_id();
-        let orphaned_already = parent == 1 && launcher != 1;
-        while !orphaned_already && parent_id() == parent {
-            sleep(Duration::from_millis(500)).await;
-        }
-        return;
-    }
-    std::future::pending().await
 }

@@ -24,6 +24,11 @@ use evcxr::{CommandContext, Error, EvalCallbacks, EvalContextOutputs};
 
 use crate::protocol::{Line, News, Order, Outcome};
 
+/// evcxr queues output without limit. So many waiting lines are more than the kernel shows, and older ones go.
+const MAX_BACKLOG: usize = 1 << 20;
+/// Nothing marks the end of standard error, so its last lines get a moment to arrive.
+const STDERR_DELAY: Duration = Duration::from_millis(5);
+
 /// The process that runs the cells' code. The handle stays good when evcxr replaces that process.
 static RUNNER: OnceLock<Arc<Mutex<Child>>> = OnceLock::new();
 /// Whether the current order has been told to stop; `None` between orders.
@@ -111,8 +116,7 @@ fn serve(
             outcome = Outcome::Ended("it was stopped".into());
         }
         inputs.try_iter().for_each(drop);
-        // Nothing marks the end of standard error, so its last lines get a moment to arrive.
-        thread::sleep(Duration::from_millis(5));
+        thread::sleep(STDERR_DELAY);
         forward(&outputs);
         tell(News::Done(outcome));
     }
@@ -140,10 +144,14 @@ fn evaluate(
 /// Lines are taken and written under one lock, so that none can fall behind the `Done` of its cell.
 fn forward(outputs: &EvalContextOutputs) {
     let mut pipe = io::stdout().lock();
-    let stdout = outputs.stdout.try_iter().map(Line::Raw);
-    for line in stdout.chain(outputs.stderr.try_iter().map(|line| Line::Message(News::Stderr(line)))) {
+    let stderr = waiting(&outputs.stderr).map(|line| Line::Message(News::Stderr(line)));
+    for line in waiting(&outputs.stdout).map(Line::Raw).chain(stderr) {
         line.send(&mut pipe).ok();
     }
+}
+
+fn waiting(lines: &crossbeam_channel::Receiver<String>) -> impl Iterator<Item = String> {
+    lines.try_iter().filter(|_| lines.len() < MAX_BACKLOG)
 }
 
 fn tell(news: News) {

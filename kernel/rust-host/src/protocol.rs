@@ -1,6 +1,7 @@
 //! What the kernel and the Rust host say to each other, one line a message. Both sides compile this file.
 //!
-//! The kernel waits for each [`Order`]'s `Done` before it sends the next, except for `Input` and `Kill`.
+//! The kernel waits for each [`Order`]'s `Done` before it sends the next. Only `Kill`, and raw lines of
+//! input, may come in between.
 
 use std::io::{self, Write};
 

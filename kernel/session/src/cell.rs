@@ -36,6 +36,11 @@ pub fn split(cell: &str) -> Vec<Part<'_>> {
     parts
 }
 
+/// A part's code, with blank lines in place of the `line` lines above it, so that positions in it are the cell's.
+pub fn in_place(code: &str, line: usize) -> String {
+    "\n".repeat(line) + code
+}
+
 fn javascript(code: &str, line: usize) -> Option<Part<'_>> {
     (!code.trim().is_empty()).then_some(Part::JavaScript { code, line })
 }

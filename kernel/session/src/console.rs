@@ -9,6 +9,9 @@ use serde::{Deserialize, Serialize};
 
 /// The most text that one cell shows.
 pub const MAX_TEXT_BYTES: usize = 1 << 20;
+/// The most that a cell's last value shows.
+pub const MAX_VALUE_BYTES: usize = MAX_TEXT_BYTES / 2;
+/// How much of the end of a flood is shown.
 const TAIL_BYTES: usize = 2 << 10;
 const BATCH_TIME: Duration = Duration::from_millis(50);
 /// Each change of stream needs a message to keep the order. After this many, order gives way to batching.

@@ -12,33 +12,8 @@ use crate::scanner::{Scanner, is_word_character};
 use crate::session::Session;
 use crate::worker::protocol::{Answer, Request, Setting};
 
-const KEYWORDS: &[&str] = &[
-    "break",
-    "case",
-    "catch",
-    "class",
-    "const",
-    "continue",
-    "default",
-    "delete",
-    "else",
-    "extends",
-    "false",
-    "finally",
-    "function",
-    "instanceof",
-    "null",
-    "return",
-    "static",
-    "super",
-    "switch",
-    "this",
-    "throw",
-    "true",
-    "typeof",
-    "while",
-    "yield",
-];
+const KEYWORDS: &str = "break case catch class const continue default delete else extends false finally function \
+                        instanceof null return static super switch this throw true typeof while yield";
 
 pub struct Completions {
     pub matches: Vec<String>,
@@ -128,7 +103,7 @@ impl Session {
     }
 
     /// The word being typed, and all that it could become.
-    fn complete_name<'a>(&mut self, line: &'a str, keywords: &[&str]) -> (&'a str, Vec<String>) {
+    fn complete_name<'a>(&mut self, line: &'a str, keywords: &str) -> (&'a str, Vec<String>) {
         let path = dotted_path(line);
         let (object, typed) = path.rsplit_once('.').unwrap_or(("", path));
         let mut names = match self.ask(&Request::Properties(object.into())) {
@@ -138,7 +113,7 @@ impl Session {
         };
         names.retain(|name| name.chars().all(is_word_character) && !name.starts_with(char::is_numeric));
         if path == typed {
-            names.extend(keywords.iter().map(|&keyword| keyword.to_owned()));
+            names.extend(keywords.split_whitespace().map(str::to_owned));
         }
         (typed, names)
     }
@@ -153,7 +128,7 @@ impl Session {
             return (typed, definition.flags.iter().map(|flag| format!("--{}", flag.name)).collect());
         }
         let names = match kind_of_next(definition, &words[1..]) {
-            Kind::Function | Kind::Expression => return self.complete_name(line, &[]),
+            Kind::Function | Kind::Expression => return self.complete_name(line, ""),
             Kind::Pass => self.pass_names(),
             Kind::Exercise => self.exercises.names().map(str::to_owned).collect(),
             Kind::Path => self.paths_beside(typed),

@@ -1,5 +1,6 @@
 //! Users' files. This is the one place that reads them, in whichever encoding their editor chose.
 
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use report::Report;
@@ -9,7 +10,6 @@ const MAX_FILE_BYTES: u64 = 256 << 20;
 
 /// The file's text, or a message that names the file and the cause.
 pub fn read_text(path: &Path) -> Result<String, String> {
-    use std::io::Read;
     let cannot = |cause: &dyn std::fmt::Display| format!("cannot read {}: {cause}", path.display());
     let mut bytes = Vec::new();
     std::fs::File::open(path)
@@ -22,18 +22,26 @@ pub fn read_text(path: &Path) -> Result<String, String> {
 }
 
 /// The files under `folder` with this extension, in a fixed order. Hidden files and folders are left out,
-/// and with them Jupyter's checkpoints and the `._` files of macOS.
+/// and with them Jupyter's checkpoints and the `._` files of macOS. Links are followed.
 pub fn find(folder: &Path, extension: &str) -> Result<Vec<PathBuf>, String> {
-    let visible = |entry: &walkdir::DirEntry| {
-        entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with('.')
-    };
+    let is_hidden =
+        |path: &Path| path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
+    let visible = |entry: &walkdir::DirEntry| entry.depth() == 0 || !is_hidden(entry.path());
+    let is_wanted = |path: &Path| path.extension().is_some_and(|end| end.eq_ignore_ascii_case(extension));
+    let walk = walkdir::WalkDir::new(folder).follow_links(true).sort_by_file_name();
     let mut found = Vec::new();
-    for entry in walkdir::WalkDir::new(folder).sort_by_file_name().into_iter().filter_entry(visible) {
-        let entry = entry.map_err(|error| format!("cannot read {}: {error}", folder.display()))?;
-        if !entry.file_type().is_dir()
-            && entry.path().extension().is_some_and(|end| end.eq_ignore_ascii_case(extension))
-        {
-            found.push(entry.into_path());
+    for entry in walk.into_iter().filter_entry(visible) {
+        match entry {
+            Ok(entry) if entry.file_type().is_file() && is_wanted(entry.path()) => {
+                found.push(entry.into_path())
+            }
+            Ok(_) => {}
+            Err(error) => match error.path().filter(|path| error.depth() > 0 && path.is_symlink()) {
+                // A link to nowhere, or in a circle, spoils nothing else. Whoever reads it is told the cause.
+                Some(link) if is_wanted(link) && !is_hidden(link) => found.push(link.to_owned()),
+                Some(_) => {}
+                None => return Err(format!("cannot read {}: {error}", folder.display())),
+            },
         }
     }
     Ok(found)
@@ -53,10 +61,13 @@ pub fn write_export(report: &Report, folder: &Path) -> Result<String, String> {
 
 /// Where Cutaway keeps what it can build again: its own JupyterLab, and the host of Rust cells.
 pub fn cache_folder() -> PathBuf {
-    match std::env::var_os("CUTAWAY_CACHE") {
-        Some(folder) => folder.into(),
-        None => dirs::cache_dir().unwrap_or_else(std::env::temp_dir).join("cutaway"),
-    }
+    path_from_environment("CUTAWAY_CACHE")
+        .unwrap_or_else(|| dirs::cache_dir().unwrap_or_else(std::env::temp_dir).join("cutaway"))
+}
+
+/// A variable that is set to nothing counts as not set.
+pub fn path_from_environment(variable: &str) -> Option<PathBuf> {
+    std::env::var_os(variable).filter(|value| !value.is_empty()).map(PathBuf::from)
 }
 
 fn decode(bytes: &[u8]) -> Result<String, String> {

@@ -41,6 +41,10 @@ impl Journal {
             Request::Evaluate { code, .. } => (code.len(), Scanner::over(code).defines()),
             _ => (label.len(), true),
         };
+        if bytes > MAX_BYTES {
+            // Making room for it would cost every other entry, and it would still not fit.
+            return self.omit(label, "too large");
+        }
         self.bytes += bytes;
         self.entries.push_back(Entry { label: label.to_owned(), request, took, bytes, defines });
         while self.entries.len() > MAX_ENTRIES || self.bytes > MAX_BYTES {
@@ -68,9 +72,9 @@ impl Journal {
     /// A sentence that lists what a replay lacks, if it lacks anything.
     pub fn omissions(&self) -> Option<String> {
         let mut list = Vec::from(self.omissions.clone());
-        list.extend(
-            (self.earlier_omissions > 0).then(|| format!("and {} before those", self.earlier_omissions)),
-        );
+        if self.earlier_omissions > 0 {
+            list.push(format!("and {} before those", self.earlier_omissions));
+        }
         (!list.is_empty()).then(|| format!("Left out: {}.", list.join(", ")))
     }
 }
@@ -90,5 +94,15 @@ mod tests {
         let labels: Vec<&str> = journal.entries().iter().map(|entry| entry.label.as_str()).collect();
         assert_eq!((labels.len(), &labels[..3]), (MAX_ENTRIES, &["In[0]", "In[1]", "In[24]"][..]));
         assert!(journal.omissions().unwrap().ends_with("In[23] (too long ago), and 12 before those."));
+    }
+
+    #[test]
+    fn an_entry_that_cannot_fit_costs_no_other() {
+        let mut journal = Journal::default();
+        for (label, code) in [("small", "var x".into()), ("huge", format!("//{}", "x".repeat(MAX_BYTES)))] {
+            journal.record(label, Request::Evaluate { name: String::new(), code }, Duration::ZERO);
+        }
+        assert_eq!(journal.entries().len(), 1);
+        assert_eq!(journal.omissions().unwrap(), "Left out: huge (too large).");
     }
 }

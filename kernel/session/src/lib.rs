@@ -8,6 +8,7 @@
 #![forbid(unsafe_code)]
 
 mod cell;
+mod child;
 pub mod command;
 mod console;
 mod editing;

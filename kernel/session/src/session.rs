@@ -1,6 +1,7 @@
 //! One user's session: runs a cell's parts in order, and carries out its commands.
 
 use std::path::PathBuf;
+use std::time::{Duration, Instant};
 
 use report::{Help, HelpSection, Report};
 
@@ -16,6 +17,9 @@ use crate::suggest::unknown;
 use crate::supervisor::Supervisor;
 use crate::worker::protocol::{Answer, Request};
 use crate::worker::{Context, WorkerOptions};
+
+/// A broken pass fails on every function, and a few of those say all that there is to say.
+const MAX_PASS_FAILURES: usize = 3;
 
 pub struct Session {
     pub(crate) supervisor: Supervisor,
@@ -59,7 +63,9 @@ impl Session {
             if outcome.is_ok() {
                 // The program ran on in baseline code, so nothing else would tell the pass's author.
                 let failures = context.events.iter().filter_map(crate::worker::passes::failure_of_a_pass);
-                failures.take(3).for_each(|failure| context.console.say(Stream::Stderr, &failure));
+                failures
+                    .take(MAX_PASS_FAILURES)
+                    .for_each(|failure| context.console.say(Stream::Stderr, &failure));
             }
             if let Some(summary) = views::summary_html(&context.events) {
                 context.console.display(None, Some(summary));
@@ -70,11 +76,21 @@ impl Session {
     }
 
     /// Runs only what a cell defines: its code, and the files that it runs. Goes on past errors in them.
-    pub fn define(&mut self, name: &str, cell: &str, with_rust: bool) -> Result<(), Failure> {
+    /// When the time is up, it is interrupted.
+    pub fn define(
+        &mut self,
+        name: &str,
+        cell: &str,
+        with_rust: bool,
+        time_limit: Duration,
+    ) -> Result<(), Failure> {
+        let start = Instant::now();
         self.with_context(&mut drop, |session, context| {
             context.quiet = true;
             let mut outcome = Ok(None);
             for part in cell::split(cell) {
+                // Set for each part, since replacing a worker takes the limit back.
+                context.interrupt.raise_after(time_limit.saturating_sub(start.elapsed()));
                 let result = match part {
                     _ if context.interrupt.is_raised() => return Err(Failure::interrupted()),
                     Part::JavaScript { code, line } => session.evaluate(name, code, line, context),
@@ -116,13 +132,20 @@ impl Session {
         line: usize,
         context: &mut Context,
     ) -> Result<Option<String>, Failure> {
-        // Blank lines stand in for what is above this part, so that positions are the cell's.
-        let request = Request::Evaluate { name: name.into(), code: "\n".repeat(line) + code };
+        let request = Request::Evaluate { name: name.into(), code: cell::in_place(code, line) };
         Ok(self.supervisor.call(name, request, context)?.into_text())
     }
 
     fn run_file(&mut self, path: &str, context: &mut Context) -> Result<Option<String>, Failure> {
-        let code = files::read_text(&self.resolve(path)).map_err(Failure::usage)?;
+        let file = self.resolve(path);
+        // Reading a pipe or a terminal could wait for ever, and hear no interrupt.
+        if file.exists() && !file.is_file() {
+            return Err(Failure::usage(format!(
+                "cannot read {}: it is not an ordinary file",
+                file.display()
+            )));
+        }
+        let code = files::read_text(&file).map_err(Failure::usage)?;
         self.evaluate(path, &code, 0, context)
     }
 
@@ -181,7 +204,17 @@ impl Session {
         request: report::Request,
         context: &mut Context,
     ) -> Result<Report, Failure> {
-        match self.supervisor.call(line, Request::View(request), context)? {
+        self.report(line, Request::View(request), context)
+    }
+
+    /// Carries out a request that is answered by a report.
+    pub(crate) fn report(
+        &mut self,
+        label: &str,
+        request: Request,
+        context: &mut Context,
+    ) -> Result<Report, Failure> {
+        match self.supervisor.call(label, request, context)? {
             Answer::Report(report) => Ok(*report),
             other => Err(Failure::unexpected(&other)),
         }

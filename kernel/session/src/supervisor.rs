@@ -13,9 +13,11 @@ use crate::worker::{Context, Death, Lost, Worker, WorkerOptions};
 
 /// Once a replay has been interrupted, it goes on with only the cells that were this quick.
 const QUICK: Duration = Duration::from_millis(200);
+/// How long one of those may then take.
 const HURRIED_LIMIT: Duration = Duration::from_secs(5);
-/// How much longer than the first time, give or take a busy machine, one entry may take.
+/// Otherwise an entry may take this long, and [`SLOWDOWN`] times what it first took: the machine may be busy.
 const REPLAY_LIMIT: Duration = Duration::from_secs(30);
+const SLOWDOWN: u32 = 10;
 /// A worker killed from outside says nothing against the journal. After this many, the next cell tries again.
 const MAX_KILLS: usize = 8;
 
@@ -30,7 +32,7 @@ pub struct Supervisor {
 
 impl Supervisor {
     pub fn new(options: WorkerOptions) -> Supervisor {
-        // Started now, so that it is ready by the first cell; which reports the failure, if this is one.
+        // Started now, to be ready by the first cell. If that fails, the first cell tries again and says why.
         Supervisor {
             worker: Worker::spawn(&options).ok(),
             options,
@@ -39,8 +41,9 @@ impl Supervisor {
         }
     }
 
-    pub fn journal(&mut self) -> &mut Journal {
-        &mut self.journal
+    /// A sentence that lists what a replay lacks, if it lacks anything.
+    pub fn omissions(&self) -> Option<String> {
+        self.journal.omissions()
     }
 
     /// Carries out a request for the cell or command `label`, and remembers it if it changed the session.
@@ -71,28 +74,41 @@ impl Supervisor {
                 Err(Failure::from(error).followed_by(&restored))
             }
             Ok(answer) => {
-                match &request {
-                    Request::AddPass { name, .. } if answer.is_ok() && !self.passes.contains(name) => {
-                        self.passes.push(name.clone())
-                    }
-                    Request::Change(Change::Pipeline(PipelineEdit::Reset)) => self.passes.clear(),
-                    _ => {}
-                }
-                // Code that threw has still made the definitions above the throw.
-                if evaluates || (matches!(request, Request::Change(_)) && answer.is_ok()) {
-                    self.journal.record(label, request, start.elapsed());
-                }
+                self.remember(label, request, answer.is_ok(), start.elapsed());
                 Ok(answer?)
             }
             Err(lost) => {
                 if evaluates {
-                    self.journal
-                        .omit(label, if lost.death == Death::Unresponsive { "interrupted" } else { "fatal" });
+                    let reason = if lost.death == Death::Unresponsive { "interrupted" } else { "fatal" };
+                    self.journal.omit(label, reason);
                 }
+                // The interrupt has had its effect, and is not meant for the replay.
                 context.interrupt.clear();
                 let restored = self.restart(context)?;
                 Err(Failure::from(lost).followed_by(&restored))
             }
+        }
+    }
+
+    /// Takes note of a request that came to its end, if it changed the session.
+    fn remember(&mut self, label: &str, request: Request, succeeded: bool, took: Duration) {
+        match &request {
+            Request::AddPass { name, .. } if succeeded && !self.passes.contains(name) => {
+                self.passes.push(name.clone())
+            }
+            Request::Change(Change::Pipeline(PipelineEdit::Reset)) => self.passes.clear(),
+            _ => {}
+        }
+        let changed = match &request {
+            // Code that threw has still made the definitions above the throw.
+            Request::Evaluate { .. } => true,
+            // Of a list of passes, some may have been switched although others were refused.
+            Request::Change(Change::Pipeline(PipelineEdit::Disable(_) | PipelineEdit::Enable(_))) => true,
+            Request::Change(_) => succeeded,
+            _ => false,
+        };
+        if changed {
+            self.journal.record(label, request, took);
         }
     }
 
@@ -154,7 +170,7 @@ impl Supervisor {
                 continue;
             }
             // Code that reads the clock may not do the same again, and may never end.
-            let limit = if hurried { HURRIED_LIMIT } else { REPLAY_LIMIT + 10 * entry.took };
+            let limit = if hurried { HURRIED_LIMIT } else { REPLAY_LIMIT + SLOWDOWN * entry.took };
             context.deadline = Some(Instant::now() + limit);
             let outcome = worker.call(&entry.request, context);
             context.deadline = None;

@@ -10,9 +10,8 @@ use report::Request;
 use serde::{Deserialize, Serialize};
 
 use self::arguments::Arguments;
-pub(crate) use self::arguments::number;
 pub use self::arguments::quote;
-pub use self::help::{TERMS, help_for, overview};
+pub(crate) use self::help::{TERMS, help_for, overview};
 pub use self::table::{COMMANDS, Definition, Flag, Kind};
 use crate::suggest::unknown;
 
@@ -70,12 +69,12 @@ pub enum PipelineEdit {
     Reset,
 }
 
-pub fn find(name: &str) -> Option<&'static Definition> {
+pub(crate) fn find(name: &str) -> Option<&'static Definition> {
     COMMANDS.iter().find(|definition| definition.name == name)
 }
 
 /// Every command's name, as it is typed.
-pub fn names() -> impl Iterator<Item = String> {
+pub(crate) fn names() -> impl Iterator<Item = String> {
     COMMANDS.iter().map(|definition| format!("%{}", definition.name)).chain(["%%rust".into()])
 }
 
@@ -102,7 +101,7 @@ pub fn parse(line: &str) -> Result<Command, String> {
 
 impl Definition {
     /// Reads what follows the command's name.
-    pub fn parse(&'static self, text: &str) -> Result<Command, String> {
+    fn parse(&'static self, text: &str) -> Result<Command, String> {
         let read = || {
             let mut arguments = Arguments::read(self, text)?;
             let command = (self.build)(&mut arguments)?;
@@ -112,14 +111,14 @@ impl Definition {
         read().map_err(|message: String| format!("{message}\nUsage: {}", self.usage()))
     }
 
-    pub fn usage(&self) -> String {
+    fn usage(&self) -> String {
         let flags: String = self.flags.iter().map(|flag| format!(" [{}]", flag.usage())).collect();
         format!("%{} {}{flags}", self.name, self.operands).trim_end().to_owned()
     }
 }
 
 impl Flag {
-    pub fn usage(&self) -> String {
+    fn usage(&self) -> String {
         match self.value {
             Some((placeholder, _)) => format!("--{} {placeholder}", self.name),
             None => format!("--{}", self.name),

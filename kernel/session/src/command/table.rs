@@ -84,7 +84,7 @@ pub const COMMANDS: &[Definition] = &[
         summary: "Stage 1. The source, and the AST with its ids and feedback slots.",
         details: &[
             "`f` is a name, a dotted path such as `Point.prototype.norm` or `Point.norm`, or the name of an \
-                    inner function.",
+             inner function.",
         ],
         build: |words| Ok(Command::View(Request::Parse { function: words.function()? })),
     },
@@ -359,7 +359,7 @@ pub const COMMANDS: &[Definition] = &[
         summary: "Check your answer to an exercise.",
         details: &[
             "The check runs your definitions in an engine of its own, with cleared feedback and default \
-                    settings. It leaves this session as it was.",
+             settings. It leaves this session as it was.",
         ],
         build: |words| Ok(Command::Check(words.word("an exercise's name")?)),
     },
@@ -458,9 +458,7 @@ fn pipeline(words: &mut Arguments) -> Result<Command, String> {
         "disable" => PipelineEdit::Disable(words.list(pass)?),
         "enable" => PipelineEdit::Enable(words.list(pass)?),
         "reset" => PipelineEdit::Reset,
-        _ => {
-            return Err(unknown("action", &verb, PIPELINE_VERBS.iter().copied()).to_string());
-        }
+        _ => return Err(unknown("action", &verb, PIPELINE_VERBS.iter().copied()).to_string()),
     };
     Ok(Command::Change(Change::Pipeline(edit)))
 }

@@ -38,7 +38,7 @@ impl Session {
             Err(crash) => Verdict { passed: false, message: format!("While checking, {}.", crash.message) },
         };
         let lacks_a_name = !verdict.passed && verdict.message.contains("is not defined");
-        if lacks_a_name && let Some(omissions) = self.supervisor.journal().omissions() {
+        if lacks_a_name && let Some(omissions) = self.supervisor.omissions() {
             verdict.message += &format!("\nA check sees only the cells that ran to their end. {omissions}");
         }
         Ok(verdict)

@@ -1,5 +1,6 @@
 //! What a user does with Rust: `%%rust`, `%pipeline add`, `%pipeline test`, and completion.
 
+use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
 use report::Report;
@@ -8,7 +9,7 @@ use rust_cell::Message;
 use super::host::{Event, Host, Stop, Wait};
 use super::protocol::{Order, Outcome};
 use super::{State, VARIABLES_LOST};
-use crate::console::{Console, Stream};
+use crate::console::{Console, MAX_VALUE_BYTES, Stream, shorten};
 use crate::editing::Completions;
 use crate::failure::Failure;
 use crate::session::{Session, show};
@@ -16,12 +17,14 @@ use crate::worker::Context;
 use crate::worker::protocol::{Answer, Request, steps_with};
 
 const COMPLETION_TIME_LIMIT: Duration = Duration::from_secs(60);
+/// A browser copes with no more than this from one cell.
+const MAX_GRAPHS_DRAWN: usize = 100;
 
 impl Session {
     /// Starts the Rust host now, so that no cell's time limit has to cover that.
     pub fn start_rust(&mut self) -> Result<(), Failure> {
         self.with_context(&mut drop, |session, context| {
-            session.rust.state().start(&mut Wait { console: context.console, interrupt: context.interrupt })
+            session.rust.state().start(&mut Wait::within(context))
         })
     }
 
@@ -39,11 +42,10 @@ impl Session {
         }
         let rust = self.rust.clone();
         let mut state = rust.state();
-        state.start(&mut Wait { console: context.console, interrupt: context.interrupt })?;
+        state.start(&mut Wait::within(context))?;
         state.serving.clear();
         state.broken.clear();
-        // Blank lines stand in for what is above the code, so that positions are the cell's.
-        let value = match self.converse(&mut state, name, &("\n".repeat(line) + code), context) {
+        let value = match self.converse(&mut state, name, &crate::cell::in_place(code, line), context) {
             Ok(value) => value?,
             Err(Stop::Gone) => return Err(Failure::new("RustCrash", state.explain(Stop::Gone))),
             Err(_) => {
@@ -74,7 +76,7 @@ impl Session {
         Ok(value)
     }
 
-    /// Runs a cell, and does what it asks on the way.
+    /// Runs a cell, and does what it asks on the way. The inner result is the cell's own.
     fn converse(
         &mut self,
         state: &mut State,
@@ -83,51 +85,59 @@ impl Session {
         context: &mut Context,
     ) -> Result<Result<Option<String>, Failure>, Stop> {
         let host = state.host.as_mut().ok_or(Stop::Gone)?;
-        host.settle(&mut Wait { console: context.console, interrupt: context.interrupt })?;
+        host.settle(context.interrupt)?;
         host.evaluate(name, code);
-        let mut panic = None;
-        let outcome = loop {
-            match host.next(&mut Wait { console: context.console, interrupt: context.interrupt }, None)? {
-                Event::Done(outcome) => break outcome,
+        let (mut panic, mut graphs) = (None, 0);
+        loop {
+            match host.next(&mut Wait::within(context), None)? {
+                Event::Done(outcome) => return Ok(value_of(outcome, panic, context.console)),
                 Event::Said(Message::Panicked(message)) => panic = Some(message),
                 Event::Said(Message::Fetch { function, after }) => {
-                    let request = Request::FetchGraph { function: function.clone(), after };
-                    host.input(match self.supervisor.call(name, request, context) {
-                        Ok(Answer::Graph { name, json }) => {
-                            state.fetched.insert(name, function);
-                            json
-                        }
-                        Ok(other) => serde_json::json!(Failure::unexpected(&other).message).to_string(),
-                        Err(failure) => serde_json::json!(failure.message).to_string(),
-                    });
+                    let graph = self.fetch_graph(name, function, after, &mut state.fetched, context);
+                    host.input(
+                        graph.unwrap_or_else(|failure| serde_json::json!(failure.message).to_string()),
+                    );
                 }
                 Event::Said(Message::Show(json)) => {
-                    let request = Request::DrawGraph { json, functions: state.fetched.clone() };
-                    match self.supervisor.call(name, request, context) {
-                        Ok(Answer::Report(report)) => show(&report, context),
-                        Ok(other) => {
-                            context.console.say(Stream::Stderr, &Failure::unexpected(&other).message)
+                    graphs += 1;
+                    if graphs <= MAX_GRAPHS_DRAWN {
+                        let request = Request::DrawGraph { json, functions: state.fetched.clone() };
+                        match self.report(name, request, context) {
+                            Ok(report) => show(&report, context),
+                            Err(failure) => context.console.say(Stream::Stderr, &failure.message),
                         }
-                        Err(failure) => context.console.say(Stream::Stderr, &failure.message),
+                    } else if graphs == MAX_GRAPHS_DRAWN + 1 {
+                        let notice = format!(
+                            "[Over {MAX_GRAPHS_DRAWN} graphs. The cell goes on, with no more drawn.]"
+                        );
+                        context.console.say(Stream::Stderr, &notice);
                     }
                 }
                 Event::Said(_) => {}
             }
-        };
-        Ok(match (outcome, panic) {
-            (Outcome::Ended(how), _) => Err(Failure::new("RustCrash", how).followed_by(VARIABLES_LOST)),
-            (Outcome::Rejected { summary, text }, _) => {
-                let failure = Failure::new("CompileError", summary);
-                Err(if text.is_empty() { failure } else { Failure { text, ..failure } })
+        }
+    }
+
+    /// The graph as JSON, for the cell `label`. `fetched` learns how the user names its function.
+    fn fetch_graph(
+        &mut self,
+        label: &str,
+        function: String,
+        after: String,
+        fetched: &mut HashMap<String, String>,
+        context: &mut Context,
+    ) -> Result<String, Failure> {
+        match self.supervisor.call(
+            label,
+            Request::FetchGraph { function: function.clone(), after },
+            context,
+        )? {
+            Answer::Graph { name, json } => {
+                fetched.insert(name, function);
+                Ok(json)
             }
-            (_, Some(message)) => Err(Failure::new("Panic", message)),
-            (Outcome::Ran { text, html: html @ Some(_) }, None) => {
-                context.console.display(text, html);
-                Ok(None)
-            }
-            (Outcome::Ran { text, .. }, None) => Ok(text.filter(|text| text != "()")),
-            (Outcome::Completions { .. }, None) => Ok(None),
-        })
+            other => Err(Failure::unexpected(&other)),
+        }
     }
 
     pub(crate) fn add_pass(
@@ -174,7 +184,7 @@ impl Session {
         let wait = &mut Wait { console: &mut Console::new(&mut sink), interrupt: &self.interrupt };
         state.serving.clear();
         let host = state.host.as_mut()?;
-        host.settle(wait).ok()?;
+        host.settle(wait.interrupt).ok()?;
         host.order(Order::Complete { code: cell[start..].into(), cursor: cursor - start });
         match host.next(wait, Some(Instant::now() + COMPLETION_TIME_LIMIT)) {
             Ok(Event::Done(Outcome::Completions { matches, start: from, end })) if !matches.is_empty() => {
@@ -183,6 +193,31 @@ impl Session {
             }
             _ => None,
         }
+    }
+}
+
+/// What a cell comes to. evcxr calls one that panicked a success, so `panic` is what the cell itself said.
+fn value_of(
+    outcome: Outcome,
+    panic: Option<String>,
+    console: &mut Console,
+) -> Result<Option<String>, Failure> {
+    match (outcome, panic) {
+        (Outcome::Ended(how), _) => Err(Failure::new("RustCrash", how).followed_by(VARIABLES_LOST)),
+        (Outcome::Rejected { summary, text }, _) => {
+            let failure = Failure::new("CompileError", summary);
+            Err(if text.is_empty() { failure } else { Failure { text, ..failure } })
+        }
+        (_, Some(message)) => Err(Failure::new("Panic", message)),
+        (Outcome::Ran { text, html: html @ Some(_) }, None) => {
+            console.display(text, html);
+            Ok(None)
+        }
+        (Outcome::Ran { text: Some(mut text), .. }, None) if text != "()" => {
+            shorten(&mut text, MAX_VALUE_BYTES);
+            Ok(Some(text))
+        }
+        (Outcome::Ran { .. } | Outcome::Completions { .. }, None) => Ok(None),
     }
 }
 

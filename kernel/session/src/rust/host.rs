@@ -1,33 +1,36 @@
 //! The kernel's handle on one Rust host: starting it, giving it orders, and hearing what its cells say.
 
 use std::io::{BufRead, BufReader};
-use std::process::{Child, ChildStdin, Stdio};
+use std::path::Path;
+use std::process::{ChildStdin, Command, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use rust_cell::Message;
 
-use super::cache::{self, Cache, Watcher, cannot_start};
+use super::cache::{CELL_CRATE, Cache, LOCK_FILE};
 use super::protocol::{Line, News, Order, Outcome};
+use super::tether::Tether;
+use super::{Watcher, cannot_start, toolchain};
+use crate::child::{QUEUE_LENGTH, TICK};
 use crate::console::{Console, Stream};
 use crate::failure::Failure;
 use crate::interrupt::Interrupt;
-
-const TICK: Duration = Duration::from_millis(20);
+use crate::worker::Context;
 
 /// What every cell has in scope.
 const PRELUDE: &str = "use cutaway::prelude::*;\nuse cutaway::print;\ncutaway::report_panics();";
 
 pub struct Host {
-    process: Child,
+    process: Tether,
     orders: Option<ChildStdin>,
     lines: Receiver<Line<News>>,
     /// An order was stopped, or is only waiting for input, and its `Done` is still to come.
     is_busy: bool,
     /// The prelude has yet to run in the process that runs the cells.
     needs_prelude: bool,
-    library: String,
-    folder: tempfile::TempDir,
+    /// [`PRELUDE`], after the line that tells evcxr where its library is.
+    prelude: String,
 }
 
 /// What a wait ends with.
@@ -51,6 +54,12 @@ pub struct Wait<'a, 'console> {
     pub interrupt: &'a Interrupt,
 }
 
+impl<'a, 'console> Wait<'a, 'console> {
+    pub fn within(context: &'a mut Context<'_, 'console>) -> Self {
+        Wait { console: context.console, interrupt: context.interrupt }
+    }
+}
+
 impl Host {
     /// Builds whatever the cache lacks, then starts a host and waits until it is ready for a cell.
     pub fn start(watcher: Watcher) -> Result<Host, Failure> {
@@ -64,54 +73,37 @@ impl Host {
             ))?;
         }
         let mut host = Host::spawn(&cache)
-            .map_err(|error| cannot_start(format!("{}: {error}", cache.host().display())))?;
+            .map_err(|error| cannot_start(format!("{}: {error}", cache.host.display())))?;
         host.finish_starting(watcher)?.map_err(cannot_start)?;
         // Only now, because evcxr's own first build has no dependencies, and would prune it.
-        std::fs::write(host.folder.path().join("cell/Cargo.lock"), cache::LOCK_FILE).map_err(cannot_start)?;
-        host.evaluate("the prelude", &format!("{}\n{PRELUDE}", host.library));
+        let cell_crate = host.process.folder().join(CELL_CRATE);
+        std::fs::write(cell_crate.join("Cargo.lock"), LOCK_FILE).map_err(cannot_start)?;
+        host.evaluate_prelude();
         host.finish_starting(watcher)?.map_err(cannot_start)?;
         if lock.is_some() {
             // evcxr cannot name this variable's type, and asks `cargo check` why, which has its own libraries to compile.
             host.evaluate("the prelude", "let _unnamed = || ();");
             host.finish_starting(watcher)?.ok();
-            cache.keep_compiled(host.folder.path()).map_err(cannot_start)?;
+            cache.keep_compiled(host.process.folder()).map_err(cannot_start)?;
         }
         Ok(host)
     }
 
     fn spawn(cache: &Cache) -> std::io::Result<Host> {
-        let folder = cache.private_folder()?;
-        let private = folder.path();
-        let mut command = cache::command(cache.host());
-        // evcxr reads `./evcxr.toml` and the user's own configuration, and rust-analyzer would download the
-        // standard library's source and take half a minute over it.
-        command.arg(private).current_dir(private).env("EVCXR_CONFIG_DIR", private);
-        command.env("EVCXR_TMPDIR", private.join("cell")).env("RUST_SRC_PATH", private.join("no-sources"));
-        // A cell links to the standard library by a relative path, which evcxr breaks by moving the cell's file.
-        let variable =
-            if cfg!(target_os = "macos") { "DYLD_FALLBACK_LIBRARY_PATH" } else { "LD_LIBRARY_PATH" };
-        let (standard, others) = (cache::ask("rustc", "--print=target-libdir"), std::env::var_os(variable));
-        let folders = others.iter().flat_map(std::env::split_paths).chain(standard.map(Into::into));
-        command.env(variable, std::env::join_paths(folders).map_err(std::io::Error::other)?);
-        let mut process =
-            command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
-        // The queue is short, so that a flood of output slows the cell down rather than filling memory.
-        let (sender, lines) = mpsc::sync_channel(64);
-        let output = process.stdout.take().map(BufReader::new);
+        let mut process = cache.private_folder()?;
+        let mut command = command(&cache.host, process.folder())?;
+        let child =
+            process.spawn(command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()))?;
+        let (orders, output) = (child.stdin.take(), child.stdout.take().map(BufReader::new));
+        let (sender, lines) = mpsc::sync_channel(QUEUE_LENGTH);
         std::thread::Builder::new().spawn(move || {
             let mut lines = output?.lines().map_while(Result::ok).filter_map(|line| Line::parse(&line));
             lines.try_for_each(|line| sender.send(line).ok())
         })?;
-        let path = serde_json::json!(cache.cell_library());
-        Ok(Host {
-            orders: process.stdin.take(),
-            process,
-            lines,
-            is_busy: true,
-            needs_prelude: false,
-            library: format!(":dep cutaway = {{ package = \"cutaway-rust-cell\", path = {path} }}"),
-            folder,
-        })
+        let path = serde_json::to_string(&cache.cell_library())?;
+        let prelude =
+            format!(":dep cutaway = {{ package = \"cutaway-rust-cell\", path = {path} }}\n{PRELUDE}");
+        Ok(Host { process, orders, lines, is_busy: true, needs_prelude: false, prelude })
     }
 
     /// The inner error is the host's own.
@@ -134,20 +126,29 @@ impl Host {
         })
     }
 
-    /// Ends whatever the host was left doing, so that it can take an order.
-    pub fn settle(&mut self, wait: &mut Wait) -> Result<(), Stop> {
+    /// Ends whatever the host was left doing, so that it can take an order. What that printed belongs to an
+    /// earlier cell, and is dropped.
+    pub fn settle(&mut self, interrupt: &Interrupt) -> Result<(), Stop> {
         if self.is_busy {
             self.input(String::new());
         }
         loop {
             while self.is_busy {
-                self.next(wait, None)?;
+                self.next(&mut Wait { console: &mut Console::new(&mut drop), interrupt }, None)?;
             }
             if !std::mem::take(&mut self.needs_prelude) {
                 return Ok(());
             }
-            self.evaluate("the prelude", &format!("{}\n{PRELUDE}", self.library));
+            self.evaluate_prelude();
         }
+    }
+
+    fn evaluate_prelude(&mut self) {
+        self.evaluate("the prelude", &self.prelude.clone());
+    }
+
+    pub fn is_running(&mut self) -> bool {
+        self.process.is_running()
     }
 
     /// To be called when a cell has told evcxr to forget everything.
@@ -176,7 +177,9 @@ impl Host {
 
     /// If a write fails then the host has ended, and the next wait finds that out.
     fn send(&mut self, line: Line<Order>) {
-        self.orders.iter_mut().for_each(|orders| drop(line.send(orders)));
+        if let Some(orders) = &mut self.orders {
+            line.send(orders).ok();
+        }
     }
 
     /// Shows the cells' output until something else happens.
@@ -214,10 +217,31 @@ impl Host {
     }
 }
 
+/// Elsewhere the tether stops the cells' code. Here only the host can, which it does when its input ends.
+#[cfg(not(unix))]
 impl Drop for Host {
-    /// The end of its input tells the host to stop the cells' code and to leave.
     fn drop(&mut self) {
         self.orders = None;
-        self.process.wait().ok();
+        self.process.wait();
     }
+}
+
+/// Runs `host` so that it keeps to the folder `private`.
+fn command(host: &Path, private: &Path) -> std::io::Result<Command> {
+    let mut command = toolchain::command(host);
+    // evcxr reads `./evcxr.toml` and the user's own configuration.
+    command.arg(private).current_dir(private).env("EVCXR_CONFIG_DIR", private);
+    command.env("EVCXR_TMPDIR", private.join(CELL_CRATE));
+
+    // rust-analyzer would download the standard library's source, and take half a minute over it.
+    let no_sources = private.join("no-sources");
+    std::fs::create_dir_all(no_sources.join("core"))?;
+    command.env("RUST_SRC_PATH", no_sources);
+
+    // A cell links to the standard library by a relative path, which evcxr breaks by moving the cell's file.
+    let variable = if cfg!(target_os = "macos") { "DYLD_FALLBACK_LIBRARY_PATH" } else { "LD_LIBRARY_PATH" };
+    let (standard, others) = (toolchain::ask("rustc", "--print=target-libdir"), std::env::var_os(variable));
+    let folders = others.iter().flat_map(std::env::split_paths).chain(standard.ok().map(Into::into));
+    command.env(variable, std::env::join_paths(folders).map_err(std::io::Error::other)?);
+    Ok(command)
 }

@@ -10,6 +10,8 @@ mod host;
 #[path = "../../../rust-host/src/protocol.rs"]
 mod protocol;
 mod testing;
+mod tether;
+mod toolchain;
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -20,7 +22,7 @@ use rust_cell::Message;
 use self::cache::Cache;
 use self::host::{Event, Host, Stop, Wait};
 use self::protocol::Outcome;
-pub use self::testing::PassTest;
+pub(crate) use self::testing::PassTest;
 use crate::console::{Console, Stream};
 use crate::failure::Failure;
 use crate::interrupt::Interrupt;
@@ -34,6 +36,13 @@ const HOST_GONE: &str =
     "the host of Rust cells has ended. Try again: the next host gets the same functions and types";
 const MAX_REMEMBERED_CELLS: usize = 200;
 
+/// Whoever waits for a build. It is called often, with news or without, and stops the build by returning an error.
+type Watcher<'a> = &'a mut dyn FnMut(Option<&str>) -> Result<(), Failure>;
+
+fn cannot_start(what: impl std::fmt::Display) -> Failure {
+    Failure::new(Failure::CANNOT_START, format!("Rust cells cannot start: {what}"))
+}
+
 /// Builds what Rust cells need, unless it is there already. Each call of `progress` is a line for the user.
 pub fn prepare(progress: &mut dyn FnMut(&str)) -> Result<(), Failure> {
     if !Cache::open()?.is_ready() {
@@ -45,9 +54,20 @@ pub fn prepare(progress: &mut dyn FnMut(&str)) -> Result<(), Failure> {
     Ok(())
 }
 
-/// The compiler that cells would use, and whether [`prepare`] has been done.
-pub fn status() -> Result<(String, bool), Failure> {
-    Cache::open().map(|cache| (cache.compiler().into(), cache.is_ready()))
+pub struct Status {
+    /// The version of the compiler that cells would use.
+    pub compiler: String,
+    pub is_prepared: bool,
+}
+
+/// Fails if Rust cells are not prepared, and this user could not prepare them.
+pub fn status() -> Result<Status, Failure> {
+    let cache = Cache::open()?;
+    let is_prepared = cache.is_ready();
+    if !is_prepared {
+        cache.lock_file()?;
+    }
+    Ok(Status { compiler: cache.compiler, is_prepared })
 }
 
 /// A session's Rust. It is a shared handle, because a request to the worker may need it at any time.
@@ -102,6 +122,7 @@ impl Passes for RustCells {
 impl State {
     /// Starts a host unless one is running, and gives it the definitions that an earlier one had.
     fn start(&mut self, wait: &mut Wait) -> Result<(), Failure> {
+        self.bury_a_dead_host(wait.console);
         if self.host.is_some() {
             return Ok(());
         }
@@ -112,7 +133,7 @@ impl State {
         let mut unseen = drop;
         let quietly = &mut Wait { console: &mut Console::new(&mut unseen), interrupt: wait.interrupt };
         let replayed = self.cells.iter().try_for_each(|code| {
-            host.settle(quietly)?;
+            host.settle(quietly.interrupt)?;
             host.evaluate("an earlier cell", code);
             while let Event::Said(message) = host.next(quietly, None)? {
                 if matches!(message, Message::Fetch { .. }) {
@@ -133,6 +154,15 @@ impl State {
         Ok(())
     }
 
+    /// Finding this out now lets the next cell run, on a new host.
+    fn bury_a_dead_host(&mut self, console: &mut Console) {
+        if self.host.take_if(|host| !host.is_running()).is_some() {
+            self.serving.clear();
+            let news = format!("Since the last cell, the host of Rust cells has ended. {VARIABLES_LOST}");
+            console.say(Stream::Stderr, &news);
+        }
+    }
+
     fn remember(&mut self, code: &str) {
         self.cells.retain(|earlier| earlier != code);
         self.cells.drain(..self.cells.len().saturating_sub(MAX_REMEMBERED_CELLS - 1));
@@ -144,6 +174,7 @@ impl State {
         if let Some(how) = self.broken.get(name) {
             return Err(how.clone());
         }
+        self.bury_a_dead_host(wait.console);
         if let Some(index) = self.serving.iter().position(|served| served == name) {
             return Ok(index);
         }
@@ -156,7 +187,7 @@ impl State {
         };
         let mut names = std::mem::take(&mut self.serving);
         names.push(name.into());
-        let started = host.settle(wait).and_then(|()| {
+        let started = host.settle(wait.interrupt).and_then(|()| {
             host.evaluate("the pipeline", &format!("cutaway::serve(&[{}]);", names.join(", ")));
             host.next(wait, None)
         });
@@ -204,11 +235,13 @@ impl State {
         Err(how)
     }
 
+    /// Takes note of a wait that ended with nothing, and gives a phrase that says why it did.
     fn explain(&mut self, stop: Stop) -> String {
         self.serving.clear();
-        if stop == Stop::Gone {
-            self.host = None;
+        if stop != Stop::Gone {
+            return "it was interrupted".into();
         }
-        if stop == Stop::Gone { HOST_GONE } else { "it was interrupted" }.into()
+        self.host = None;
+        HOST_GONE.into()
     }
 }

@@ -25,6 +25,9 @@ const SHRINKING_TIME: Duration = Duration::from_secs(20);
 /// While shrinking, a program that runs for this long, and for many times as long as it does without the pass, has hung.
 const PATIENCE: Duration = Duration::from_secs(3);
 
+/// What "many times" is.
+const SLOWDOWN: u32 = 20;
+
 /// What a test found. Exercises read this as JSON.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct PassTest {
@@ -56,18 +59,38 @@ struct Mismatch {
     with: TrialResult,
 }
 
+/// How many instructions a program executes, without the pass and with it.
+#[derive(Clone, Copy)]
+struct Counts {
+    without: u64,
+    with: u64,
+}
+
+impl std::fmt::Display for Counts {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let Counts { without, with } = *self;
+        let percent = 100.0 * (with as f64 / without as f64 - 1.0);
+        formatter.pad(&format!("{without:>9} -> {with:<9} {percent:+.1}%"))
+    }
+}
+
+/// The small programs, without the comment that opens their file.
+fn corpus() -> impl Iterator<Item = &'static str> {
+    CORPUS.split("\n\n").skip(1).map(str::trim_end)
+}
+
 impl RustCells {
     pub(super) fn test(&self, name: &str, steps: &Steps, console: &mut Console) -> Result<PassTest, Failure> {
         self.serve(name, console).map_err(Failure::usage)?;
         let mut tester = Tester { rust: self.clone(), name, steps, worker: None, found: PassTest::default() };
         let mut differences = Vec::new();
-        for program in CORPUS.split("\n\n").skip(1).map(str::trim_end) {
+        for program in corpus() {
             match tester.examine(program, true, &FORCED_DEOPTS)? {
-                Ok((without, with)) => {
-                    tester.found.instructions_without += without;
-                    tester.found.instructions_with += with;
+                Ok(counts) => {
+                    tester.found.instructions_without += counts.without;
+                    tester.found.instructions_with += counts.with;
                     let title = program.lines().next().unwrap_or_default().trim_start_matches("// ");
-                    differences.extend((with != without).then_some((title, without, with)));
+                    differences.extend((counts.with != counts.without).then_some((title, counts)));
                 }
                 Err(mismatch) => {
                     let mut lines: Vec<&str> = program.lines().collect();
@@ -110,16 +133,16 @@ impl Tester<'_> {
         source: &str,
         counts: bool,
         forced_deopts: &[u32],
-    ) -> Result<Result<(u64, u64), Mismatch>, Failure> {
+    ) -> Result<Result<Counts, Mismatch>, Failure> {
         let with = self.run(source, true, None, counts, TIME_LIMIT)?;
         self.found.graphs += with.graphs;
         self.found.changed += with.changed;
         if with.changed == 0 && with.fault.is_none() {
             // The code is the same as without the pass, so more runs would only test the rest of the compiler.
-            return Ok(Ok((with.instructions, with.instructions)));
+            return Ok(Ok(Counts { without: with.instructions, with: with.instructions }));
         }
         let without = self.run(source, false, None, counts, TIME_LIMIT)?;
-        let instructions = (without.instructions, with.instructions);
+        let instructions = Counts { without: without.instructions, with: with.instructions };
         if differ(&without, &with) {
             return Ok(Err(Mismatch { forced_deopts: None, without, with }));
         }
@@ -138,7 +161,7 @@ impl Tester<'_> {
     fn compare(&mut self, source: &str, forced_deopts: Option<u32>) -> Result<Option<Mismatch>, Failure> {
         let start = Instant::now();
         let without = self.run(source, false, forced_deopts, false, TIME_LIMIT)?;
-        let with = self.run(source, true, forced_deopts, false, PATIENCE + 20 * start.elapsed())?;
+        let with = self.run(source, true, forced_deopts, false, PATIENCE + SLOWDOWN * start.elapsed())?;
         Ok(differ(&without, &with).then_some(Mismatch { forced_deopts, without, with }))
     }
 
@@ -150,8 +173,13 @@ impl Tester<'_> {
     ) -> Result<Mismatch, Failure> {
         let deadline = Instant::now() + SHRINKING_TIME;
         search(&mut |source| {
-            let smaller = (Instant::now() < deadline).then(|| self.compare(source, mismatch.forced_deopts));
-            smaller.and_then(Result::ok).flatten().map(|smaller| mismatch = smaller).is_some()
+            if Instant::now() < deadline
+                && let Ok(Some(smaller)) = self.compare(source, mismatch.forced_deopts)
+            {
+                mismatch = smaller;
+                return true;
+            }
+            false
         });
         if self.rust.interrupt.is_raised() { Err(Failure::interrupted()) } else { Ok(mismatch) }
     }
@@ -168,7 +196,7 @@ impl Tester<'_> {
         let request = Request::Trial(Trial { source: source.into(), steps, forced_deopts, counts });
         let mut worker = match self.worker.take() {
             Some(worker) => worker,
-            None => Worker::spawn(&self.rust.worker).map_err(super::cache::cannot_start)?,
+            None => Worker::spawn(&self.rust.worker).map_err(super::cannot_start)?,
         };
         let limit = Interrupt::following(&self.rust.interrupt);
         limit.raise_after(time_limit);
@@ -188,14 +216,13 @@ impl Tester<'_> {
             }
             Ok(Ok(other)) => Err(Failure::unexpected(&other)),
             Ok(Err(problem)) => Err(problem.into()),
-            Err(lost) if lost.death == Death::Unresponsive => Ok(TrialResult {
-                fault: Some("With the pass, it never finishes.".into()),
-                ..TrialResult::default()
-            }),
-            Err(lost) => Ok(TrialResult {
-                fault: Some(format!("The engine {}.", lost.cause)),
-                ..TrialResult::default()
-            }),
+            Err(lost) => {
+                let fault = match lost.death {
+                    Death::Unresponsive => "With the pass, it never finishes.".into(),
+                    _ => format!("The engine {}.", lost.cause),
+                };
+                Ok(TrialResult { fault: Some(fault), ..TrialResult::default() })
+            }
         }
     }
 
@@ -206,8 +233,8 @@ impl Tester<'_> {
             let lines = |output: &str| {
                 output.lines().map(String::from).chain(["(nothing more)".into()]).collect::<Vec<_>>()
             };
-            let pairs = lines(&without.output).into_iter().zip(lines(&with.output));
-            let (expected, actual) = pairs.into_iter().find(|(one, other)| one != other).unwrap_or_default();
+            let mut pairs = lines(&without.output).into_iter().zip(lines(&with.output));
+            let (expected, actual) = pairs.find(|(one, other)| one != other).unwrap_or_default();
             format!("Without the pass it prints   {expected}\nWith the pass it prints      {actual}")
         });
         let hint = match forced_deopts {
@@ -220,29 +247,25 @@ impl Tester<'_> {
         PassTest { counterexample: Some(source), text, ..self.found }
     }
 
-    fn approve(self, mut differences: Vec<(&str, u64, u64)>) -> PassTest {
+    fn approve(self, mut differences: Vec<(&str, Counts)>) -> PassTest {
         const LISTED: usize = 8;
         let PassTest { graphs, changed, instructions_without, instructions_with, .. } = self.found;
-        let change = |without: u64, with: u64| {
-            format!("{without:>9} -> {with:<9} {:+.1}%", 100.0 * (with as f64 / without as f64 - 1.0))
-        };
         let mut lines = vec![
             format!(
                 "✓ {}: no counterexample in {} small and {GENERATED_PROGRAMS} generated programs, with and without forced deopts.",
                 self.name,
-                CORPUS.split("\n\n").count() - 1
+                corpus().count()
             ),
             format!("It changed {changed} of the {graphs} graphs that it was given."),
             "Instructions executed, without it and with it:".into(),
         ];
-        differences.sort_by_key(|&(_, without, with)| std::cmp::Reverse(without.abs_diff(with)));
-        lines.extend(
-            differences
-                .iter()
-                .take(LISTED)
-                .map(|&(title, without, with)| format!("{:<32}{title}", change(without, with))),
-        );
-        lines.push(format!("{:<32}All the small programs", change(instructions_without, instructions_with)));
+        differences.sort_by_key(|(_, counts)| std::cmp::Reverse(counts.without.abs_diff(counts.with)));
+        differences.truncate(LISTED);
+        differences.push((
+            "All the small programs",
+            Counts { without: instructions_without, with: instructions_with },
+        ));
+        lines.extend(differences.iter().map(|(title, counts)| format!("{counts:<32}{title}")));
         PassTest { passed: true, text: lines.join("\n"), ..self.found }
     }
 }

@@ -16,6 +16,7 @@ use crate::command::{self, Change, Command};
 use crate::exercise::{Description, Exercise, Script, Verdict};
 
 const HARNESS_NAME: &str = "the exercise harness";
+const MAX_EXPLANATION_BYTES: usize = 4 << 10;
 const HARNESS: &str = include_str!("harness.js");
 
 #[derive(Deserialize)]
@@ -156,6 +157,6 @@ fn explain(mut error: ScriptError, exercise: &Exercise) -> String {
     error.stack.retain(|frame| !is_ours(&frame.script));
     error.excerpt.take_if(|excerpt| is_ours(&excerpt.script));
     let mut text = format!("Your code threw {}", views::error_text(&error, false));
-    crate::console::shorten(&mut text, 4 << 10);
+    crate::console::shorten(&mut text, MAX_EXPLANATION_BYTES);
     text
 }

@@ -88,7 +88,9 @@ pub fn run_trial(trial: Trial, usual: Options, link: &Rc<Link>) -> Result<TrialR
     let printed = result.clone();
     engine.set_output(Box::new(move |_, text| {
         let output = &mut printed.borrow_mut().output;
-        output.extend(Some(text).filter(|_| output.len() < MAX_TEXT_BYTES));
+        if output.len() < MAX_TEXT_BYTES {
+            output.push_str(text);
+        }
     }));
 
     let before = engine.executed_instructions();
@@ -96,7 +98,9 @@ pub fn run_trial(trial: Trial, usual: Options, link: &Rc<Link>) -> Result<TrialR
     let mut result = result.take();
     result.instructions =
         engine.executed_instructions().zip(before).map_or(0, |(after, before)| after - before);
-    result.output.extend(ending.err().map(|error| format!("Uncaught {}: {}\n", error.name, error.message)));
+    if let Err(error) = ending {
+        result.output += &format!("Uncaught {}: {}\n", error.name, error.message);
+    }
     result.fault = engine.take_events().iter().find_map(failure_of_a_pass);
     Ok(result)
 }

@@ -3,22 +3,20 @@
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::PathBuf;
 use std::process::{Child, ChildStdin, Command, ExitStatus, Stdio};
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use report::{Event, Problem};
 
 use super::protocol::{Answer, Notice, Request, Steps, send};
+use crate::child::{LAST_WORDS_BYTES, QUEUE_LENGTH, TICK, in_own_group};
 use crate::console::{Console, end_of};
 use crate::interrupt::Interrupt;
 use crate::rust::PassTest;
 
-/// How often a wait looks up, to see an interrupt or to send gathered output.
-const TICK: Duration = Duration::from_millis(20);
 /// How long a worker has to honour an interrupt. Library code, such as a regular expression, never polls.
 const INTERRUPT_PATIENCE: Duration = Duration::from_secs(2);
-const LAST_WORDS_BYTES: usize = 2000;
 
 #[derive(Clone, Debug)]
 pub struct WorkerOptions {
@@ -59,6 +57,19 @@ impl<'a, 'console> Context<'a, 'console> {
         self.quiet = was_quiet;
         result
     }
+
+    fn run_pass(&mut self, name: &str, graph: &str) -> Result<String, String> {
+        self.passes.as_mut().ok_or_else(|| undefined(name))?.run_pass(name, graph, self.console)
+    }
+
+    fn test_pass(&mut self, name: &str, steps: &Steps) -> Result<String, String> {
+        let test = self.passes.as_mut().ok_or_else(|| undefined(name))?.test_pass(name, steps)?;
+        Ok(serde_json::json!(test).to_string())
+    }
+}
+
+fn undefined(pass: &str) -> String {
+    format!("no Rust cell has defined `{pass}`")
 }
 
 /// The worker is gone.
@@ -95,30 +106,16 @@ impl Worker {
         command.args(options.max_heap_mib.map(|limit| format!("--max-heap={limit}")));
         // Its last words are shown to a student, to whom a backtrace says nothing.
         command.env("RUST_BACKTRACE", "0");
-        // A signal meant for the kernel goes to its whole group. The worker ends when its input does.
-        #[cfg(unix)]
-        std::os::unix::process::CommandExt::process_group(&mut command, 0);
-        let mut child = command.spawn()?;
+        let mut child = in_own_group(&mut command).spawn()?;
         let (Some(requests), Some(output), Some(errors)) =
             (child.stdin.take(), child.stdout.take(), child.stderr.take())
         else {
             return Err(io::ErrorKind::BrokenPipe.into());
         };
 
-        // The queue is short, so that a flood of output slows the worker down rather than filling memory.
-        let (sender, notices) = mpsc::sync_channel(64);
+        let (sender, notices) = mpsc::sync_channel(QUEUE_LENGTH);
         let mut worker = Worker { child, requests, notices, last_words: None };
-        std::thread::Builder::new().spawn(move || {
-            let (mut output, mut line) = (BufReader::new(output), Vec::new());
-            while output.read_until(b'\n', &mut line).is_ok() && line.ends_with(b"\n") {
-                let notice = serde_json::from_slice(&std::mem::take(&mut line)).unwrap_or_else(|error| {
-                    Notice::Done(Err(Problem::other(format!("The engine's answer is unreadable: {error}."))))
-                });
-                if sender.send(notice).is_err() {
-                    return;
-                }
-            }
-        })?;
+        std::thread::Builder::new().spawn(move || read_notices(output, &sender))?;
         worker.last_words = Some(std::thread::Builder::new().spawn(move || last_words(errors))?);
         Ok(worker)
     }
@@ -129,8 +126,7 @@ impl Worker {
         request: &Request,
         context: &mut Context,
     ) -> Result<Result<Answer, Problem>, Lost> {
-        // If a write fails then the worker has died, and the reading below finds that out.
-        send(&mut self.requests, request).ok();
+        self.send(request);
         let (mut started, mut interrupted_at) = (false, None);
         loop {
             match self.notices.recv_timeout(TICK) {
@@ -140,20 +136,10 @@ impl Worker {
                 Ok(Notice::Output(stream, text)) => context.console.write(stream, &text),
                 Ok(Notice::Events(events)) => context.events.extend(events),
                 Ok(Notice::TestPass { name, steps }) => {
-                    let result = context.passes.as_mut().map(|passes| passes.test_pass(&name, &steps));
-                    let test = result.unwrap_or_else(|| Err(format!("no Rust cell has defined `{name}`")));
-                    send(
-                        &mut self.requests,
-                        &Request::PassResult(test.map(|test| serde_json::json!(test).to_string())),
-                    )
-                    .ok();
+                    self.send(&Request::PassResult(context.test_pass(&name, &steps)))
                 }
                 Ok(Notice::RunPass { name, graph }) => {
-                    let result = match &mut context.passes {
-                        Some(passes) => passes.run_pass(&name, &graph, context.console),
-                        None => Err(format!("no Rust cell has defined `{name}`")),
-                    };
-                    send(&mut self.requests, &Request::PassResult(result)).ok();
+                    self.send(&Request::PassResult(context.run_pass(&name, &graph)))
                 }
                 Err(RecvTimeoutError::Timeout) => context.console.tick(),
                 Err(RecvTimeoutError::Disconnected) => {
@@ -163,7 +149,7 @@ impl Worker {
             }
             let overdue = context.deadline.is_some_and(|deadline| deadline < Instant::now());
             if interrupted_at.is_none() && (overdue || context.interrupt.is_raised()) {
-                send(&mut self.requests, &Request::Interrupt).ok();
+                self.send(&Request::Interrupt);
                 interrupted_at = Some(Instant::now());
             }
             if interrupted_at.is_some_and(|moment| moment.elapsed() > INTERRUPT_PATIENCE) {
@@ -172,6 +158,11 @@ impl Worker {
                 return Err(Lost { cause, started: true, death: Death::Unresponsive });
             }
         }
+    }
+
+    /// If a write fails then the worker has died, and the next read finds that out.
+    fn send(&mut self, request: &Request) {
+        send(&mut self.requests, request).ok();
     }
 
     fn cause_of_death(&mut self) -> (Death, String) {
@@ -188,6 +179,19 @@ impl Drop for Worker {
     fn drop(&mut self) {
         self.child.kill().ok();
         self.child.wait().ok();
+    }
+}
+
+/// Passes on whole lines only: a worker that dies in the middle of one has said nothing.
+fn read_notices(output: impl Read, notices: &SyncSender<Notice>) {
+    let (mut output, mut line) = (BufReader::new(output), Vec::new());
+    while output.read_until(b'\n', &mut line).is_ok() && line.ends_with(b"\n") {
+        let notice = serde_json::from_slice(&std::mem::take(&mut line)).unwrap_or_else(|error| {
+            Notice::Done(Err(Problem::other(format!("The engine's answer is unreadable: {error}."))))
+        });
+        if notices.send(notice).is_err() {
+            return;
+        }
     }
 }
 

@@ -11,7 +11,7 @@ use report::Problem;
 use super::protocol::{Answer, Notice, Request, Setting, send};
 use super::{check, passes};
 use crate::command::{Change, PipelineEdit};
-use crate::console::{MAX_TEXT_BYTES, Stream, shorten};
+use crate::console::{MAX_TEXT_BYTES, MAX_VALUE_BYTES, Stream, shorten};
 
 /// A cell's summary is short, so it needs no more events than this.
 const MAX_EVENTS: usize = 2000;
@@ -56,6 +56,7 @@ pub fn serve(max_heap_mib: Option<usize>, simulate: bool) -> ! {
             let stream =
                 if matches!(stream, engine::Stream::Stdout) { Stream::Stdout } else { Stream::Stderr };
             let mut text = text.to_owned();
+            // More than a cell shows, so that the console still sees a flood, and says so.
             shorten(&mut text, 2 * MAX_TEXT_BYTES);
             output.notify(&Notice::Output(stream, text));
         }));
@@ -102,7 +103,7 @@ fn answer(engine: &mut Engine, request: Request, link: &Rc<Link>) -> Result<Answ
     Ok(match request {
         Request::Evaluate { name, code } => {
             let mut value = engine.run_cell(&name, &code)?;
-            value.iter_mut().for_each(|text| shorten(text, MAX_TEXT_BYTES / 2));
+            value.iter_mut().for_each(|text| shorten(text, MAX_VALUE_BYTES));
             value.into()
         }
         Request::View(request) => Answer::Report(Box::new(engine.view(&request)?)),
@@ -141,11 +142,16 @@ pub fn apply(engine: &mut Engine, change: &Change) -> Result<String, Problem> {
     }
 }
 
+/// Goes on past a pass that is refused: a replay has none of the student's own, and must still switch the others.
 fn each(
     passes: &[String],
     change: impl FnMut(&String) -> Result<String, Problem>,
 ) -> Result<String, Problem> {
-    Ok(passes.iter().map(change).collect::<Result<Vec<_>, _>>()?.join("\n"))
+    let outcomes: Vec<_> = passes.iter().map(change).collect();
+    let all_done = outcomes.iter().all(Result::is_ok);
+    let sentences: Vec<_> =
+        outcomes.into_iter().map(|outcome| outcome.unwrap_or_else(|problem| problem.to_string())).collect();
+    if all_done { Ok(sentences.join("\n")) } else { Err(Problem::other(sentences.join("\n"))) }
 }
 
 fn settings(engine: &Engine) -> Vec<Setting> {

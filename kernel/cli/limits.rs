@@ -1,0 +1,25 @@
+//! The options of every command that runs JavaScript.
+
+use clap::Args;
+use clap::builder::{FalseyValueParser, RangedU64ValueParser};
+use session::worker::WorkerOptions;
+
+use crate::this_program;
+
+/// A hub sets these through the environment, since Jupyter starts a kernel with no options.
+#[derive(Args, Clone, Copy)]
+pub struct Limits {
+    /// Execute machine code on the simulator
+    #[arg(long, env = "CUTAWAY_SIMULATE", value_parser = FalseyValueParser::new())]
+    pub simulate: bool,
+    /// The most memory that the JavaScript heap may take
+    #[arg(long, env = "CUTAWAY_MAX_HEAP", value_name = "MIB")]
+    #[arg(value_parser = RangedU64ValueParser::<usize>::new().range(8..=1 << 20))]
+    pub max_heap: Option<usize>,
+}
+
+impl Limits {
+    pub fn worker_options(self) -> Result<WorkerOptions, String> {
+        Ok(WorkerOptions { program: this_program()?, max_heap_mib: self.max_heap, simulate: self.simulate })
+    }
+}
