@@ -2,11 +2,14 @@
 
 mod checks;
 mod escape;
+mod folding;
 mod loops;
 mod memory;
-mod numbers;
 mod phis;
 mod pipeline;
+mod ranges;
+mod representations;
+mod truncation;
 mod verifier;
 
 use hir::{Graph, Op, PASSES, Role};
