@@ -67,6 +67,7 @@
 #![warn(missing_docs)]
 
 mod analysis;
+mod arrange;
 mod control_flow;
 mod edit;
 mod effects;
