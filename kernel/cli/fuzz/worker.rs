@@ -1,0 +1,119 @@
+//! Programs run in a worker process, so that a crash or an endless loop is a finding like any other.
+
+use std::cell::RefCell;
+use std::io::{BufRead, BufReader, Write};
+use std::process::{Child, Command, Stdio};
+use std::rc::Rc;
+use std::sync::mpsc::{Receiver, RecvTimeoutError};
+use std::time::Duration;
+
+use engine::{Engine, Options, Tiering};
+use report::Event;
+
+use crate::{Error, print};
+
+const TIME_LIMIT: Duration = Duration::from_secs(60);
+
+/// Reads programs as JSON lines, and answers each with what it printed, in the worker's form.
+const NODE_WORKER: &str = r#"
+require("readline").createInterface({ input: process.stdin }).on("line", line => {
+  let output = "";
+  const log = (...values) => { output += require("util").format(...values) + "\n"; };
+  try { require("vm").runInNewContext(JSON.parse(line)[1], { console: { log } }); }
+  catch (error) { output += `uncaught ${error?.name ?? ""}\n`; }
+  console.log(JSON.stringify([output, []]));
+});"#;
+
+/// What a program printed, and its events; or how its process ended.
+pub type Outcome = Result<(String, Vec<Event>), String>;
+
+fn options(flags: &str) -> Options {
+    let number_after = |flag: &str| flags.split_once(flag)?.1.split_whitespace().next()?.parse().ok();
+    let tierings =
+        [("--no-opt", Tiering::Off), ("--stress-opt", Tiering::Stress), ("--always-opt", Tiering::Always)];
+    Options {
+        tiering: tierings
+            .iter()
+            .find(|(flag, _)| flags.contains(flag))
+            .map_or(Tiering::Auto, |found| found.1),
+        stress_deopt: number_after("--stress-deopt"),
+        stress_gc: number_after("--stress-gc"),
+        simulate: flags.contains("--simulate"),
+        ..Options::default()
+    }
+}
+
+/// The worker: runs each program that it is sent on an engine of its own.
+pub fn serve() -> Result<(), Error> {
+    let serve = || {
+        for line in std::io::stdin().lines().map_while(Result::ok) {
+            let (flags, source): (String, String) =
+                serde_json::from_str(&line).map_err(|error| error.to_string())?;
+            let output = Rc::new(RefCell::new(String::new()));
+            let (mut engine, sink) =
+                (Engine::new(options(&flags)).map_err(|problem| problem.to_string())?, output.clone());
+            engine.set_output(Box::new(move |_, text| sink.borrow_mut().push_str(text)));
+            if let Err(error) = engine.run_script("generated.js", &source) {
+                output.borrow_mut().push_str(&format!("uncaught {}\n", error.name));
+            }
+            print(&format!("{}\n", serde_json::json!([output.take(), engine.take_events()])));
+        }
+        Ok(())
+    };
+    engine::on_engine_thread(serve).map_err(|problem| problem.to_string())?.map_err(Error::Usage)
+}
+
+/// A process that runs programs. It is started again whenever it has died.
+pub struct Worker {
+    command: Command,
+    running: Option<(Child, Receiver<String>)>,
+}
+
+impl Worker {
+    pub fn of_this_engine() -> Result<Worker, Error> {
+        Ok(Worker::new(crate::this_program()?, &["fuzz-worker"])?)
+    }
+
+    pub fn of_node() -> Result<Worker, Error> {
+        Ok(Worker::new("node", &["-e", NODE_WORKER])?)
+    }
+
+    fn new(program: impl AsRef<std::ffi::OsStr>, arguments: &[&str]) -> Result<Worker, String> {
+        let mut command = Command::new(&program);
+        command.args(arguments).env("RUST_BACKTRACE", "0");
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let mut worker = Worker { command, running: None };
+        worker.running = Some(worker.start()?);
+        Ok(worker)
+    }
+
+    fn start(&mut self) -> Result<(Child, Receiver<String>), String> {
+        let name = self.command.get_program().display().to_string();
+        let mut child = self.command.spawn().map_err(|error| format!("cannot start {name}: {error}"))?;
+        let (sender, answers) = std::sync::mpsc::channel();
+        let lines = BufReader::new(child.stdout.take().expect("it is piped")).lines();
+        std::thread::spawn(move || lines.map_while(Result::ok).try_for_each(|line| sender.send(line)));
+        Ok((child, answers))
+    }
+
+    pub fn run(&mut self, flags: &str, source: &str) -> Outcome {
+        let (mut child, answers) = self.running.take().map_or_else(|| self.start(), Ok)?;
+        let request = format!("{}\n", serde_json::json!([flags, source]));
+        // If this fails the worker has died, which the answer will show.
+        _ = child.stdin.as_mut().expect("it is piped").write_all(request.as_bytes());
+        match answers.recv_timeout(TIME_LIMIT) {
+            Ok(answer) => {
+                self.running = Some((child, answers));
+                serde_json::from_str(&answer).map_err(|error| format!("gave a garbled answer: {error}"))
+            }
+            Err(RecvTimeoutError::Timeout) => {
+                _ = child.kill().and_then(|()| child.wait());
+                Err("did not finish".into())
+            }
+            Err(RecvTimeoutError::Disconnected) => {
+                let ended = child.wait_with_output().map_err(|error| error.to_string())?;
+                Err(format!("crashed ({}) {}", ended.status, String::from_utf8_lossy(&ended.stderr).trim()))
+            }
+        }
+    }
+}
