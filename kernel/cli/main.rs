@@ -23,6 +23,11 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
+/// The compilers make many small allocations, on which glibc's allocator spends a fifth of a large program's time.
+#[cfg(target_os = "linux")]
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// A JavaScript JIT compiler with its casing open: a Jupyter kernel and a course.
 #[derive(Parser)]
 #[command(name = "cutaway", version)]
