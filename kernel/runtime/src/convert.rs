@@ -199,7 +199,16 @@ impl Runtime {
         }
     }
 
+    #[inline]
     pub fn to_key(&mut self, value: Value) -> JsResult<PropertyKey> {
+        match (value.as_smi(), value.as_string()) {
+            (Some(index @ 0..), _) => Ok(PropertyKey::Index(index as u32)),
+            (_, Some(string)) => Ok(self.key_of_string(string)),
+            _ => self.convert_to_key(value),
+        }
+    }
+
+    fn convert_to_key(&mut self, value: Value) -> JsResult<PropertyKey> {
         let primitive = self.to_primitive(value, Hint::String)?;
         match primitive.unpack() {
             Unpacked::Number(number) if f64::from(number as u32) == number && number as u32 != u32::MAX => {

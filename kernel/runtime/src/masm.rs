@@ -308,6 +308,19 @@ impl<'rt> Masm<'rt> {
         self.push(RAX);
     }
 
+    /// Passes on the arguments that this function was given, and leaves their count in eax. Uses rcx.
+    pub fn push_own_arguments(&mut self) {
+        let done = self.label();
+        self.mov(RAX.dword(), Mem::at(RBP, layout::frame::ARGUMENT_COUNT + layout::SMI_PAYLOAD));
+        self.mov(RCX, RAX);
+        let next = self.here();
+        self.sub(RCX, 1);
+        self.jcc_short(Cond::CARRY, done);
+        self.push(Mem::indexed(RBP, RCX, 8, layout::frame::argument(0)));
+        self.jmp(next);
+        self.bind(done);
+    }
+
     /// Puts rsp back where it is with `slots` slots in use, whatever a call has left on the stack.
     pub fn reset_stack(&mut self, slots: u32) {
         self.lea(RSP, Mem::at(RBP, layout::frame::top(slots)));

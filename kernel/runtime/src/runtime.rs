@@ -79,6 +79,8 @@ pub struct Runtime {
     pub(crate) stress_deopt: Option<u32>,
     pub(crate) shapes_made: u32,
     pub(crate) symbols_made: u32,
+    /// How many dictionaries have become watchable by being asked for fixed names.
+    pub(crate) dictionaries_watched: u32,
     pub(crate) functions_made: u32,
     clock: u64,
     /// Where `console` writes.
@@ -115,6 +117,7 @@ impl Runtime {
             stress_deopt: None,
             shapes_made: Shape::FIRST_FREE_ID,
             symbols_made: 0,
+            dictionaries_watched: 0,
             functions_made: 0,
             clock: 0,
             output: Box::new(|_, _| {}),

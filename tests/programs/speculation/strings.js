@@ -12,3 +12,10 @@ console.log(kind(["el", "se"].join("")), kind(new String("if")));
 const loose = (one, other) => one == other, truth = value => (value ? "yes" : "no"), marker = {};
 warm(i => { loose(marker, i & 1 ? null : marker); truth(i); });
 console.log(loose(undefined, null), loose([1], 1), [NaN, -0, "", "0", marker, null].map(truth));
+
+const order = (one, other) => [one < other, one <= other, one > other, one >= other, one == other, one === other].map(Number).join("");
+const fresh = text => [...text].join(""), long = "x".repeat(47);
+warm(i => order(fresh("ab"), i & 1 ? "ab" : fresh("ac")));
+const texts = ["", "a", "ab", "abc", "b", "é", "aé", "€", "a€", long, long + "a", long + "b", long + "ab"];
+for (const one of texts) console.log(texts.map(other => order(fresh(one), other)).join(" "));
+console.log(["else", "elsa", "alse", "if", "of", ""].map(word => kind(fresh(word))));

@@ -5,6 +5,7 @@
 
 mod access;
 mod calls;
+mod dictionaries;
 mod handler;
 mod properties;
 mod stub_cache;

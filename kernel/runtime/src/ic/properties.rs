@@ -2,6 +2,7 @@
 
 use syntax::ast::{Slot, SlotKind, StoreMode};
 
+use super::dictionaries::load_entry;
 use super::{Access, CacheTable, Handler, HandlerKind, Reach};
 use crate::heap::Oddball;
 use crate::{
@@ -23,6 +24,10 @@ impl Site {
 
     pub fn state(self) -> IcState {
         self.vector.state(self.slot)
+    }
+
+    fn is_megamorphic(self) -> bool {
+        self.vector.feedback(self.slot) == Oddball::Megamorphic.value()
     }
 
     fn is_keyed(self) -> bool {
@@ -64,7 +69,7 @@ impl Runtime {
     }
 
     fn make_megamorphic(&mut self, site: Site, cause: Value) {
-        if site.state() != IcState::Megamorphic {
+        if !site.is_megamorphic() {
             site.vector.set_extra(site.slot, Oddball::Uninitialized.value());
             self.set_site(site, Oddball::Megamorphic.value(), cause);
         }
@@ -110,7 +115,7 @@ impl Runtime {
             return self.set_site(site, Oddball::Premonomorphic.value(), shape.value());
         }
         // An object that is used as a table is asked for countless names, which are not worth watching.
-        if is_keyed && site.state() == IcState::Megamorphic && (!is_present || shape.is_dictionary()) {
+        if is_keyed && site.is_megamorphic() && (!is_present || shape.is_dictionary()) {
             return;
         }
         let lookup = match mode {
@@ -123,10 +128,10 @@ impl Runtime {
         if is_known && site.vector.keyed_name(site.slot) == keyed_name {
             return;
         }
-        if site.state() != IcState::Megamorphic {
+        if !site.is_megamorphic() {
             self.add_case(site, keyed_name, shape, handler);
         }
-        if site.state() == IcState::Megamorphic && !(is_keyed && matches!(lookup.access, Access::Slow)) {
+        if site.is_megamorphic() && !(is_keyed && matches!(lookup.access, Access::Slow)) {
             self.stub_cache.insert(CacheTable::of(mode), shape, name, handler);
         }
     }
@@ -139,7 +144,7 @@ impl Runtime {
         reach: Option<Reach>,
         after: Option<Gc<Shape>>,
     ) {
-        if site.state() == IcState::Megamorphic {
+        if site.is_megamorphic() {
             return;
         }
         let old = site.handler(shape).filter(|_| site.vector.keyed_name(site.slot).is_none());
@@ -181,6 +186,12 @@ impl Runtime {
 
     pub(crate) fn load_miss(&mut self, frame: &ExitFrame) -> JsResult<Value> {
         let (site, target, operand) = (Site::of(frame), frame.rdx, frame.rcx);
+        if site.is_megamorphic()
+            && site.is_keyed()
+            && let Some(value) = load_entry(target, operand)
+        {
+            return Ok(value);
+        }
         let key = self.key_for_access(target, operand, "read", "reading")?;
         let shape = target.cache_shape();
         self.without_collection(|rt| match name_as_given(operand, key) {
@@ -190,7 +201,7 @@ impl Runtime {
                 rt.learn_name(site, shape, name, None, is_present);
             }
             None if operand.is_object() => rt.make_megamorphic(site, shape.value()),
-            None if site.state() == IcState::Megamorphic => {}
+            None if site.is_megamorphic() => {}
             None => {
                 let reach = smi_index(operand).map(|index| reach_of(rt, target, index));
                 rt.learn_element(site, shape, reach, None);
@@ -201,8 +212,12 @@ impl Runtime {
 
     pub(crate) fn store_miss(&mut self, frame: &ExitFrame) -> JsResult<Value> {
         let (site, target, operand, value) = (Site::of(frame), frame.rdx, frame.rcx, frame.rax);
+        let mode = store_mode(frame);
+        if site.is_megamorphic() && site.is_keyed() && self.overwrite_entry(target, operand, value, mode) {
+            return Ok(value);
+        }
         let key = self.key_for_access(target, operand, "set", "setting")?;
-        let (shape, mode) = (target.cache_shape(), store_mode(frame));
+        let shape = target.cache_shape();
         let reach = smi_index(operand).map(|index| reach_of(self, target, index));
         // The store comes first, since the handler needs the transition that it may make.
         let result = self.store(target, key, value, mode, site.is_keyed());
@@ -234,11 +249,20 @@ impl Runtime {
     }
 
     pub(crate) fn load_slowly(&mut self, frame: &ExitFrame) -> JsResult<Value> {
+        if !Site::of(frame).is_keyed() {
+            self.count_uncached_load(frame.rdx);
+        }
+        if let Some(value) = load_entry(frame.rdx, frame.rcx) {
+            return Ok(value);
+        }
         let key = self.key_for_access(frame.rdx, frame.rcx, "read", "reading")?;
         self.get_with_receiver(frame.rdx, key, frame.rax)
     }
 
     pub(crate) fn store_slowly(&mut self, frame: &ExitFrame) -> JsResult<Value> {
+        if self.overwrite_entry(frame.rdx, frame.rcx, frame.rax, store_mode(frame)) {
+            return Ok(frame.rax);
+        }
         let key = self.key_for_access(frame.rdx, frame.rcx, "set", "setting")?;
         self.store(frame.rdx, key, frame.rax, store_mode(frame), Site::of(frame).is_keyed())
             .map(|()| frame.rax)

@@ -74,7 +74,7 @@ impl Runtime {
 
     pub(super) fn has_private_name(&mut self, name: Value, target: Value) -> JsResult<bool> {
         let object = self.object_to_search(name, target)?;
-        Ok(self.own_property(object, name.as_symbol().expect("a private name is a symbol")).is_some())
+        Ok(object.peek(name.as_symbol().expect("a private name is a symbol").into()).is_some())
     }
 
     pub(super) fn set_super(

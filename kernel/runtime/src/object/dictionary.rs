@@ -20,6 +20,8 @@ crate::trace_fields!(Entry: property);
 pub(crate) struct Dictionary {
     entries: RefCell<FxHashMap<Name, Entry>>,
     next_order: Cell<u32>,
+    /// How often a site with a fixed name has had to ask the runtime about the object.
+    pub uncached_loads: Cell<u32>,
     /// The names that are being watched, present or not. A present property's value is then in its cell.
     cells: RefCell<FxHashMap<Name, Gc<PropertyCell>>>,
     /// Shapes for the objects that have this one as their prototype.

@@ -38,6 +38,16 @@ fn return_whether(masm: &mut Masm, condition: Cond) {
     masm.ret();
 }
 
+fn signed_condition(op: CompareOp) -> Cond {
+    match op {
+        CompareOp::Equal | CompareOp::StrictEqual => Cond::Equal,
+        CompareOp::Less => Cond::Less,
+        CompareOp::LessOrEqual => Cond::LessEqual,
+        CompareOp::Greater => Cond::Greater,
+        CompareOp::GreaterOrEqual => Cond::GreaterEqual,
+    }
+}
+
 pub fn compare(masm: &mut Masm, state: CompareState) {
     let CompareState { op, left, right } = state;
     let (miss, not_smis, not_numbers) = (masm.label(), masm.label(), masm.label());
@@ -46,16 +56,7 @@ pub fn compare(masm: &mut Masm, state: CompareState) {
         masm.or(RCX.dword(), RAX.dword());
         masm.jump_unless_smi(RCX, not_smis);
         masm.cmp(RDX, RAX);
-        return_whether(
-            masm,
-            match op {
-                CompareOp::Equal | CompareOp::StrictEqual => Cond::Equal,
-                CompareOp::Less => Cond::Less,
-                CompareOp::LessOrEqual => Cond::LessEqual,
-                CompareOp::Greater => Cond::Greater,
-                CompareOp::GreaterOrEqual => Cond::GreaterEqual,
-            },
-        );
+        return_whether(masm, signed_condition(op));
     }
     masm.bind(not_smis);
     if left != TypeSet::EMPTY && left.union(right) != TypeSet::SMI {
@@ -68,7 +69,12 @@ pub fn compare(masm: &mut Masm, state: CompareState) {
         }
         masm.bind(not_numbers);
         if op.is_equality() {
-            compare_identities(masm, op, miss);
+            let undecided = masm.label();
+            compare_identities(masm, op, undecided);
+            masm.bind(undecided);
+        }
+        if left.intersects(TypeSet::STRING) && right.intersects(TypeSet::STRING) {
+            compare_short_strings(masm, op, miss);
         }
     }
     masm.bind(miss);
@@ -129,6 +135,44 @@ fn compare_identities(masm: &mut Masm, op: CompareOp, otherwise: Label) {
     masm.bind(by_address);
     masm.cmp(RDX, RAX);
     return_whether(masm, Cond::Equal);
+}
+
+/// Decides between two flat one-byte strings, whose instance types are in r8 and r9, by their first difference.
+fn compare_short_strings(masm: &mut Masm, op: CompareOp, otherwise: Label) {
+    /// From here on the runtime is quicker, since it compares many characters at a time.
+    const LONG: i32 = 48;
+    for instance_type in [R8, R9] {
+        masm.cmp(instance_type.dword(), InstanceType::LAST_FLAT_STRING as u8);
+        masm.jcc(Cond::Above, otherwise);
+        masm.test(instance_type.byte(), InstanceType::TWO_BYTE_BIT);
+        masm.jcc(Cond::NOT_ZERO, otherwise);
+    }
+    let (index, shorter) = (RBX, RCX.dword());
+    let [left_length, right_length] = [RDX, RAX].map(|string| field(string, layout::STRING_LENGTH).dword());
+    masm.mov(shorter, left_length);
+    masm.cmp(shorter, right_length);
+    masm.cmov(Cond::Above, shorter, right_length);
+    masm.cmp(shorter, LONG);
+    masm.jcc(Cond::AboveEqual, otherwise);
+
+    let (is_prefix, decided) = (masm.label(), masm.label());
+    masm.xor(index.dword(), index.dword());
+    let next = masm.here();
+    masm.cmp(index.dword(), shorter);
+    masm.jcc_short(Cond::Equal, is_prefix);
+    for (character, string) in [(R8, RDX), (R9, RAX)] {
+        let address = Mem { index: Some((index, 1)), ..field(string, layout::STRING_CHARACTERS) };
+        masm.movzx(character.dword(), address.byte());
+    }
+    masm.inc(index.dword());
+    masm.cmp(R8.dword(), R9.dword());
+    masm.jcc(Cond::Equal, next);
+    masm.jmp_short(decided);
+    masm.bind(is_prefix);
+    masm.mov(R8.dword(), left_length);
+    masm.cmp(R8.dword(), right_length);
+    masm.bind(decided);
+    return_whether(masm, signed_condition(op));
 }
 
 pub fn to_boolean(masm: &mut Masm, seen: TypeSet) {

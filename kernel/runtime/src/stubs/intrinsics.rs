@@ -25,6 +25,7 @@ pub fn generate(masm: &mut Masm, intrinsic: Intrinsic) {
             masm.jcc(Cond::Above, slow);
             give(masm, RDX.into());
         }
+        Intrinsic::Typeof => type_of(masm, slow),
         Intrinsic::GetPrototypeOf => {
             masm.mov(RDX, field(RDX, layout::SHAPE));
             give(masm, field(RDX, layout::SHAPE_PROTOTYPE).into());
@@ -80,4 +81,28 @@ fn resume_generator(masm: &mut Masm, slow: Label) {
     masm.push(SCRATCH);
     masm.xor(RAX.dword(), RAX.dword());
     masm.jump_to_stub(Stub::CallFunction);
+}
+
+/// The commoner answers of `typeof`, for the value in rdx.
+fn type_of(masm: &mut Masm, slow: Label) {
+    use InstanceType::*;
+    let (done, names) = (masm.label(), &masm.rt.names);
+    let number = names.number;
+    let answers = [
+        (Cond::Equal, Function, names.function),
+        (Cond::AboveEqual, InstanceType::FIRST_OBJECT, names.object),
+        (Cond::BelowEqual, InstanceType::LAST_STRING, names.string),
+        (Cond::Equal, HeapNumber, number),
+        (Cond::Equal, Undefined, names.undefined),
+    ];
+    masm.load_value(RAX, number.value());
+    masm.jump_if_smi(RDX, done);
+    for (condition, instance_type, name) in answers {
+        masm.load_value(RAX, name.value());
+        masm.compare_instance_type(RDX, instance_type);
+        masm.jcc(condition, done);
+    }
+    masm.jmp(slow);
+    masm.bind(done);
+    masm.ret();
 }
