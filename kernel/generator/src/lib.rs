@@ -16,6 +16,7 @@
 #![forbid(unsafe_code)]
 
 mod expression;
+mod grammar;
 mod random;
 mod scope;
 mod shrink;

@@ -1,9 +1,9 @@
-//! The grammar of statements; `expression.rs` explains the placeholders.
+//! The grammar of statements; `grammar.rs` explains the placeholders.
 //!
 //! Three habits keep programs small at run time: no loop counter is assignable, no array grows past a dozen
 //! elements, and whatever may be a string is cut short by `cap` before it is stored.
 
-use crate::expression::Rules;
+use crate::grammar::Rules;
 use crate::scope::Generator;
 use crate::tree::{Kind, Node};
 
@@ -26,6 +26,8 @@ const DECLARATIONS: Rules = &[
     (2, "const §!f = §F;"),
     (1, "let [§+n, §+n = §K] = §A;"),
     (1, "const [§!n, ...§!a] = §A;"),
+    (1, "const §!t = typeof §V;"),
+    (1, "const §!f = step => §=n += step;"),
     (1, "let { x: §+n, y: §+n = §K } = §O;"),
 ];
 
@@ -55,6 +57,10 @@ const SIMPLE: Rules = &[
     (2, "if (§a.length < 12) §1.push(§N);"),
     (1, "if (§B) §a.length = §N & 3;"),
     (1, "§A.forEach(§!n => §G);"),
+    (1, "map.set(§N & 3, §N);"),
+    (1, "table.k1 = §N;"),
+    (1, "if (§B) delete table[§t];"),
+    (1, "[§a[§N & 1], §o.x] = [§N, §N];"),
     (2, "§W;"),
     (2, "tick(0);"),
     (4, "console.log(§V);"),
@@ -67,6 +73,7 @@ const COMPOUND: Rules = &[
     (1, "if (§V) {\n§S\n}"),
     (2, "switch (§N & 3) {\ncase 0: {\n§S\n}\ncase 1: {\n§S\nbreak;\n}\ndefault: {\n§S\n}\n}"),
     (1, "switch (§V) {\ncase 1: {\n§S\nbreak;\n}\ncase \"x\": case §N: {\n§S\n}\n}"),
+    (1, "switch (§T) {\ncase \"k1\": case \"number\": {\n§S\nbreak;\n}\ncase \"abc\": {\n§S\n}\n}"),
     (3, "try {\n§S\n} catch (error) {\nreport(error);\n§S\n}"),
     (2, "try {\n§S\nif (§B) throw 1;\n§S\n} catch {\n§S\n}"),
     (2, "try {\n§S\n} finally {\n§S\n}"),
@@ -85,6 +92,7 @@ const LOOPS: Rules = &[
     (1, "{\nlet §!n = 0;\n§l: do {\n§L\n} while (++§1 < 3);\n}"),
     (4, "§l: for (const §!n of §A) {\n§L\n}"),
     (1, "§l: for (const §!n of upTo(§N)) {\n§L\n}"),
+    (1, "§l: for (const [§!n, §!n] of map) {\n§L\n}"),
     (1, "§l: for (const §!t in §o) {\n§=v = cap(§2[§1]);\n§L\n}"),
 ];
 

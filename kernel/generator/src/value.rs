@@ -73,6 +73,8 @@ fn tame(of: Type) -> &'static [&'static str] {
             "new Point(i + 0.5, 1.5)",
             "new Pixel(1, i)",
             "new Legacy(i, 4)",
+            "new Sprite(i, 0.5)",
+            "roomy(i, 3)",
             "origin",
             "(i & 1 ? new Point(i, 1) : new Pixel(2, i))",
             "[origin, new Pixel(i, 1), new Legacy(3, i)][i % 3]",

@@ -4,7 +4,7 @@
 //! a wild argument, or a change to the world that optimized code may have assumed constant. A change can also
 //! be left on a fuse that `tick` burns down, so that it happens *under* a running optimized frame.
 
-use crate::expression::Rules;
+use crate::grammar::Rules;
 use crate::scope::{Body, Function, Generator};
 use crate::tree::{Kind, Node, Type};
 
@@ -17,6 +17,14 @@ const HELPERS: &[&str] = &[
     "function forward() {\nreturn total.apply(this, arguments);\n}",
     "function total(first, ...rest) {\nreturn first + rest[0] + arguments.length;\n}",
     "function* upTo(n) {\ntry {\nyield 1;\nyield n;\n} finally {\ncount++;\n}\n}",
+    "function gather(...all) {\nreturn all;\n}",
+    "function pick(first, second, index) {\nreturn arguments[index];\n}",
+    // Its `x` and `y` do not fit in the object.
+    "function roomy(x, y) {\nconst o = { a: 0, b: 0, size: 4, step: twice };\no.x = x;\no.y = y;\nreturn o;\n}",
+    "const counter = (sum => n => sum = sum % 8 + n)(0);",
+    "const LIMITS = Object.freeze({ low: -3, high: 2147483647.5 });",
+    "const table = { gone: 0, k0: 1, k1: 2, x: 3 };\ndelete table.gone;",
+    "const map = new Map([[0, 1], [1, 0.5]]);",
 ];
 
 /// Name, type, whether functions assign it, and declaration. Those that they do not can be folded.
@@ -33,10 +41,15 @@ const GLOBALS: &[(&str, Type, bool, &str)] = &[
 
 /// Each `@` is the body of a method whose parameter, if it has one, is `n`.
 const CLASSES: &[&str] = &[
-    "class Point {\nconstructor(x, y) {\nthis.x = x;\nthis.y = y;\n}\nstep(n) {\n@\n}\n\
+    "class Point {\nstatic made = 0;\nstatic make(n) {\nreturn new this(n, 1);\n}\n\
+     constructor(x, y) {\nthis.x = x;\nthis.y = y;\n}\nstep(n) {\n@\n}\n\
      get size() {\nconst n = 2;\n@\n}\nset size(n) {\n@\n}\n}",
-    "class Pixel extends Point {\n#shade = 1;\nconstructor(x, n) {\nsuper(x, n);\nthis.extra = this.#shade++;\n}\n\
+    "class Pixel extends Point {\n#shade = 1;\nstatic has(o) {\nreturn #shade in o;\n}\n\
+     constructor(x, n) {\nsuper(x, n);\nthis.extra = this.#shade++;\n}\n\
      step(n) {\nn = super.step(n) + this.#shade;\n@\n}\n}",
+    "class Sprite extends class extends Pixel {} {}",
+    "class Wrapped extends Point {\nconstructor(...all) {\nsuper(...all);\nthis.extra = this.#inner(2);\n}\n\
+     #inner(n) {\n@\n}\n}",
     "function Legacy(x, n) {\nthis.y = n;\nthis.x = x;\n@\n}",
     "Legacy.prototype.step = function (n) {\n@\n};",
 ];
@@ -67,6 +80,11 @@ const CHANGES: Rules = &[
     (2, "Object.defineProperty(Array.prototype, 1, { value: 8, writable: true });"),
     (1, "Array.prototype[Symbol.iterator] = function* () { yield this[0]; yield 5; };"),
     (1, "Array.prototype.push = function (n) { return this[0] = n; };"),
+    (1, "Point.made = §X;"),
+    (1, "table.k1 = §X;"),
+    (1, "Object.defineProperty(table, \"k1\", { get() { return count++; }, configurable: true });"),
+    (1, "Object.setPrototypeOf(Pixel, Legacy);"),
+    (1, "Object.setPrototypeOf(Pixel.prototype, Legacy.prototype);"),
     (2, "twice = n => n + 0.5;"),
     (1, "Math.abs = Math.floor = Math.max = n => n - 1;"),
     (2, "throw \"surprise\";"),
