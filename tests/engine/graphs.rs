@@ -241,3 +241,57 @@ fn a_position_names_its_inlining_and_an_offset_in_that_function() {
             if one.ends_with("(a) + g(1 + a); }") && two.ends_with("(1 + a); }") && two.len() < 12));
     });
 }
+
+#[test]
+fn tests_of_numbers_and_of_typeof_need_no_call() {
+    for source in [
+        "function f(a) { return Number.isInteger(a) && Number.isFinite(a) && !isNaN(a); }",
+        "function f(a) { return Math.sign(Number(a)) + (a > 1) + Boolean(a); }",
+        "function f(a) { const type = typeof a; return type === 'string' || type === 'number'; }",
+        "const list = [1, 2]; function f(a) { return list.at(-a); }",
+    ] {
+        keeps(source, "f(2)", COSTLY, &[]);
+    }
+    keeps("function f(a) { return Number(a); }", "f('2')", &["CheckType"], &["CheckType"]);
+    keeps("function f(a) { return Number('2' + a); }", "f(2)", &["InvokeFunction"], &["InvokeFunction"]);
+}
+
+#[test]
+fn a_field_of_a_constant_is_folded_only_if_it_is_frozen() {
+    builds("const E = Object.freeze({ a: 1 }); function f() { return E.a; }", "f()", "Return");
+    builds(
+        "const E = Object.seal({ a: 1 }); function f() { return E.a; }",
+        "f()",
+        "CheckMaps LoadField Return",
+    );
+}
+
+#[test]
+fn a_dictionary_is_folded_once_it_has_often_been_asked_for_a_fixed_name() {
+    let source = "const E = { gone: 0, a: 1 }; delete E.gone; function f() { return E.a; }";
+    builds(source, "f()", "CallStub Return");
+    builds(source, "for (let j = 0; j < 20; j++) f()", "Return");
+    builds(source, "f(); for (let j = 0; j < 20; j++) E['ab'[j & 1]]", "CallStub Return");
+}
+
+#[test]
+fn a_default_constructor_passes_on_its_arguments_without_an_array() {
+    let source = "class A { constructor(...all) { this.all = all; } } class f extends A {}";
+    keeps(source, "new f(1, 2)", &["ApplyArguments"], &["ApplyArguments"]);
+}
+
+#[test]
+fn a_function_whose_graph_would_grow_too_fast_stays_in_baseline_code() {
+    let loops = |depth| format!("function f() {{ {} ; }}", "for (var j = 0; j < 1; j++)".repeat(depth));
+    let operands =
+        |depth| format!("const o = {{ k: 0 }}; function f() {{ {} 0; }}", "o.k += o.k = ".repeat(depth));
+    for (source, is_refused) in
+        [(loops(64), false), (loops(65), true), (operands(50), false), (operands(700), true)]
+    {
+        manually(move |lab| {
+            train(lab, &source, "f()");
+            let refusal = lab.0.optimize("f").err().map(|problem| problem.to_string());
+            assert_eq!(refusal.is_some_and(|text| text.contains("too big to be optimized")), is_refused);
+        });
+    }
+}

@@ -16,6 +16,7 @@ mod listing;
 mod lower;
 pub mod regalloc;
 
+pub use codegen::bailout_id;
 pub use expectation::{expectation, subjects};
 pub use listing::{ListedInstruction, ListedInterval, ListedPiece, Listing, Stretch};
 

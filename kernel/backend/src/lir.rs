@@ -115,7 +115,7 @@ pub enum Callee {
     Constructor(u32),
     /// A stub, with this many of its operands on the stack.
     Stub(StubId, u32),
-    /// Any value, with the arguments of this frame.
+    /// Any value, with the arguments of this frame. The receiver is in rbx.
     WithOwnArguments,
     Math(MathFunction),
     /// The remainder of two doubles.

@@ -4,7 +4,6 @@
 //! offset however many there are. So they wait as operands, and are then pushed again in reverse.
 
 use runtime::Stub;
-use runtime::layout::{SMI_PAYLOAD, frame};
 use syntax::ast::{Effects, Expr, ExprKind, Intrinsic, Moment, Slot};
 use x64::*;
 
@@ -69,7 +68,7 @@ impl Compiler<'_> {
         load_callee(self);
         self.masm.mov(bottom, RAX);
         if *forwards_arguments {
-            self.push_own_arguments();
+            self.masm.push_own_arguments();
         } else {
             self.push_reversed(first_argument);
             self.masm.mov(RAX.dword(), arguments.len());
@@ -82,19 +81,6 @@ impl Compiler<'_> {
         self.pop(RDX);
         self.load_site(*site);
         self.masm.call_stub(Stub::FinishConstruct);
-    }
-
-    /// Passes on the arguments that this function was given, and leaves their count in eax.
-    fn push_own_arguments(&mut self) {
-        let done = self.masm.label();
-        self.masm.mov(RAX.dword(), Mem::at(RBP, frame::ARGUMENT_COUNT + SMI_PAYLOAD));
-        self.masm.mov(RCX, RAX);
-        let next = self.masm.here();
-        self.masm.sub(RCX, 1);
-        self.masm.jcc_short(Cond::CARRY, done);
-        self.masm.push(Mem::indexed(RBP, RCX, 8, frame::argument(0)));
-        self.masm.jmp(next);
-        self.masm.bind(done);
     }
 
     pub fn intrinsic(&mut self, expr: &Expr, intrinsic: Intrinsic, arguments: &[Expr]) {

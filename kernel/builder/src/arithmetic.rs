@@ -39,21 +39,12 @@ impl Builder<'_> {
         self.emit_as(Op::Add, Representation::Int32, &[integer, amount])
     }
 
-    pub(crate) fn unary(&mut self, site: &Expr, op: ArithmeticOp, operand: ValueId) -> Flow<ValueId> {
-        self.arithmetic(site, op, &[operand])
-    }
-
-    pub(crate) fn binary(
+    pub(crate) fn arithmetic(
         &mut self,
         site: &Expr,
         op: ArithmeticOp,
-        left: ValueId,
-        right: ValueId,
+        operands: &[ValueId],
     ) -> Flow<ValueId> {
-        self.arithmetic(site, op, &[left, right])
-    }
-
-    fn arithmetic(&mut self, site: &Expr, op: ArithmeticOp, operands: &[ValueId]) -> Flow<ValueId> {
         self.require_feedback(site, DeoptReason::InsufficientTypeFeedbackForLeftOperand)?;
         let seen = self.arithmetic_feedback(site, op, operands);
         // Only `undefined` converts to a double on the fly, and feedback does not tell the oddballs apart.
@@ -61,8 +52,11 @@ impl Builder<'_> {
             OperandType::NumberOrOddball => op.is_bitwise() || self.may_guess(site),
             other => other.is_numeric(),
         };
-        if converts(seen.left) && converts(seen.right) {
-            return Some(self.on_numbers(seen, operands));
+        let mut sides = operands.iter().zip([seen.left, seen.right]);
+        if sides.all(|(&operand, seen)| converts(seen) || self.types(operand) == Types::BOOLEAN) {
+            let numbers: Flow<Vec<ValueId>> =
+                operands.iter().map(|&operand| self.count_boolean(operand)).collect();
+            return Some(self.on_numbers(seen, &numbers?));
         }
         let generic = plain(Stub::Arithmetic(ArithmeticState::generic(op)));
         let result = match op {
@@ -104,6 +98,15 @@ impl Builder<'_> {
             }
         }
         seen
+    }
+
+    /// In `count += a < b` the comparison is 1 or 0. Any other operand stays as it is.
+    fn count_boolean(&mut self, operand: ValueId) -> Flow<ValueId> {
+        if self.types(operand) != Types::BOOLEAN {
+            return Some(operand);
+        }
+        let [one, zero] = [1, 0].map(|number| self.graph.int32(number));
+        self.choose(operand, |_| Some(one), |_| Some(zero))
     }
 
     fn on_numbers(&mut self, seen: ArithmeticState, operands: &[ValueId]) -> ValueId {

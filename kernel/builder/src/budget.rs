@@ -1,6 +1,14 @@
-//! How much may be inlined, and the reasons for refusing. The limits and the wording are V8's.
+//! How much may be optimized and inlined, and the reasons for refusing. For inlining, the limits and the
+//! wording are V8's.
 
-use syntax::ast::Function;
+use syntax::ast::{Function, Node, Stmt, StmtKind};
+
+/// Past this many AST nodes, optimizing would be a pause that the user notices.
+const MAX_FUNCTION_NODES: u32 = 60_000;
+/// Several analyses go over a block once for each loop around it.
+const MAX_LOOP_DEPTH: usize = 64;
+/// Each frame state lists all that is live, so their total can grow with the square of a function's size.
+pub(crate) const MAX_STATE_SLOTS: usize = 1 << 20;
 
 /// The most levels of inlining.
 pub const MAX_DEPTH: usize = 5;
@@ -16,6 +24,17 @@ pub const SMALL_FUNCTION_NODES: u32 = 30;
 pub const MAX_POLYMORPHISM: usize = 4;
 /// Whatever else holds, nothing is inlined into a graph of this size.
 pub(crate) const MAX_GRAPH_VALUES: usize = 6000;
+
+pub(crate) fn is_too_large(function: &Function) -> bool {
+    function.id_count > MAX_FUNCTION_NODES
+        || function.body.iter().any(|stmt| loop_depth(Node::Stmt(stmt)) > MAX_LOOP_DEPTH)
+}
+
+fn loop_depth(node: Node) -> usize {
+    let mut deepest = 0;
+    node.for_each_child(|_, child| deepest = deepest.max(loop_depth(child)));
+    deepest + usize::from(matches!(node, Node::Stmt(Stmt { kind: StmtKind::Loop { .. }, .. })))
+}
 
 pub(crate) fn cumulative_limit_for(callee_nodes: u32) -> u32 {
     if callee_nodes <= SMALL_FUNCTION_NODES { 3 * MAX_CUMULATIVE_NODES } else { MAX_CUMULATIVE_NODES }

@@ -12,10 +12,7 @@ use crate::liveness::Liveness;
 use crate::path::{Flow, Path};
 use crate::state::before;
 use crate::table::Indices;
-use crate::{Bailout, Built, Dependency, Options};
-
-/// Past this many AST nodes, optimizing would be a pause that the user notices.
-const MAX_FUNCTION_NODES: u32 = 60_000;
+use crate::{Bailout, Built, Dependency, Options, budget};
 
 pub(crate) struct Builder<'a> {
     pub rt: &'a mut Runtime,
@@ -37,6 +34,8 @@ pub(crate) struct Builder<'a> {
     /// The `Goto` into each loop that is being built, outermost first.
     pub loop_entries: Vec<ValueId>,
     pub inlined_nodes: u32,
+    /// How many slots the frame states so far have, all together.
+    pub state_slots: usize,
     /// What a value may be, where the builder knows more than its instruction says.
     pub known_types: FxHashMap<ValueId, Types>,
 
@@ -71,7 +70,7 @@ impl<'a> Builder<'a> {
         let ast = function.ast().ok_or(Bailout::Native)?;
         if ast.kind == FunctionKind::Generator {
             return Err(Bailout::Generator);
-        } else if ast.id_count > MAX_FUNCTION_NODES {
+        } else if budget::is_too_large(ast) {
             return Err(Bailout::TooLarge);
         }
         let scope =
@@ -91,6 +90,7 @@ impl<'a> Builder<'a> {
             seeking: options.osr_loop,
             loop_entries: Vec::new(),
             inlined_nodes: 0,
+            state_slots: 0,
             known_types: FxHashMap::default(),
             needs_real_arguments,
             escaped_arguments: Vec::new(),

@@ -2,8 +2,8 @@
 //! of numbers, of addresses, by a stub that can run no JavaScript, or generically.
 
 use hir::{Comparison, DeoptReason, Op, Representation, StubEffects, Types, ValueId};
-use runtime::{CompareState, Stub, StubCall, TypeSet};
-use syntax::ast::{CompareOp, Expr};
+use runtime::{CompareState, JsString, Stub, StubCall, TypeSet};
+use syntax::ast::{CompareOp, Expr, Intrinsic, TypeTest};
 use typer::Feedback;
 
 use crate::Builder;
@@ -34,6 +34,12 @@ impl Builder<'_> {
         right: ValueId,
     ) -> Flow<ValueId> {
         self.require_feedback(site, DeoptReason::InsufficientTypeFeedbackForBinaryOperation)?;
+        if op.is_equality()
+            && let Some(answer) =
+                self.compare_typeof(left, right).or_else(|| self.compare_typeof(right, left))
+        {
+            return Some(answer);
+        }
         let seen = match self.feedback(site) {
             Some(Feedback::Comparison(state)) => state,
             _ => CompareState::generic(op),
@@ -85,6 +91,20 @@ impl Builder<'_> {
         }
     }
 
+    /// `type === "number"`, where `type` came from a `typeof`, is a test of that operator's operand.
+    fn compare_typeof(&mut self, type_name: ValueId, expected: ValueId) -> Option<ValueId> {
+        let Op::CallStub(stub) = self.graph.op(type_name) else { return None };
+        if self.table.stubs[stub.index()].stub != Stub::Intrinsic(Intrinsic::Typeof) {
+            return None;
+        }
+        let test = TypeTest::of_typeof(&self.as_string(expected)?.to_string())?;
+        Some(self.type_test(test, self.graph.operand(type_name, 0)))
+    }
+
+    fn as_string(&self, value: ValueId) -> Option<JsString> {
+        self.as_object(value)?.as_string()
+    }
+
     fn side(&self, site: &Expr, value: ValueId, seen: TypeSet) -> Side {
         let known = self.types(value) & any_value();
         let types = match types_in(seen) {
@@ -92,7 +112,7 @@ impl Builder<'_> {
             seen if seen.intersects(known) => seen & known,
             _ => known,
         };
-        let constant = self.as_object(value).and_then(|constant| constant.as_string());
+        let constant = self.as_string(value);
         let was_internalized = seen.contains(TypeSet::INTERNALIZED_STRING) && !seen.contains(TypeSet::STRING);
         Side {
             value,
@@ -107,36 +127,51 @@ impl Builder<'_> {
             return Some(self.graph.operand(string, 0))
                 .filter(|&unit| self.graph.op(unit) == Op::StringCharCodeAt);
         }
-        let constant = self.as_object(string)?.as_string().filter(|constant| constant.length() == 1)?;
-        Some(self.graph.int32(constant.prefix(1)[0].into()))
+        self.as_string(string).filter(|constant| constant.length() == 1)?;
+        self.first_unit_of_constant(string)
     }
 
-    /// Lengths settle most equalities, and an ordering against one character is mostly of another.
+    fn first_unit_of_constant(&mut self, string: ValueId) -> Option<ValueId> {
+        let unit = *self.as_string(string)?.prefix(1).first()?;
+        Some(self.graph.int32(unit.into()))
+    }
+
+    /// Lengths settle most equalities, and against a constant the first characters settle most of the rest.
+    /// An ordering against one character is mostly of another.
     fn compare_strings(&mut self, op: CompareOp, stub: StubCall, strings: [ValueId; 2]) -> Flow<ValueId> {
         strings.iter().for_each(|&string| self.check_type(Types::STRING, string));
         let by_stub =
             |builder: &mut Self| Some(builder.emit_stub(stub, &strings, StubEffects::Pure, Types::BOOLEAN));
-        let units = strings.map(|string| self.code_unit(string));
-        if !op.is_equality() && units == [None, None] {
+        let unequal = |builder: &mut Self| Some(builder.graph.boolean(false));
+        let only_units = strings.map(|string| self.code_unit(string));
+        let is_one_character = only_units != [None, None];
+        if !op.is_equality() && !is_one_character {
             return by_stub(self);
         }
-        let [left, right] = strings.map(|string| self.emit(Op::StringLength, &[string]));
-        let are_equally_long = self.compare_integers(CompareOp::StrictEqual, left, right);
+        let known_units =
+            [0, 1].map(|side| only_units[side].or_else(|| self.first_unit_of_constant(strings[side])));
+        let lengths = strings.map(|string| self.emit(Op::StringLength, &[string]));
+        let are_equally_long = self.compare_integers(CompareOp::StrictEqual, lengths[0], lengths[1]);
         let if_equally_long = |builder: &mut Self| {
-            if units == [None, None] {
+            if known_units == [None, None] {
                 return by_stub(builder);
             }
             let zero = builder.graph.int32(0);
-            let [left, right] = [(0, left), (1, right)].map(|(side, length)| {
-                units[side].unwrap_or_else(|| {
-                    builder.emit(Op::BoundsCheck, &[zero, length]);
+            let [left, right] = [0, 1].map(|side| {
+                known_units[side].unwrap_or_else(|| {
+                    builder.emit(Op::BoundsCheck, &[zero, lengths[side]]);
                     builder.emit(Op::StringCharCodeAt, &[strings[side], zero])
                 })
             });
-            Some(builder.compare_integers(op, left, right))
+            let of_first_units = builder.compare_integers(op, left, right);
+            if is_one_character {
+                Some(of_first_units)
+            } else {
+                builder.choose(of_first_units, by_stub, unequal)
+            }
         };
         self.choose(are_equally_long, if_equally_long, |builder| {
-            if op.is_equality() { Some(builder.graph.boolean(false)) } else { by_stub(builder) }
+            if op.is_equality() { unequal(builder) } else { by_stub(builder) }
         })
     }
 

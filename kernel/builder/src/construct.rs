@@ -3,15 +3,13 @@
 
 use hir::{Allocation, DeoptReason, Field, Op, Representation, StubEffects, Types, ValueId};
 use runtime::{Gc, JsFunction, SharedFunction, Stub, StubCall, layout};
-use syntax::ast::{
-    BailoutId, Expr, ExprKind, FunctionKind, Intrinsic, Literal, Moment, Node, Stmt, StmtKind,
-};
+use syntax::ast::{BailoutId, Expr, ExprKind, FunctionKind, Literal, Moment, Node, Stmt, StmtKind};
 use typer::Feedback;
 
 use crate::call::{Invocation, KnownCallee};
 use crate::path::Flow;
 use crate::state::after;
-use crate::table::{any_value, plain};
+use crate::table::plain;
 use crate::{Builder, Dependency};
 
 /// Most constructors have no `return`, and then there is nothing to pick.
@@ -41,14 +39,14 @@ impl Builder<'_> {
         let known = self.identify_callee(site, operands[0]).filter(|known| known.shared.is_constructor);
         let callee = known.map_or(operands[0], |known| known.value);
         let target = if new_target.is_some() { self.guess_new_target(site, operands[1]) } else { callee };
-        let mut arguments = operands[operands.len() - arguments.len()..].to_vec();
-        if matches!(site.kind, ExprKind::Construct { forwards_arguments: true, .. }) {
-            match self.own_arguments(known) {
-                Some(forwarded) => arguments = forwarded,
-                None => return Some(self.construct_with_own_arguments(site, callee, target)),
-            }
-        }
-        if let Some(array) = self.new_empty_array(site, known, target, &arguments) {
+        // `None` stands for the arguments in this frame, of which there may be any number.
+        let arguments = match site.kind {
+            ExprKind::Construct { forwards_arguments: true, .. } => self.own_arguments(known),
+            _ => Some(operands[operands.len() - arguments.len()..].to_vec()),
+        };
+        if arguments.as_ref().is_some_and(Vec::is_empty)
+            && let Some(array) = self.new_empty_array(site, known, target)
+        {
             return Some(array);
         }
 
@@ -67,14 +65,18 @@ impl Builder<'_> {
         });
         self.push(receiver);
         let resume = BailoutId { node: site.id, moment: Moment::Return };
-        let results = match known {
-            Some(KnownCallee { shared, .. }) => self.invoke(
+        let results = match (known, arguments) {
+            (Some(KnownCallee { shared, .. }), Some(arguments)) => self.invoke(
                 site,
                 &Invocation { callee, shared, receiver, new_target: Some(target), arguments, resume },
             ),
-            None => {
+            (None, Some(arguments)) => {
                 let result =
                     self.call(Op::CallNew, &[&[callee, target, receiver], &arguments[..]].concat(), resume);
+                vec![self.suspend_with(result)]
+            }
+            (_, None) => {
+                let result = self.call(Op::ApplyArguments, &[callee, receiver, target], resume);
                 vec![self.suspend_with(result)]
             }
         };
@@ -143,25 +145,10 @@ impl Builder<'_> {
         site: &Expr,
         callee: Option<KnownCallee>,
         target: ValueId,
-        arguments: &[ValueId],
     ) -> Option<ValueId> {
         let Feedback::Call(call) = self.feedback(site)? else { return None };
         let is_array = callee?.value == target && callee?.shared.native()?.name == "Array";
-        (is_array && arguments.is_empty())
-            .then_some(call.array_kind?)
-            .map(|kind| self.allocate_array(kind, &[]))
-    }
-
-    fn construct_with_own_arguments(&mut self, site: &Expr, callee: ValueId, new_target: ValueId) -> ValueId {
-        let start = self.graph.int32(0);
-        let list = self.emit_stub(
-            plain(Stub::Intrinsic(Intrinsic::RestArguments)),
-            &[start],
-            StubEffects::Reads,
-            Types::ARRAY,
-        );
-        let construct = plain(Stub::Intrinsic(Intrinsic::ConstructWithArray));
-        self.call_stub(site, construct, &[callee, new_target, list], any_value())
+        is_array.then_some(call.array_kind?).map(|kind| self.allocate_array(kind, &[]))
     }
 
     /// Reads a function's `prototype`, on the guess that it is an object and has been made.

@@ -9,13 +9,16 @@ use syntax::ast::{Expr, ExprKind, Literal};
 
 use crate::path::{Flow, Path};
 use crate::state::{after, before};
-use crate::{Bailout, Builder};
+use crate::{Bailout, Builder, budget};
 
 impl Builder<'_> {
     /// Builds an expression, and leaves the path ready for guards.
     pub(crate) fn value(&mut self, expr: &Expr) -> Flow<ValueId> {
         self.settle(before(expr.id));
         let result = self.evaluate(expr)?;
+        if self.state_slots > budget::MAX_STATE_SLOTS {
+            return self.give_up(Bailout::TooLarge);
+        }
         self.settle_with(after(expr.id), result);
         Some(result)
     }
@@ -118,11 +121,11 @@ impl Builder<'_> {
             }
             ExprKind::Unary { op, value } => {
                 let [value] = self.operands(expr, [value])?;
-                self.unary(expr, *op, value)
+                self.arithmetic(expr, *op, &[value])
             }
             ExprKind::Binary { op, left, right } => {
                 let [left, right] = self.operands(expr, [left, right])?;
-                self.binary(expr, *op, left, right)
+                self.arithmetic(expr, *op, &[left, right])
             }
             ExprKind::Compare { op, left, right } => {
                 let [left, right] = self.operands(expr, [left, right])?;

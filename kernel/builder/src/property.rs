@@ -3,7 +3,8 @@
 
 use hir::{DeoptReason, Op, StubEffects, Types, ValueId};
 use runtime::{
-    Access, Field, Gc, InstanceType, JsFunction, Lookup, Name, Representation, Shape, Stub, StubCall,
+    Access, Attributes, Field, Gc, InstanceType, JsFunction, Lookup, Name, Representation, Shape, Stub,
+    StubCall,
 };
 use syntax::ast::{BailoutId, Expr, ExprKind, Intrinsic, Moment, StoreMode, Text};
 
@@ -73,6 +74,9 @@ impl Builder<'_> {
         name: Name,
         generic: Generic,
     ) -> Vec<Path> {
+        if let Some(constant) = self.frozen_property(site, object, name) {
+            return vec![self.suspend_with(constant)];
+        }
         self.access_property(
             site,
             object,
@@ -111,6 +115,17 @@ impl Builder<'_> {
                 vec![builder.suspend_with(value)]
             },
         )
+    }
+
+    /// A field of a frozen constant, as in an enumeration, can never change. So it needs no guard or dependency.
+    fn frozen_property(&mut self, site: &Expr, object: ValueId, name: Name) -> Option<ValueId> {
+        let holder = self.as_object(object)?.as_object().filter(|_| !self.is_assumed(site))?;
+        let field = holder.shape().find(name).filter(|field| field.attributes.is_plain_data())?;
+        if field.attributes.has(Attributes::WRITABLE) || field.attributes.has(Attributes::CONFIGURABLE) {
+            return None;
+        }
+        let value = self.rt.field_value(holder, field);
+        Some(self.constant(value))
     }
 
     pub(crate) fn set_named(

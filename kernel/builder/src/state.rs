@@ -37,6 +37,7 @@ impl Builder<'_> {
 
     pub(crate) fn simulate(&mut self, point: BailoutId) {
         let (frame, is_read) = self.describe_frame(point);
+        self.state_slots += frame.slots().flatten().count();
         let (block, caller) = (self.path.block, self.scope.caller_state);
         let is_read = |index: usize| is_read[index];
         self.path.state = Some(self.graph.append_simulate(block, caller, &frame, is_read, self.position));

@@ -4,7 +4,7 @@ use hir::{CustomPass, Graph, Pipeline};
 use report::Problem;
 
 use crate::Engine;
-use crate::optimizer::Compilation;
+use crate::compilation::Compilation;
 
 impl Engine {
     /// Adds a pass, or replaces the one of that name.

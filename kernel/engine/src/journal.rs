@@ -7,7 +7,7 @@ use report::{Event, Moment, MomentKind};
 use runtime::{Gc, SharedFunction};
 
 use crate::Engine;
-use crate::optimizer::Compilation;
+use crate::compilation::Compilation;
 
 const MAX_EVENTS: usize = 1 << 20;
 const MAX_COMPILATIONS: usize = 500;

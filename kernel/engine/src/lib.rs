@@ -4,6 +4,7 @@
 //! It must not know cells, commands, files or how anything is drawn.
 #![deny(unsafe_code)]
 
+mod compilation;
 mod custom_passes;
 mod host;
 mod journal;

@@ -3,11 +3,12 @@
 use std::cell::{Cell, OnceCell};
 use std::rc::Rc;
 
-use hir::{FrameSummary, Graph, PassRun, Pipeline, RunOptions};
-use report::{Event, MomentKind, Problem, Which};
-use runtime::{Code, CompilationTable, Gc, JsFunction, OptimizedInfo, Rooted, SharedFunction};
-use syntax::ast::{AstId, BailoutId, Moment};
+use hir::{FrameSummary, RunOptions};
+use report::{Event, MomentKind, Problem};
+use runtime::{Code, CompilationTable, Gc, JsFunction, Rooted, SharedFunction};
+use syntax::ast::AstId;
 
+use crate::compilation::Compilation;
 use crate::tiering::{MAX_INVALIDATIONS, MAX_OPTIMIZATIONS, MAX_SOFT_DEOPTS};
 use crate::{Engine, Tiering};
 
@@ -28,61 +29,13 @@ struct Job {
     keeps_details: bool,
 }
 
-/// Optimized code, with what views need to explain it.
-pub(crate) struct Compilation {
-    code: Rooted<Gc<Code>>,
-    /// After the last pass.
-    pub graph: Graph,
-    /// What the back end says of the code, if history is kept.
-    pub listing: backend::Listing,
-    /// As it was built, and the passes that it went through. From these the rest can be worked out again.
-    origin: Option<(Graph, Pipeline)>,
-    runs: OnceCell<Vec<PassRun>>,
-    /// Sentences on the what-ifs that went into it.
-    pub assumptions: Vec<String>,
-    /// The index of the exit that discarded it.
-    pub failed_exit: Cell<Option<u32>>,
-}
-
-impl Compilation {
-    pub fn code(&self) -> Gc<Code> {
-        *self.code
-    }
-
-    pub fn function(&self) -> Gc<SharedFunction> {
-        self.code.function
-    }
-
-    pub fn info(&self) -> &OptimizedInfo {
-        self.code.optimized().expect("a compilation's code is optimized")
-    }
-
-    /// `None` for a trial compile.
-    pub fn id(&self) -> Option<u32> {
-        self.info().id.get()
-    }
-
-    /// The graph as built, and after each pass.
-    pub fn runs(&self) -> &[PassRun] {
-        self.runs.get_or_init(|| {
-            let Some((built, pipeline)) = &self.origin else { return Vec::new() };
-            let mut options = RunOptions { snapshots: true, check_frame: None };
-            pipeline.run(&mut built.clone(), &mut options).expect("built-in passes do the same every time")
-        })
-    }
-}
-
 /// The two compilers walk the AST separately. This is where a disagreement about a frame comes to light.
 fn check_frame(table: &CompilationTable, frame: &FrameSummary) -> Result<(), String> {
     let shared = table.functions[frame.function.index()];
-    let moment = match frame.bailout.moment {
-        hir::Moment::Before => Moment::Before,
-        hir::Moment::Return => Moment::Return,
-        hir::Moment::Continue => Moment::Continue,
-        hir::Moment::After => Moment::After,
-    };
-    let id = BailoutId { node: AstId(frame.bailout.node), moment };
-    let point = shared.baseline.get().and_then(|code| code.baseline()?.resume_point(id));
+    let point = shared
+        .baseline
+        .get()
+        .and_then(|code| code.baseline()?.resume_point(backend::bailout_id(frame.bailout)));
     let (Some(point), Some(ast)) = (point, shared.ast()) else {
         return Err(format!(
             "the baseline code of `{}` cannot resume at {}",
@@ -133,7 +86,6 @@ impl Engine {
             let builder::Built { mut graph, mut table, dependencies } = engine.build_graph(job)?;
             // What the code relies on must live as long as it does.
             table.objects.extend(dependencies.iter().map(|dependency| dependency.subject()));
-            graph.is_cautious = job.shared.tiering.get().is_cautious;
             let pipeline = engine.state().pipeline.borrow().clone();
             // A student's pass may do something else next time, so what it did must be kept.
             let snapshots =
@@ -256,34 +208,6 @@ impl Engine {
             vec![format!("Optimized `{name}`: optimization {id}, {size} bytes of machine code.")];
         sentences.extend(compilation.assumptions.iter().cloned().chain(compilation.missing_feedback()));
         Ok(sentences.join("\n"))
-    }
-
-    /// The optimization that a view is to show.
-    pub(crate) fn compilation(&mut self, name: &str, which: Which) -> Result<Rc<Compilation>, Problem> {
-        let job = self.job_by_name(name)?;
-        let state = self.state();
-        let own: Vec<_> = state
-            .journal
-            .borrow()
-            .compilations
-            .iter()
-            .filter(|kept| kept.function() == job.shared)
-            .cloned()
-            .collect();
-        let installed = job.shared.optimized().or_else(|| job.shared.osr_code().pop());
-        let found = match which {
-            Which::Current => own.iter().find(|kept| Some(kept.code()) == installed),
-            Which::Last => own.last(),
-            Which::Id(id) => own.iter().find(|kept| kept.id() == Some(id)),
-        };
-        match found {
-            Some(kept) => Ok(kept.clone()),
-            None if which == Which::Current => self.trial_compilation(name),
-            None => Err(Problem::NoSuchOptimization {
-                function: name.into(),
-                known: own.iter().filter_map(|kept| kept.id()).collect(),
-            }),
-        }
     }
 
     /// Compiles from the current feedback only to show the result: it takes no id and no dependencies.

@@ -254,8 +254,8 @@ opcodes! { own;
     /// The table says what it takes and what it may do.
     CallStub(_stub: StubId) => call(&[]).then_any_number_of(Tagged);
     /// Calls a function with the arguments that this one received.
-    /// (callee, receiver)
-    ApplyArguments => call(&[Tagged, Tagged]);
+    /// (callee, receiver), and then new.target if it is a constructor that is called.
+    ApplyArguments => call(&[Tagged, Tagged]).then_any_number_of(Tagged);
     /// How many arguments the function being compiled received.
     ArgumentsLength => pure(&[]).gives(Int32);
     /// Reads an argument from the frame, by an index that has been checked.

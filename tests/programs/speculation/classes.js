@@ -22,3 +22,10 @@ function Either(result) { this.own = true; return result; }
 const either = result => new Either(result);
 warm(either);
 console.log(either({ other: true }), either(null).own);
+
+// Default constructors hand on any number of arguments, also where the parent is not known.
+class Counting { constructor(...given) { this.given = given; this.target = new.target.name; if (given[0] === "own") return { own: true }; } }
+const heir = Parent => class Heir extends Parent {};
+const heirs = [heir(Counting), heir(heir(Counting)), heir(Array), heir(Error), class Last extends class extends Counting {} {}];
+for (let i = 0; i < 3000; i++) new heirs[i % heirs.length](i & 3, 1);
+for (const given of [[], ["own"], [1, 2, 3, 4, 5, 6]]) console.log(heirs.map(Heir => JSON.stringify(new Heir(...given))).join(" "));

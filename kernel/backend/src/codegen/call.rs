@@ -3,7 +3,7 @@
 use hir::MathFunction;
 use runtime::layout::{self, SMI_PAYLOAD, frame};
 use runtime::{Masm, Root, RuntimeFunction, Stub, field};
-use x64::{Cond, Mem, R10, RAX, RBP, RBX, RCX, RDX, RSI, RSP, Reg};
+use x64::{Mem, R10, RAX, RBP, RBX, RCX, RDX, RSI, RSP, Reg};
 
 use super::Generator;
 use super::operands::Place;
@@ -68,7 +68,12 @@ impl Generator<'_> {
                 Some(Stub::CallFunction)
             }
             Callee::WithOwnArguments => {
-                self.push_own_arguments();
+                self.masm.push_own_arguments();
+                self.masm.push(RBX);
+                let has_new_target = self.instruction().inputs.len() == 3;
+                if !has_new_target {
+                    self.load_word(RDX, Word::Root(Root::Undefined));
+                }
                 Some(Stub::Call)
             }
             Callee::Stub(id, pushed) => {
@@ -80,12 +85,8 @@ impl Generator<'_> {
                 if let Some(name) = call.name {
                     self.load_word(RCX, Word::Object(name.value()));
                 }
-                match call.stub {
-                    Stub::CallWithFeedback => self.load_word(RAX, Word::Bits((pushed - 1).into())),
-                    Stub::Runtime(RuntimeFunction::NewArrayLiteral) => {
-                        self.load_word(RAX, Word::Bits(pushed.into()))
-                    }
-                    _ => {}
+                if call.stub == Stub::Runtime(RuntimeFunction::NewArrayLiteral) {
+                    self.load_word(RAX, Word::Bits(pushed.into()));
                 }
                 may_leave_arguments =
                     pushed > 0 || self.graph.table[id].effects == hir::StubEffects::Anything;
@@ -102,21 +103,6 @@ impl Generator<'_> {
             let slots = self.frame_slots();
             self.masm.reset_stack(slots);
         }
-    }
-
-    /// Pushes this frame's arguments, and then the receiver in rdx.
-    fn push_own_arguments(&mut self) {
-        let test = self.masm.label();
-        self.masm.mov(RAX.dword(), ARGUMENT_COUNT);
-        self.masm.mov(RCX.dword(), RAX.dword());
-        self.masm.jmp_short(test);
-        let again = self.masm.here();
-        self.masm.push(Mem::indexed(RBP, RCX, 8, frame::argument(0)));
-        self.masm.bind(test);
-        self.masm.sub(RCX.dword(), 1);
-        self.masm.jcc(Cond::NO_CARRY, again);
-        self.masm.push(RDX);
-        self.load_word(RDX, Word::Root(Root::Undefined));
     }
 
     /// Calls the runtime from a slow path. The allocator does not know, so every register is kept, but for

@@ -5,13 +5,13 @@
 
 mod call;
 mod change;
+mod condition;
 mod double;
 mod exits;
 mod integer;
 mod layout;
 mod memory;
 mod operands;
-mod test;
 mod translation;
 
 use hir::{Checks, Graph, Position, ValueId};
@@ -21,7 +21,8 @@ use x64::{Assembled, Cond, Label, RSP};
 
 use crate::lir::{Instruction, Lir, Op};
 use crate::regalloc::Allocation;
-use test::Targets;
+use condition::Targets;
+pub use translation::bailout_id;
 
 /// A loop that starts on such a boundary is fetched in the fewest pieces.
 const LOOP_ALIGNMENT: usize = 16;

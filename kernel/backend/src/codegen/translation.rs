@@ -33,7 +33,8 @@ pub(super) fn source_at(place: Place, representation: Representation) -> Source 
     }
 }
 
-fn bailout_id(id: hir::BailoutId) -> BailoutId {
+/// A graph knows no AST, so it has bailout ids of its own. This is the one that baseline code knows.
+pub fn bailout_id(id: hir::BailoutId) -> BailoutId {
     let moment = match id.moment {
         hir::Moment::Before => Moment::Before,
         hir::Moment::Return => Moment::Return,

@@ -18,7 +18,6 @@ fn stub_registers(stub: Stub, count: usize) -> &'static [Reg] {
         Stub::KeyedLoad => &[RDX, RCX],
         Stub::KeyedStore(_) => &[RDX, RCX, RAX],
         Stub::AllocateReceiver => &[RDI, RDX],
-        Stub::CallWithFeedback => &[RDI],
         Stub::Runtime(RuntimeFunction::NewArrayLiteral) => &[],
         Stub::Runtime(RuntimeFunction::NewObjectLiteral) => &[RCX],
         _ => &[RDX, RAX][2 - count..],
@@ -40,7 +39,6 @@ impl Lowering<'_> {
     pub(super) fn call(&mut self, value: ValueId) {
         let operands = self.graph.operands(value);
         let beyond = |fixed: usize| (operands.len() - fixed) as u32;
-        let mut is_literal = false;
         let (callee, registers): (_, &[Reg]) = match self.graph.op(value) {
             Hir::CallFunction => (Callee::Function(beyond(2)), &[RDI]),
             Hir::CallNew => (Callee::Constructor(beyond(3)), &[RDI, RDX]),
@@ -53,14 +51,14 @@ impl Lowering<'_> {
             Hir::CallStub(id) => {
                 let stub = self.table.stubs[id.index()].stub;
                 let registers = stub_registers(stub, operands.len());
-                is_literal = stub != Stub::CallWithFeedback;
                 (Callee::Stub(id, beyond(registers.len())), registers)
             }
-            _ => (Callee::WithOwnArguments, &[RDI, RDX]),
+            Hir::ApplyArguments => (Callee::WithOwnArguments, &[RDI, RBX, RDX][..operands.len()]),
+            other => unreachable!("{other:?} is not a call"),
         };
-        // Arguments are pushed last first, so that the first is always next to the receiver.
+        // A literal's parts are pushed in order; arguments last first, so that the first is next to the receiver.
         let pushed = &operands[registers.len()..];
-        if is_literal {
+        if matches!(callee, Callee::Stub(..)) {
             pushed.iter().for_each(|&operand| self.push(operand));
         } else {
             pushed.iter().rev().for_each(|&operand| self.push(operand));

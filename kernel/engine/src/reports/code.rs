@@ -18,7 +18,7 @@ pub fn describe_baseline(code: &Code) -> report::Code {
     report::Code { function: code.function.display_name().into(), sources, ..report::Code::default() }
 }
 
-/// Code of either tier, from what it keeps itself. A [`Compilation`](crate::optimizer::Compilation) knows more.
+/// Code of either tier, from what it keeps itself. A [`Compilation`](crate::compilation::Compilation) knows more.
 pub fn describe(code: &Code) -> report::Code {
     let Some(info) = code.optimized() else { return describe_baseline(code) };
     let source_of = |inlined: &runtime::InlinedFunction| {

@@ -8,7 +8,7 @@ use runtime::{
 
 use super::source;
 use crate::Engine;
-use crate::optimizer::Compilation;
+use crate::compilation::Compilation;
 
 /// The text of a function and of all that was inlined into it, by inlining id.
 pub(crate) fn sources(info: &OptimizedInfo) -> Vec<report::Source> {

@@ -13,8 +13,8 @@ use runtime::Runtime;
 use super::source::position;
 use super::{code, deopts, ssa};
 use crate::Engine;
+use crate::compilation::Compilation;
 use crate::lookup::unknown;
-use crate::optimizer::Compilation;
 
 impl Compilation {
     /// Which code this is, with the source of everything in it.

@@ -113,6 +113,7 @@ impl Verifier<'_> {
                 Op::Phi => count > 0 && count == graph.predecessors(graph.block_of(value)).len(),
                 Op::Allocate(allocation) => fills(allocation, count),
                 Op::CapturedObject(allocation) => fills(allocation, count - 1),
+                Op::ApplyArguments => count <= 3,
                 Op::CallStub(stub) => graph.table[stub].operands.is_none_or(|takes| takes as usize == count),
                 _ => true,
             };

@@ -113,3 +113,19 @@ pub enum TypeTest {
     /// The marker of a binding in its dead zone.
     Hole,
 }
+
+impl TypeTest {
+    /// The test that `typeof x === name` is, if `typeof` can give that name.
+    pub fn of_typeof(name: &str) -> Option<TypeTest> {
+        Some(match name {
+            "undefined" => TypeTest::Undefined,
+            "boolean" => TypeTest::Boolean,
+            "number" => TypeTest::Number,
+            "string" => TypeTest::String,
+            "symbol" => TypeTest::Symbol,
+            "function" => TypeTest::Function,
+            "object" => TypeTest::TypeofObject,
+            _ => return None,
+        })
+    }
+}

@@ -37,16 +37,7 @@ fn type_test(op: CompareOp, value: &Expr, constant: &Expr) -> Option<TypeTest> {
         (Literal::Undefined, _) => TypeTest::Undefined,
         (Literal::Null, _) => TypeTest::Null,
         (Literal::String(name), ExprKind::Intrinsic { intrinsic: Intrinsic::Typeof, .. }) => {
-            match &*name.to_string() {
-                "undefined" => TypeTest::Undefined,
-                "boolean" => TypeTest::Boolean,
-                "number" => TypeTest::Number,
-                "string" => TypeTest::String,
-                "symbol" => TypeTest::Symbol,
-                "function" => TypeTest::Function,
-                "object" => TypeTest::TypeofObject,
-                _ => return None,
-            }
+            TypeTest::of_typeof(&name.to_string())?
         }
         _ => return None,
     })

@@ -1,0 +1,84 @@
+//! What is kept of an optimization, and which one a view is to show.
+
+use std::cell::{Cell, OnceCell};
+use std::rc::Rc;
+
+use hir::{Graph, PassRun, Pipeline, RunOptions};
+use report::{Problem, Which};
+use runtime::{Code, Gc, OptimizedInfo, Rooted, SharedFunction};
+
+use crate::Engine;
+
+/// Optimized code, with what views need to explain it.
+pub(crate) struct Compilation {
+    pub code: Rooted<Gc<Code>>,
+    /// After the last pass.
+    pub graph: Graph,
+    /// What the back end says of the code, if history is kept.
+    pub listing: backend::Listing,
+    /// As it was built, and the passes that it went through. From these the rest can be worked out again.
+    pub origin: Option<(Graph, Pipeline)>,
+    pub runs: OnceCell<Vec<PassRun>>,
+    /// Sentences on the what-ifs that went into it.
+    pub assumptions: Vec<String>,
+    /// The index of the exit that discarded it.
+    pub failed_exit: Cell<Option<u32>>,
+}
+
+impl Compilation {
+    pub fn code(&self) -> Gc<Code> {
+        *self.code
+    }
+
+    pub fn function(&self) -> Gc<SharedFunction> {
+        self.code.function
+    }
+
+    pub fn info(&self) -> &OptimizedInfo {
+        self.code.optimized().expect("a compilation's code is optimized")
+    }
+
+    /// `None` for a trial compile.
+    pub fn id(&self) -> Option<u32> {
+        self.info().id.get()
+    }
+
+    /// The graph as built, and after each pass.
+    pub fn runs(&self) -> &[PassRun] {
+        self.runs.get_or_init(|| {
+            let Some((built, pipeline)) = &self.origin else { return Vec::new() };
+            let mut options = RunOptions { snapshots: true, check_frame: None };
+            pipeline.run(&mut built.clone(), &mut options).expect("built-in passes do the same every time")
+        })
+    }
+}
+
+impl Engine {
+    /// The optimization that a view is to show.
+    pub(crate) fn compilation(&mut self, name: &str, which: Which) -> Result<Rc<Compilation>, Problem> {
+        let shared = self.find_called_function(name)?;
+        let state = self.state();
+        let own: Vec<_> = state
+            .journal
+            .borrow()
+            .compilations
+            .iter()
+            .filter(|kept| kept.function() == shared)
+            .cloned()
+            .collect();
+        let installed = shared.optimized().or_else(|| shared.osr_code().pop());
+        let found = match which {
+            Which::Current => own.iter().find(|kept| Some(kept.code()) == installed),
+            Which::Last => own.last(),
+            Which::Id(id) => own.iter().find(|kept| kept.id() == Some(id)),
+        };
+        match found {
+            Some(kept) => Ok(kept.clone()),
+            None if which == Which::Current => self.trial_compilation(name),
+            None => Err(Problem::NoSuchOptimization {
+                function: name.into(),
+                known: own.iter().filter_map(|kept| kept.id()).collect(),
+            }),
+        }
+    }
+}
