@@ -63,12 +63,15 @@ def assert_passed(result, name):
 
 def assert_failed_helpfully(result, name):
     assert result.stderr.startswith(f"✗ {name}: not yet.") and result.value is None, result.text
+    assert max(len(line) for line in result.stderr.splitlines() if " " in line.strip()) <= 100, result.stderr
     for unhelpful in ["is not defined. Run the cell", "The check could not use", "While checking"]:
-        assert unhelpful not in result.stderr, f"the check should explain this itself:\n{result.stderr}"
+        assert unhelpful not in spaced(result.stderr), (
+            f"the check should explain this itself:\n{result.stderr}"
+        )
 
 
 def steady_text(cell, result):
-    """A cell's text without what differs between runs: timings, and bytes that hold an address."""
+    """A cell's text without what differs between runs: timings."""
     if cell.claimed("varies"):
         return ""
     if "%bench" in cell.text["starter"]:

@@ -9,6 +9,17 @@ use crate::session::Session;
 use crate::worker::protocol::{Answer, Request};
 use crate::worker::{Context, Worker};
 
+/// Breaks long lines between words. JupyterLab would break them at any letter.
+fn wrapped(text: &str) -> String {
+    /// What a notebook shows on a 1280-pixel screen, with the file browser open.
+    const COLUMNS: usize = 100;
+    let options = textwrap::Options::new(COLUMNS)
+        .break_words(false)
+        .word_separator(textwrap::WordSeparator::AsciiSpace)
+        .word_splitter(textwrap::WordSplitter::NoHyphenation);
+    textwrap::fill(text.trim_end(), options)
+}
+
 impl Session {
     /// Checks the current definitions. A `Failure` is an interrupt, or is not the student's fault.
     pub fn check(&mut self, name: &str) -> Result<Verdict, Failure> {
@@ -47,12 +58,11 @@ impl Session {
     /// A failed check is no error, which would stop "Run All". It goes to stderr, which nbgrader scores as zero.
     pub(crate) fn report_check(&mut self, name: &str, context: &mut Context) -> Result<bool, Failure> {
         let Verdict { passed, message } = self.run_check(name, context)?;
-        match passed {
-            true => context.console.say(Stream::Stdout, format!("✓ {name}: passed. {message}").trim_end()),
-            false => context
-                .console
-                .say(Stream::Stderr, &format!("✗ {name}: not yet.\n{message}\nFor a hint: %hint {name}")),
-        }
+        let (stream, text) = match passed {
+            true => (Stream::Stdout, format!("✓ {name}: passed. {message}")),
+            false => (Stream::Stderr, format!("✗ {name}: not yet.\n{message}\nFor a hint: %hint {name}")),
+        };
+        context.console.say(stream, &wrapped(&text));
         Ok(passed)
     }
 
@@ -71,7 +81,7 @@ impl Session {
             0 => {}
             _ => lines.push("Run this again for the next hint.".into()),
         }
-        context.console.say(Stream::Stdout, &lines.join("\n"));
+        context.console.say(Stream::Stdout, &wrapped(&lines.join("\n")));
         Ok(())
     }
 
