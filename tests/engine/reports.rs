@@ -138,3 +138,41 @@ fn a_request_that_cannot_be_met_says_why() {
         assert!(problem(Request::Diff { function, opt_ids: None }).contains("has not been optimized"));
     });
 }
+
+#[test]
+fn a_function_that_has_not_run_has_an_empty_history() {
+    with_program(|lab, _| {
+        lab.run("function idle() { function inner() {} }");
+        for name in ["idle", "inner"] {
+            assert_eq!(view!(lab, Deopts { function: Some(name.into()) }).deopts, []);
+            assert_eq!(view!(lab, Timeline { function: Some(name.into()) }).moments, []);
+        }
+    });
+}
+
+#[test]
+fn an_expression_is_never_a_statement_and_its_errors_quote_it_as_typed() {
+    manually(|lab| {
+        for (expression, value) in
+            [("{ a: 1 }", "{a}"), ("function f() {}", "function f"), ("'text'", "\"text\"")]
+        {
+            assert_eq!(view!(lab, Shapes { expression: Some(expression.into()) }).objects[0].value, value);
+        }
+        let Err(Problem::Script { error }) =
+            lab.0.view(&Request::Shapes { expression: Some("1 + nope".into()) })
+        else {
+            panic!("`nope` is not defined");
+        };
+        let excerpt = error.excerpt.unwrap();
+        assert_eq!((excerpt.text.as_str(), excerpt.column), ("1 + nope", 5));
+    });
+}
+
+#[test]
+fn a_long_array_says_how_many_words_are_left_out() {
+    manually(|lab| {
+        let shapes = view!(lab, Shapes { expression: Some("Array(20).fill(0.5)".into()) });
+        let [.., last_shown, rest] = &shapes.objects[0].words[..] else { panic!("{shapes:?}") };
+        assert_eq!((last_shown.value.as_str(), rest.meaning.as_str()), ("double 0.5", "8 more"));
+    });
+}

@@ -125,6 +125,22 @@ fn a_trace_is_bounded_and_the_same_every_time() {
 }
 
 #[test]
+fn a_trace_is_the_same_wherever_the_heap_lies() {
+    manually(|first| {
+        // Both engines are alive at once, so their addresses differ.
+        let second = &mut Lab(engine::Engine::new(first.0.options()).unwrap());
+        let [one, other] = [first, second].map(|lab| {
+            lab.run("function mix(a, b) { return [a + b, a < b, a === b, a * b]; }");
+            let traces =
+                ["mix(0.5, 1)", "mix(undefined, 1)", "mix({}, 1.5)"].map(|call| step(lab, call, None).trace);
+            traces.into_iter().flatten().map(|executed| executed.registers).collect::<Vec<_>>()
+        });
+        assert_eq!(one, other);
+        assert!(one.iter().flatten().any(|(_, value)| value == "bits of an address"));
+    });
+}
+
+#[test]
 fn a_trace_follows_an_exception() {
     manually(|lab| {
         lab.run(POINTS);

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::rc::Rc;
 
-use report::{Event, Moment, MomentKind};
+use report::{Event, Moment, MomentKind, Problem};
 use runtime::{Gc, SharedFunction};
 
 use crate::Engine;
@@ -13,6 +13,14 @@ const MAX_EVENTS: usize = 1 << 20;
 const MAX_COMPILATIONS: usize = 500;
 /// A function's oldest optimizations go first once it has had this many.
 const MAX_COMPILATIONS_OF_ONE_NAME: usize = 24;
+
+/// Whose history is asked for.
+#[derive(Clone, Copy)]
+pub(crate) enum Subject {
+    Everything,
+    /// An inner function whose parent never ran has no shared function, and so no history.
+    Function(Option<Gc<SharedFunction>>),
+}
 
 /// The latest entries of a list, each with the ids of the functions that it concerns.
 pub(crate) struct Log<T> {
@@ -37,9 +45,11 @@ impl<T> Log<T> {
         self.entries.push_back((functions, entry));
     }
 
-    /// The entries that concern a function, or all.
-    pub fn about(&self, function: Option<u32>) -> impl DoubleEndedIterator<Item = &T> {
-        let concerns = move |ids: &Vec<u32>| function.is_none_or(|id| ids.contains(&id));
+    pub fn about(&self, subject: Subject) -> impl Iterator<Item = &T> {
+        let concerns = move |ids: &[u32]| match subject {
+            Subject::Everything => true,
+            Subject::Function(shared) => shared.is_some_and(|shared| ids.contains(&shared.id)),
+        };
         self.entries.iter().filter(move |(ids, _)| concerns(ids)).map(|(_, entry)| entry)
     }
 
@@ -60,6 +70,7 @@ pub(crate) struct Journal {
 }
 
 impl Journal {
+    /// Adds an optimization. Room is made by dropping a namesake, or else code that no longer runs.
     pub fn keep(&mut self, compilation: Rc<Compilation>) {
         let function = compilation.function();
         let is_namesake =
@@ -89,6 +100,10 @@ impl Journal {
 }
 
 impl Engine {
+    pub(crate) fn subject(&mut self, name: Option<&str>) -> Result<Subject, Problem> {
+        name.map_or(Ok(Subject::Everything), |name| Ok(Subject::Function(self.find_function(name)?.shared)))
+    }
+
     pub(crate) fn record(&mut self, event: Event) {
         let state = self.state();
         let events = &mut state.journal.borrow_mut().events;

@@ -2,15 +2,18 @@
 //! and answers questions about all of that with [`report`] records.
 //!
 //! It must not know cells, commands, files or how anything is drawn.
+
 #![deny(unsafe_code)]
 
+mod cell_graphs;
 mod compilation;
-mod custom_passes;
 mod host;
 mod journal;
 mod lookup;
 mod optimizer;
+mod pipeline;
 mod reports;
+mod reset;
 mod scripts;
 mod settings;
 mod tiering;
@@ -85,9 +88,10 @@ impl Engine {
         Ok(Engine { rt })
     }
 
+    /// The engine that a runtime belongs to, for the runtime's calls back into it.
     #[expect(unsafe_code)]
     fn around(rt: &mut Runtime) -> &mut Engine {
-        // SAFETY: `Engine` is a transparent wrapper.
+        // SAFETY: `Engine` is a transparent wrapper of `Runtime`, and the borrow carries over to the result.
         unsafe { &mut *std::ptr::from_mut(rt).cast() }
     }
 
@@ -124,6 +128,7 @@ impl Engine {
         self.counters().map(|counters| counters.instructions)
     }
 
+    /// What the simulator has counted, if it is in use.
     pub fn counters(&self) -> Option<runtime::Counters> {
         self.rt.is_simulating().then(|| self.rt.counters())
     }

@@ -16,6 +16,9 @@ pub(crate) struct Target {
     pub shared: Option<Gc<SharedFunction>>,
 }
 
+/// Function literals by path: the names of the functions around each, and its own, with dots.
+type Definitions = BTreeMap<String, Vec<Target>>;
+
 /// A script that is kept alive because some inner function of it has not been defined again since.
 pub(crate) struct KeptScript {
     script: Gc<SharedFunction>,
@@ -25,19 +28,46 @@ pub(crate) struct KeptScript {
 runtime::trace_fields!(KeptScript: script);
 
 /// The candidates that are most like `name`, for "did you mean".
-pub(crate) fn nearest<'a>(name: &str, candidates: impl Iterator<Item = &'a str>) -> Vec<String> {
+fn nearest<'a>(name: &str, candidates: impl Iterator<Item = &'a str>) -> Vec<String> {
+    const MAX_SUGGESTIONS: usize = 3;
+    // One slip is allowed for every three letters.
+    let tolerance = (name.chars().count() / 3).max(1);
     let distance = |candidate: &str| strsim::osa_distance(&name.to_lowercase(), &candidate.to_lowercase());
     let scored: BTreeSet<_> = candidates.map(|candidate| (distance(candidate), candidate)).collect();
-    let close = scored.into_iter().take_while(|&(distance, _)| distance <= (name.chars().count() / 3).max(1));
-    close.take(3).map(|(_, candidate)| candidate.into()).collect()
+    let close = scored.into_iter().take_while(|&(distance, _)| distance <= tolerance);
+    close.take(MAX_SUGGESTIONS).map(|(_, candidate)| candidate.into()).collect()
 }
 
+/// Says that no `what` has this name, and suggests the nearest of the `known`.
 pub(crate) fn unknown<'a>(what: &str, name: &str, known: impl Iterator<Item = &'a str>) -> Problem {
     Problem::Unknown { what: what.into(), name: name.into(), suggestions: nearest(name, known) }
 }
 
+/// The definitions that `name` may mean, each with the name that would pick it alone. A whole path beats the end
+/// of one, and `@line:column` tells apart those that share a path.
+fn candidates<'a>(definitions: &'a Definitions, name: &str) -> Vec<(String, &'a Target)> {
+    let (wanted, place) = name.split_once('@').map_or((name, None), |(path, place)| (path, Some(place)));
+    let wanted = wanted.replace(".prototype.", ".");
+    let is_meant = |path: &str, target: &Target| match definitions.contains_key(&wanted) {
+        true => path == wanted,
+        false => path.ends_with(&format!(".{wanted}")) || target.ast.name.to_string() == wanted,
+    };
+    let mut candidates = Vec::new();
+    for (path, targets) in definitions {
+        for target in targets.iter().filter(|target| is_meant(path, target)) {
+            let (line, column) = target.ast.source.line_and_column(target.ast.span.start);
+            let own_place = format!("{line}:{column}");
+            if place.is_none_or(|place| place == own_place) {
+                let own_name = if targets.len() > 1 { format!("{path}@{own_place}") } else { path.clone() };
+                candidates.push((own_name, target));
+            }
+        }
+    }
+    candidates
+}
+
 impl Target {
-    /// Visits the functions inside, each with its path: the names of those around it and its own, with dots.
+    /// Visits the functions inside, each with its path.
     fn visit_inner(&self, path: &str, visit: &mut impl FnMut(&str, &Target)) {
         self.ast.walk(|node| {
             let Node::Expr(expression) = node else { return };
@@ -60,6 +90,7 @@ impl Target {
 }
 
 impl Engine {
+    /// Remembers a script, so that its inner functions can be found by name.
     pub(crate) fn keep_script(&mut self, script: Gc<SharedFunction>) {
         let Some(target) = Target::of(script).filter(|_| self.options().keep_history) else { return };
         let mut current_paths = BTreeSet::new();
@@ -79,8 +110,8 @@ impl Engine {
     }
 
     /// Every named function in the source, by path, leaving out those that have been defined again.
-    fn definitions(&self) -> BTreeMap<String, Vec<Target>> {
-        let mut definitions: BTreeMap<String, Vec<Target>> = BTreeMap::new();
+    fn definitions(&self) -> Definitions {
+        let mut definitions: Definitions = BTreeMap::new();
         for kept in self.state().scripts.borrow().iter() {
             let Some(script) = Target::of(kept.script) else { continue };
             script.visit_inner("", &mut |path, target| {
@@ -121,40 +152,21 @@ impl Engine {
         })
     }
 
+    /// The function that a name stands for: the value at that path, or else a function in the source.
     pub(crate) fn find_function(&mut self, name: &str) -> Result<Target, Problem> {
         let value = self.resolve_path(name);
         if let Some(shared) = value.and_then(Value::as_function).map(|function| function.shared()) {
             return Target::of(shared).ok_or_else(|| Problem::Native { function: name.into() });
         }
         let definitions = self.definitions();
-        let (wanted, place) = name.split_once('@').map_or((name, None), |(path, place)| (path, Some(place)));
-        let wanted = wanted.replace(".prototype.", ".");
-        let is_exact = definitions.contains_key(&wanted);
-        let mut candidates = Vec::new();
-        for (path, targets) in &definitions {
-            let matches = if is_exact { *path == wanted } else { path.ends_with(&format!(".{wanted}")) };
-            for target in targets
-                .iter()
-                .filter(|target| matches || (!is_exact && target.ast.name.to_string() == wanted))
-            {
-                let (line, column) = target.ast.source.line_and_column(target.ast.span.start);
-                let own_place = format!("{line}:{column}");
-                if place.is_none_or(|place| place == own_place) {
-                    candidates.push((
-                        if targets.len() > 1 { format!("{path}@{own_place}") } else { path.clone() },
-                        target,
-                    ));
-                }
-            }
-        }
+        let candidates = candidates(&definitions, name);
+        let not_a_function =
+            |value| Problem::NotAFunction { name: name.into(), value: describe_value(value) };
         match (&candidates[..], value) {
-            ([(path, _)], Some(value)) if path == name => {
-                Err(Problem::NotAFunction { name: name.into(), value: describe_value(value) })
-            }
+            // The name was a function's once, and has been given another value.
+            ([(path, _)], Some(value)) if path == name => Err(not_a_function(value)),
             ([(_, only)], _) => Ok((*only).clone()),
-            ([], Some(value)) => {
-                Err(Problem::NotAFunction { name: name.into(), value: describe_value(value) })
-            }
+            ([], Some(value)) => Err(not_a_function(value)),
             ([], None) => {
                 let tails = definitions
                     .keys()

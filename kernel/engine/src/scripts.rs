@@ -77,6 +77,7 @@ impl Engine {
         Ok((!value.is_undefined()).then(|| builtins::inspect(&mut self.rt, value)))
     }
 
+    /// Parses a text, and runs none of it.
     pub fn check_syntax(&self, name: &str, text: &str) -> Result<(), ScriptError> {
         parse(name, text).map(drop)
     }
@@ -89,8 +90,12 @@ impl Engine {
 
     /// A function that evaluates the expression each time that it is given to `call_script`.
     pub(crate) fn prepare_expression(&mut self, expression: &str) -> Result<JsFunction, Problem> {
-        let script = parse("the expression", &format!("({expression}\n)"))
-            .or_else(|_| parse("the expression", expression))?;
+        const NAME: &str = "the expression";
+        // Errors quote the text, so it gets parentheses only where it would otherwise be read as a statement.
+        let needs_parentheses =
+            ["{", "function", "class"].iter().any(|start| expression.trim_start().starts_with(start));
+        let enclosed = needs_parentheses.then(|| parse(NAME, &format!("({expression}\n)")).ok()).flatten();
+        let script = enclosed.map_or_else(|| parse(NAME, expression), Ok)?;
         if let Some(declaration) = script.declarations.first() {
             return Err(Problem::other(format!(
                 "This declares `{}`, but an expression is needed here.",
@@ -129,30 +134,30 @@ impl Engine {
         self.rt.call(function, self.rt.global_object().value(), &[]).map_err(|thrown| self.uncaught(thrown))
     }
 
-    pub(crate) fn uncaught(&mut self, thrown: Thrown) -> ScriptError {
-        let Ok(exception) = self.rt.catch(thrown) else {
-            let (why, StackTrace(stack)) =
-                self.rt.take_termination().expect("only a termination cannot be caught");
-            let (name, message) = match why {
-                Termination::Interrupted => ("Interrupted", "the program was stopped".into()),
-                Termination::Fault => ("InternalError", self.rt.fault().unwrap_or_default().into()),
-                Termination::HeapExhausted => (
-                    "RangeError",
-                    format!(
-                        "out of memory: the heap has reached its limit of {} MiB",
-                        self.rt.heap.limit() >> 20
-                    ),
-                ),
-            };
-            return ScriptError {
-                name: name.into(),
-                message,
-                excerpt: stack.first().map(excerpt),
-                stack: stack_frames(&stack),
-                interrupted: why == Termination::Interrupted,
-                out_of_memory: why == Termination::HeapExhausted,
-            };
+    /// The end of a script that no `catch` can prevent.
+    fn termination(&mut self) -> ScriptError {
+        let (why, StackTrace(stack)) =
+            self.rt.take_termination().expect("only a termination cannot be caught");
+        let limit = self.rt.heap.limit() >> 20;
+        let (name, message) = match why {
+            Termination::Interrupted => ("Interrupted", "the program was stopped".into()),
+            Termination::Fault => ("InternalError", self.rt.fault().unwrap_or_default().into()),
+            Termination::HeapExhausted => {
+                ("RangeError", format!("out of memory: the heap has reached its limit of {limit} MiB"))
+            }
         };
+        ScriptError {
+            name: name.into(),
+            message,
+            excerpt: stack.first().map(excerpt),
+            stack: stack_frames(&stack),
+            interrupted: why == Termination::Interrupted,
+            out_of_memory: why == Termination::HeapExhausted,
+        }
+    }
+
+    fn uncaught(&mut self, thrown: Thrown) -> ScriptError {
+        let Ok(exception) = self.rt.catch(thrown) else { return self.termination() };
         let thrown_at = self.rt.throw_site(exception).cloned();
         let error = exception.as_object().and_then(|object| Some((object, object.error_stack()?)));
         let (name, message) = match error {

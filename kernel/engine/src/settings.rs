@@ -12,6 +12,7 @@ pub enum Tiering {
     Auto,
     /// Only when asked.
     Manual,
+    /// Never.
     Off,
     /// After the second call, and loops after a few iterations.
     Stress,
@@ -19,12 +20,14 @@ pub enum Tiering {
     Always,
 }
 
+/// In the order of their words.
 const TIERINGS: [Tiering; 5] =
     [Tiering::Auto, Tiering::Manual, Tiering::Off, Tiering::Stress, Tiering::Always];
 const TIERING_WORDS: &[&str] = &["auto", "manual", "off", "stress", "always"];
 const BACKEND_WORDS: &[&str] = &["native", "simulator"];
 const SWITCH_WORDS: &[&str] = &["on", "off"];
 
+/// How an engine starts.
 #[derive(Clone, Debug)]
 pub struct Options {
     pub tiering: Tiering,
@@ -77,6 +80,7 @@ impl Engine {
         self.set_simulating(was_on).map(|()| result)
     }
 
+    /// The value of one of the [`SETTINGS`].
     pub fn setting(&self, name: &str) -> String {
         let options = self.options();
         match name {
@@ -88,9 +92,10 @@ impl Engine {
         .into()
     }
 
+    /// Changes one of the [`SETTINGS`], and says so.
     pub fn set(&mut self, name: &str, value: &str) -> Result<String, Problem> {
-        let Some((_, words, _)) = SETTINGS.iter().find(|setting| setting.0 == name) else {
-            return Err(unknown("setting", name, SETTINGS.iter().map(|setting| setting.0)));
+        let Some((_, words, _)) = SETTINGS.iter().find(|&&(known, ..)| known == name) else {
+            return Err(unknown("setting", name, SETTINGS.iter().map(|&(known, ..)| known)));
         };
         let Some(choice) = words.iter().position(|&word| word == value) else {
             return Err(Problem::other(format!(
@@ -101,8 +106,8 @@ impl Engine {
         let (state, is_new) = (self.state(), self.setting(name) != value);
         match name {
             "tiering" => state.options.borrow_mut().tiering = TIERINGS[choice],
-            "backend" => self.set_simulating(choice == 1)?,
-            _ => state.options.borrow_mut().inlining = choice == 0,
+            "backend" => self.set_simulating(value == "simulator")?,
+            _ => state.options.borrow_mut().inlining = value == "on",
         }
         let outdates_code = is_new && (name == "inlining" || value == "off");
         let discarded =

@@ -1,15 +1,22 @@
-//! Experiments on the code that really runs: other feedback, a failing guard, other passes, a fresh start.
+//! Experiments on the code that really runs: other feedback (`%assume`), and a failing guard (`%fail`).
+
+use std::collections::BTreeSet;
 
 use builder::WhatIf;
-use hir::Pipeline;
-use report::{Problem, Report, Request, Site};
+use hir::ValueId;
+use report::{Problem, Site, Which};
 use runtime::{Code, Gc, SharedFunction};
 use syntax::ast::AstId;
 use typer::Assumption;
 
 use crate::Engine;
+use crate::compilation::Compilation;
 use crate::lookup::unknown;
 
+/// How many sites a message lists.
+const MAX_LISTED: usize = 30;
+
+/// An assumption that waits for the next compile.
 pub(crate) struct Assumed {
     pub what_if: WhatIf,
     /// The site's text.
@@ -24,7 +31,7 @@ fn find_site<'a>(sites: &'a [Site], wanted: &str) -> Result<&'a Site, Problem> {
         sites.iter().map(|site| format!("{} (`{}`)", site.id, site.source)).collect::<Vec<_>>().join(", ")
     };
     if let Ok(id) = wanted.trim_start_matches('#').parse::<u32>() {
-        let known = listing(&sites.iter().take(30).collect::<Vec<_>>());
+        let known = listing(&sites.iter().take(MAX_LISTED).collect::<Vec<_>>());
         return sites
             .iter()
             .find(|site| site.id == id)
@@ -52,7 +59,24 @@ fn find_site<'a>(sites: &'a [Site], wanted: &str) -> Result<&'a Site, Problem> {
     }
 }
 
-fn includes(code: Gc<Code>, function: Gc<SharedFunction>) -> bool {
+/// The guard of this code that `wanted` names, as `i7`, `#7` or `7`. `function` is for the message.
+fn find_guard(compilation: &Compilation, function: &str, wanted: &str) -> Result<ValueId, Problem> {
+    let exits = compilation.info().exits.iter().filter(|exit| exit.forced_jump.is_some());
+    let guards: BTreeSet<u32> = exits.map(|exit| exit.value_id).collect();
+    let digits = wanted.trim_start_matches(|letter: char| letter.is_ascii_alphabetic() || letter == '#');
+    if let Some(id) = digits.parse().ok().filter(|id| guards.contains(id)) {
+        return Ok(ValueId(id));
+    }
+    let graph = &compilation.graph;
+    let describe = |id: ValueId| format!("{} ({})", graph.label(id), graph.op(id).name());
+    let known: Vec<String> = guards.into_iter().map(ValueId).map(describe).collect();
+    let known =
+        if known.is_empty() { "It has none".into() } else { format!("Its guards are: {}", known.join(", ")) };
+    Err(Problem::other(format!("`{wanted}` is not a guard in the optimized code of `{function}`. {known}.")))
+}
+
+/// Whether optimized `code` is that of `function`, or has it inlined.
+pub(crate) fn includes(code: Gc<Code>, function: Gc<SharedFunction>) -> bool {
     code.optimized().is_some_and(|info| info.inlined.iter().any(|inlined| inlined.function == function))
 }
 
@@ -60,11 +84,7 @@ impl Engine {
     /// Overrides a site's feedback for the next optimization that includes it.
     pub fn assume(&mut self, name: &str, site: &str, text: &str) -> Result<String, Problem> {
         let function = self.find_called_function(name)?;
-        let Report::Feedback(feedback) =
-            self.view(&Request::Feedback { function: name.into(), raw: false, typed: false })?
-        else {
-            unreachable!("a view answers with its own report")
-        };
+        let feedback = self.feedback(name, false, false)?;
         let site = find_site(&feedback.sites, site)?;
         let assumption = match (text, text.strip_prefix("shape(").and_then(|rest| rest.strip_suffix(')'))) {
             ("smi", _) => Assumption::Smi,
@@ -107,6 +127,7 @@ impl Engine {
         sentences
     }
 
+    /// Drops the assumptions about a function, and the code that was compiled under any.
     pub fn clear_assumptions(&mut self, name: &str) -> Result<String, Problem> {
         let (function, state) = (self.find_function(name)?.shared, self.state());
         state.assumptions.borrow_mut().retain(|assumed| Some(assumed.what_if.function) != function);
@@ -120,42 +141,19 @@ impl Engine {
 
     /// Patches a guard of the installed code, so that it fails when it is next reached.
     pub fn fail(&mut self, name: &str, guard: &str) -> Result<String, Problem> {
-        let shown = self.compilation(name, report::Which::Current)?;
-        let mut guards: Vec<u32> = shown
-            .info()
-            .exits
-            .iter()
-            .filter(|exit| exit.forced_jump.is_some())
-            .map(|exit| exit.value_id)
-            .collect();
-        guards.sort_unstable();
-        guards.dedup();
-        let label = |id: u32| shown.graph.label(hir::ValueId(id));
-        let wanted = guard
-            .trim_start_matches(|letter: char| letter.is_ascii_alphabetic() || letter == '#')
-            .parse()
-            .ok();
-        let Some(id) = wanted.filter(|id| guards.contains(id)) else {
-            let known: Vec<_> = guards
-                .iter()
-                .map(|&id| format!("{} ({})", label(id), shown.graph.op(hir::ValueId(id)).name()))
-                .collect();
-            let known = if known.is_empty() {
-                "It has none".into()
-            } else {
-                format!("Its guards are: {}", known.join(", "))
-            };
-            return Err(Problem::other(format!(
-                "`{guard}` is not a guard in the optimized code of `{name}`. {known}."
-            )));
-        };
+        let shown = self.compilation(name, Which::Current)?;
+        let guard = find_guard(&shown, name, guard)?;
         // A trial compile gives the same ids as the real one.
         let installing = if shown.id().is_none() { self.optimize(name)? + "\n" } else { String::new() };
-        let code = self.compilation(name, report::Which::Current)?.code();
-        self.rt.force_guard(code, id);
-        Ok(format!("{installing}Guard {} of `{name}` will fail the next time that it runs.", label(id)))
+        let code = self.compilation(name, Which::Current)?.code();
+        self.rt.force_guard(code, guard.0);
+        Ok(format!(
+            "{installing}Guard {} of `{name}` will fail the next time that it runs.",
+            shown.graph.label(guard)
+        ))
     }
 
+    /// Undoes [`Engine::fail`].
     pub fn clear_failures(&mut self, name: &str) -> Result<String, Problem> {
         if let Some(shared) = self.find_function(name)?.shared {
             shared
@@ -166,92 +164,4 @@ impl Engine {
         }
         Ok(format!("No guard of `{name}` is made to fail now."))
     }
-
-    /// Forgets feedback, code, history and what-ifs: of a function and all that it has called, or of everything.
-    pub fn reset(&mut self, name: Option<&str>) -> Result<String, Problem> {
-        let first = name.map(|name| self.find_function(name)).transpose()?;
-        self.undisturbed(|engine| {
-            let functions =
-                first.map_or_else(|| engine.rt.shared_functions(), |target| with_callees(target.shared));
-            let (state, ids) = (engine.state(), functions.iter().map(|shared| shared.id).collect::<Vec<_>>());
-            if name.is_none() {
-                state.journal.take();
-                engine.rt.clear_stub_cache();
-            }
-            functions.iter().for_each(|&shared| engine.rt.reset_feedback(shared));
-            engine.discard_code_if("a function inlined into it was reset", |code| {
-                functions.iter().any(|&shared| includes(code, shared))
-            });
-            state.assumptions.borrow_mut().retain(|assumed| !ids.contains(&assumed.what_if.function.id));
-            state.journal.borrow_mut().forget(&ids);
-        });
-        let whose = name.map_or("every function".into(), |name| format!("`{name}` and its callees"));
-        Ok(format!("Cleared the feedback, optimized code and history of {whose}."))
-    }
-
-    /// Changes the pipeline, and discards the code that the old one made.
-    pub(crate) fn edit_pipeline(
-        &mut self,
-        done: String,
-        edit: impl FnOnce(&mut Pipeline) -> Result<(), String>,
-    ) -> Result<String, Problem> {
-        edit(&mut self.state().pipeline.borrow_mut())
-            .map_err(|message| Problem::other(format!("Cannot do that: {message}.")))?;
-        for shared in self.rt.shared_functions() {
-            shared.tiering.update(|tiering| runtime::TieringState { is_disabled: false, ..tiering });
-        }
-        Ok(done + self.discard_all_code("the pipeline was changed"))
-    }
-
-    pub fn disable_pass(&mut self, pass: &str) -> Result<String, Problem> {
-        self.edit_pipeline(format!("`{pass}` is disabled."), |pipeline| pipeline.set_enabled(pass, false))
-    }
-
-    pub fn enable_pass(&mut self, pass: &str) -> Result<String, Problem> {
-        self.edit_pipeline(format!("`{pass}` is enabled."), |pipeline| pipeline.set_enabled(pass, true))
-    }
-
-    pub fn move_pass(&mut self, pass: &str, after: &str) -> Result<String, Problem> {
-        self.edit_pipeline(format!("`{pass}` now runs after `{after}`."), |pipeline| {
-            pipeline.move_after(pass, after)
-        })
-    }
-
-    /// Runs a built-in pass a second time.
-    pub fn insert_pass(&mut self, pass: &str, after: &str) -> Result<String, Problem> {
-        self.edit_pipeline(format!("`{pass}` now also runs after `{after}`."), |pipeline| {
-            pipeline.repeat(pass, after)
-        })
-    }
-
-    pub fn reset_pipeline(&mut self) -> Result<String, Problem> {
-        self.edit_pipeline("The pipeline is as it was at the start.".into(), |pipeline| {
-            *pipeline = Pipeline::default();
-            Ok(())
-        })
-    }
-}
-
-/// A function, the functions inside it, those that its feedback says it has called, and so on.
-fn with_callees(first: Option<Gc<SharedFunction>>) -> Vec<Gc<SharedFunction>> {
-    let mut found = Vec::from_iter(first);
-    let mut next = 0;
-    while let Some(&shared) = found.get(next) {
-        next += 1;
-        let causes =
-            shared.history.borrow().iter().filter_map(runtime::FeedbackChange::cause).collect::<Vec<_>>();
-        let words = shared.vector().into_iter().flat_map(|vector| {
-            let handlers = vector
-                .metadata()
-                .slots()
-                .filter(|slot| slot.1 != syntax::ast::SlotKind::General)
-                .flat_map(move |(slot, _)| vector.cases(slot));
-            vector.array().items().iter().copied().chain(handlers.map(|(_, handler)| handler.data))
-        });
-        for word in words.chain(causes) {
-            let callee = word.as_function().map(|function| function.shared()).or(word.as_native());
-            found.extend(callee.filter(|callee| callee.ast().is_some() && !found.contains(callee)));
-        }
-    }
-    found
 }

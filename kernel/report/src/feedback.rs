@@ -12,6 +12,16 @@ choices! {
     }
 }
 
+impl Via {
+    /// The course's name for it, which is a key of the glossary.
+    pub fn mechanism(self) -> &'static str {
+        match self {
+            Via::Reloc => "M1",
+            Via::Vector => "M2",
+        }
+    }
+}
+
 records! {
     /// `%feedback`.
     struct Feedback {

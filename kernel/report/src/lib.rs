@@ -14,6 +14,7 @@ mod code;
 mod deopts;
 mod error;
 mod event;
+mod export;
 mod feedback;
 mod graph;
 mod help;
@@ -30,12 +31,12 @@ mod step;
 use serde::{Deserialize, Serialize};
 
 pub use crate::{
-    bench::*, code::*, deopts::*, error::*, event::*, feedback::*, graph::*, help::*, inlining::*, parse::*,
-    passes::*, regalloc::*, reloc::*, request::*, shapes::*, source::*, step::*,
+    bench::*, code::*, deopts::*, error::*, event::*, export::*, feedback::*, graph::*, help::*, inlining::*,
+    parse::*, passes::*, regalloc::*, reloc::*, request::*, shapes::*, source::*, step::*,
 };
 
 /// The version of the JSON documents. Keys may be added within a version, never renamed.
-pub const SCHEMA: u32 = 1;
+const SCHEMA: u32 = 1;
 
 /// Declares records: public fields, and everything that plain data can derive.
 macro_rules! records {
@@ -67,11 +68,6 @@ macro_rules! choices {
             /// The word that stands for this choice in JSON and in commands.
             pub fn word(self) -> &'static str {
                 match self { Self::$first => $first_word, $(Self::$choice => $word,)* }
-            }
-
-            /// The choice that `word` stands for.
-            pub fn from_word(word: &str) -> Option<Self> {
-                Self::ALL.iter().copied().find(|choice| choice.word() == word)
             }
         }
 
@@ -137,33 +133,5 @@ impl Report {
     /// What to serialize for `--format json` and for exercises' checks.
     pub fn document(&self) -> Document<'_> {
         Document { schema: SCHEMA, report: self }
-    }
-}
-
-records! {
-    /// Every stage of one function, from which `hydrogen.cfg`, `code.asm` and `report.html` are written.
-    struct Export {
-        /// The function's AST.
-        parse: Parse,
-        /// Its current feedback.
-        feedback: Feedback,
-        /// Its optimizations, oldest first; or one trial compile if there has been none.
-        compilations: Vec<ExportedCompilation>,
-        /// The deopts of those optimizations.
-        deopts: Deopts,
-    }
-
-    /// Stages 3 to 5 of one optimization.
-    struct ExportedCompilation {
-        /// The graph after each pass.
-        passes: Passes,
-        /// The inlining tree.
-        inlining: Inlining,
-        /// The low-level instructions and their intervals.
-        regalloc: Regalloc,
-        /// The relocation stream.
-        reloc: Reloc,
-        /// The machine code.
-        emit: Emit,
     }
 }

@@ -21,7 +21,7 @@ records! {
         parent: Option<u32>,
         /// That transition, such as `+y`; empty for a root.
         transition: String,
-        /// Facts worth a glance: `y: double`, `deprecated`, `dictionary`.
+        /// Facts worth a glance, such as the new field's representation: `y: Double`.
         notes: Vec<String>,
     }
 

@@ -17,6 +17,10 @@ const WARM_UPS: usize = 2;
 /// A sample repeats the expression until about this many instructions have run.
 const SAMPLE_INSTRUCTIONS: u64 = 3_000_000;
 const MAX_REPEATS: u64 = 2000;
+const SAMPLES: usize = 7;
+/// An expression that runs more instructions than this gets fewer samples.
+const SLOW_INSTRUCTIONS: u64 = 30 * SAMPLE_INSTRUCTIONS;
+const SAMPLES_WHEN_SLOW: usize = 3;
 /// Code that deoptimizes is compiled again from its new feedback, but not for ever.
 const MAX_ROUNDS: usize = 5;
 
@@ -24,6 +28,14 @@ const MAX_ROUNDS: usize = 5;
 struct Counted {
     cost: Counters,
     result: String,
+}
+
+/// How often a function's baseline code has run on the simulator.
+#[derive(Clone, Copy, PartialEq)]
+struct Heat {
+    entries: u64,
+    /// The count of its hottest instruction, which is higher if it has looped.
+    hottest: u64,
 }
 
 impl Engine {
@@ -72,7 +84,7 @@ impl Engine {
     ) -> Result<(BenchRun, String), Problem> {
         let mut counted = self.count(function, &is_measured)?;
         let repeats = (SAMPLE_INSTRUCTIONS / counted.cost.instructions.max(1)).clamp(1, MAX_REPEATS);
-        let samples = if counted.cost.instructions > 30 * SAMPLE_INSTRUCTIONS { 3 } else { 7 };
+        let samples = if counted.cost.instructions > SLOW_INSTRUCTIONS { SAMPLES_WHEN_SLOW } else { SAMPLES };
         let mut nanoseconds = Vec::new();
         for _ in 0..samples {
             let start = Instant::now();
@@ -90,6 +102,7 @@ impl Engine {
         ))
     }
 
+    /// Evaluates it once on the simulator, after clearing the heat of the code that `cools` picks.
     fn count(&mut self, function: JsFunction, cools: impl Fn(Gc<Code>) -> bool) -> Result<Counted, Problem> {
         for shared in self.rt.shared_functions() {
             let all = shared.baseline.get().into_iter().chain(shared.optimized()).chain(shared.osr_code());
@@ -106,11 +119,12 @@ impl Engine {
         })?
     }
 
-    /// For each function by id: how often its baseline code was entered, and its hottest instruction's count.
-    fn baseline_heat(&self) -> HashMap<u32, (u64, u64)> {
+    /// Each function's heat, by its id.
+    fn baseline_heat(&self) -> HashMap<u32, Heat> {
         let heat_of = |shared: Gc<SharedFunction>| {
             let heat = shared.baseline.get().map(|code| self.rt.heat(code.start, code.size))?;
-            Some((shared.id, (heat.first()?.1, heat.iter().map(|&(_, count)| count).max()?)))
+            let counts = || heat.iter().map(|&(_, count)| count);
+            Some((shared.id, Heat { entries: counts().next()?, hottest: counts().max()? }))
         };
         self.rt.shared_functions().into_iter().filter_map(heat_of).collect()
     }
@@ -124,9 +138,9 @@ impl Engine {
             // An expression without a loop only makes the calls. Optimized, it would fold their arguments away.
             let is_wanted = |shared: &Gc<SharedFunction>| {
                 let is_script = shared.ast().is_some_and(|ast| ast.kind == FunctionKind::Script);
-                now.get(&shared.id).is_some_and(|heat| {
-                    before.get(&shared.id) != Some(heat) && (!is_script || heat.1 > heat.0)
-                }) && !refused.contains(&shared.id)
+                let Some(heat) = now.get(&shared.id) else { return false };
+                let has_run_again = before.get(&shared.id) != Some(heat);
+                has_run_again && (!is_script || heat.hottest > heat.entries) && !refused.contains(&shared.id)
             };
             let mut wanted =
                 Rooted::new(self.rt.shared_functions().into_iter().filter(is_wanted).collect::<Vec<_>>());
@@ -134,7 +148,7 @@ impl Engine {
                 return Ok(());
             }
             // Callers are entered less often than their callees. Those that they inline need no code of their own.
-            wanted.sort_by_key(|shared| (now[&shared.id].0, std::cmp::Reverse(shared.id)));
+            wanted.sort_by_key(|shared| (now[&shared.id].entries, std::cmp::Reverse(shared.id)));
             let mut inlined = Vec::new();
             for &shared in wanted.iter() {
                 if inlined.contains(&shared.id) {
@@ -142,7 +156,10 @@ impl Engine {
                 }
                 match shared.optimized().map_or_else(|| self.optimize_now(shared, "for %bench"), Ok) {
                     Ok(code) => inlined.extend(
-                        code.optimized().iter().flat_map(|info| &info.inlined).map(|it| it.function.id),
+                        code.optimized()
+                            .iter()
+                            .flat_map(|info| &info.inlined)
+                            .map(|callee| callee.function.id),
                     ),
                     Err(reason) => {
                         notes.push(format!("`{}` stays in baseline code: {reason}.", shared.display_name()));

@@ -3,34 +3,34 @@
 use std::collections::HashMap;
 
 use backend::Listing;
-use report::{Emit, Exit, Instruction};
+use report::{CodeStatus, Emit, Exit, Instruction, Tier};
 use runtime::layout::{WORD, frame};
 use runtime::{Code, ROOTS, Roots, Runtime, Value, describe_value};
 use x64::disassembly::Names;
 use x64::{RBP, Reg};
 
 use super::machine::{MachineCode, hex};
-use super::source::{position, source};
+use super::source::{position, source, sources};
 use super::{deopts, help};
-
-pub fn describe_baseline(code: &Code) -> report::Code {
-    let sources = code.function.ast().map(|function| source(function, None)).into_iter().collect();
-    report::Code { function: code.function.display_name().into(), sources, ..report::Code::default() }
-}
 
 /// Code of either tier, from what it keeps itself. A [`Compilation`](crate::compilation::Compilation) knows more.
 pub fn describe(code: &Code) -> report::Code {
-    let Some(info) = code.optimized() else { return describe_baseline(code) };
-    let source_of = |inlined: &runtime::InlinedFunction| {
-        let call = inlined.call_site.map(|(inlining_id, offset)| report::Position { inlining_id, offset });
-        inlined.function.ast().map(|function| source(function, call)).unwrap_or_default()
+    let function = code.function.display_name().into();
+    let Some(info) = code.optimized() else {
+        let sources = code.function.ast().map(|function| source(function, None)).into_iter().collect();
+        return report::Code { function, sources, ..report::Code::default() };
     };
     report::Code {
-        function: code.function.display_name().into(),
-        tier: report::Tier::Optimized,
+        function,
+        tier: Tier::Optimized,
+        status: match info.id.get() {
+            None => CodeStatus::Trial,
+            Some(_) if info.is_discarded.get() => CodeStatus::Discarded,
+            Some(_) => CodeStatus::Installed,
+        },
         opt_id: info.id.get(),
         osr: info.osr_loop.is_some(),
-        sources: info.inlined.iter().map(source_of).collect(),
+        sources: sources(info),
         ..report::Code::default()
     }
 }
@@ -78,11 +78,10 @@ impl Names for Namer<'_> {
     fn slot(&self, pc: usize, base: Reg, displacement: i32) -> Option<String> {
         match base {
             ROOTS => Roots::name_at(displacement),
-            RBP => (self
-                .listing
-                .and_then(|listing| listing.slot_name(pc as u32, displacement))
-                .map(str::to_owned))
-            .or_else(|| slot_name(self.code?, displacement)),
+            RBP => {
+                let listed = self.listing.and_then(|listing| listing.slot_name(pc as u32, displacement));
+                listed.map(str::to_owned).or_else(|| slot_name(self.code?, displacement))
+            }
             _ => None,
         }
     }
@@ -120,13 +119,11 @@ pub fn stub_instructions(rt: &Runtime, stub: runtime::StubCode) -> Vec<Instructi
 pub fn emit(described: report::Code, code: &Code, instructions: Vec<Instruction>) -> Emit {
     let exit = |(id, exit): (u32, &runtime::DeoptExit)| {
         let records = code.deopt_records(exit);
-        let reason =
-            hir::DeoptReason::ALL.get(usize::from(records.reason)).map_or("", |reason| reason.text());
         Exit {
             id,
             pc: exit.pc,
             kind: deopts::kind(exit.kind),
-            reason: reason.into(),
+            reason: deopts::reason(records.reason).text().into(),
             value: Some(exit.value_id),
             guard: String::new(),
             position: position(hir::Position(records.position)),
@@ -135,6 +132,7 @@ pub fn emit(described: report::Code, code: &Code, instructions: Vec<Instruction>
     let exits: Vec<Exit> =
         (0..).zip(code.optimized().iter().flat_map(|info| &info.exits)).map(exit).collect();
     let terms = exits.iter().flat_map(|exit| [exit.reason.as_str(), exit.kind.word()]);
-    let glossary = help::listing_glossary(&instructions, terms);
+    let mut glossary = help::listing_glossary(&instructions);
+    glossary.extend(help::glossary(terms));
     Emit { code: described, code_hex: hex(code.bytes()), instructions, exits, glossary }
 }

@@ -1,25 +1,19 @@
 //! A deopt in words, written down as it happens, while the frames are still there.
 
 use hir::{DeoptReason, Graph, Op, ValueId};
-use report::{DeoptKind, Deopts, Event, Frame, FrameSlot, MachineSlot, MomentKind, Position, Problem};
-use runtime::{
-    Deopt, OptimizedInfo, Place, RebuiltFrame, RebuiltSlot, Source, Value, describe_shape, describe_value,
-};
+use report::{DeoptKind, Deopts, Event, Frame, FrameSlot, MachineSlot, MomentKind, Problem};
+use runtime::{Deopt, Place, RebuiltFrame, RebuiltSlot, Source, Value, describe_shape, describe_value};
 
 use super::source;
 use crate::Engine;
 use crate::compilation::Compilation;
 
-/// The text of a function and of all that was inlined into it, by inlining id.
-pub(crate) fn sources(info: &OptimizedInfo) -> Vec<report::Source> {
-    let sources = info.inlined.iter().filter_map(|inlined| {
-        let call = inlined.call_site.map(|(inlining_id, offset)| Position { inlining_id, offset });
-        Some(source::source(inlined.function.ast()?, call))
-    });
-    sources.collect()
+/// The reason with this number in the relocation stream.
+pub fn reason(number: u8) -> DeoptReason {
+    DeoptReason::from_number(number).unwrap_or(DeoptReason::NoReason)
 }
 
-pub(crate) fn kind(kind: runtime::DeoptKind) -> DeoptKind {
+pub fn kind(kind: runtime::DeoptKind) -> DeoptKind {
     match kind {
         runtime::DeoptKind::Eager => DeoptKind::Eager,
         runtime::DeoptKind::Soft => DeoptKind::Soft,
@@ -74,15 +68,74 @@ fn named_slots(frame: &RebuiltFrame) -> Vec<(String, RebuiltSlot)> {
     slots
 }
 
-/// What a guard counted on, and what it met instead.
-fn expected_and_actual(
-    graph: &Graph,
-    guard: ValueId,
-    reason: DeoptReason,
-    subjects: &[Value],
-) -> (Option<String>, Option<String>) {
-    let (op, values) =
-        (graph.op(guard), subjects.iter().map(|&value| describe_value(value)).collect::<Vec<_>>());
+/// The frame that the deopt built, slot by slot.
+fn rebuilt_frame(frame: &RebuiltFrame) -> Frame {
+    let describe = |(name, slot): (String, RebuiltSlot)| FrameSlot {
+        name,
+        value: describe_value(slot.value),
+        from: location(slot.source),
+    };
+    Frame {
+        function: frame.function.display_name().into(),
+        inlining_id: frame.inlining_id,
+        resume: frame.point.id.node.0,
+        slots: named_slots(frame).into_iter().map(describe).collect(),
+    }
+}
+
+/// The registers and stack slots that the deopt read, each once.
+fn machine_slots(deopt: &Deopt) -> Vec<MachineSlot> {
+    let mut read = Vec::new();
+    for slot in deopt.frames.iter().flat_map(named_slots).filter_map(|(_, slot)| machine_slot(slot)) {
+        if !read.contains(&slot) {
+            read.push(slot);
+        }
+    }
+    read
+}
+
+/// Why a deopt happened.
+#[derive(Default)]
+struct Cause {
+    reason: String,
+    /// What the code counted on.
+    expected: Option<String>,
+    /// What it met instead, or what changed.
+    actual: Option<String>,
+}
+
+impl Cause {
+    /// The `compilation` knows what each guard is for, if it is still kept.
+    fn of(deopt: &Deopt, info: &runtime::OptimizedInfo, compilation: Option<&Compilation>) -> Cause {
+        let invalidation = info.invalidation.borrow();
+        if let Some(why) = invalidation.as_ref().filter(|_| deopt.exit.kind == runtime::DeoptKind::Lazy) {
+            return Cause { reason: why.reason.into(), expected: None, actual: Some(why.change.clone()) };
+        }
+        let (guard, reason) = (ValueId(deopt.exit.value_id), reason(deopt.records.reason));
+        let mut cause = Cause { reason: reason.text().into(), ..Cause::default() };
+        if deopt.is_stress || info.forced_guards().contains(&guard.0) {
+            cause.actual = Some("the guard was made to fail".into());
+        } else if let Some(Compilation { graph, .. }) = compilation {
+            cause.expected = backend::expectation(graph, guard, reason);
+            cause.actual = what_was_met(graph, guard, reason, &deopt.subjects);
+        }
+        cause
+    }
+
+    /// A phrase for the summary under a cell.
+    fn detail(&self, has_subjects: bool) -> String {
+        match (&self.expected, &self.actual) {
+            (Some(expected), Some(actual)) => format!("expected `{expected}`, got `{actual}`"),
+            (None, Some(actual)) if !has_subjects || actual.contains(' ') => actual.clone(),
+            (None, Some(actual)) => format!("got `{actual}`"),
+            _ => String::new(),
+        }
+    }
+}
+
+/// What a guard met. Its `subjects` are the values that it tested.
+fn what_was_met(graph: &Graph, guard: ValueId, reason: DeoptReason, subjects: &[Value]) -> Option<String> {
+    let op = graph.op(guard);
     let operator = match op {
         Op::Add => Some("+"),
         Op::Sub => Some("-"),
@@ -92,17 +145,24 @@ fn expected_and_actual(
         Op::Shr => Some(">>>"),
         _ => None,
     };
-    let actual = match subjects.first() {
+    match (subjects, operator) {
+        _ if matches!(op, Op::Check(_)) => None,
         _ if reason == DeoptReason::Hole => Some("the hole".into()),
-        Some(object) if object.is_object() && reason.text().contains("map") => {
+        ([object, ..], _) if object.is_object() && reason.text().contains("map") => {
             Some(describe_shape(object.shape()))
         }
-        _ => operator
-            .filter(|_| values.len() == 2)
-            .map(|symbol| values.join(&format!(" {symbol} ")))
-            .or(values.first().cloned()),
-    };
-    (backend::expectation(graph, guard, reason), actual.filter(|_| !matches!(op, Op::Check(_))))
+        (&[left, right], Some(symbol)) => {
+            Some(format!("{} {symbol} {}", describe_value(left), describe_value(right)))
+        }
+        _ => subjects.first().map(|&value| describe_value(value)),
+    }
+}
+
+/// The ids of the functions that a deopt concerns: those with a rebuilt frame, and those around the guard.
+fn involved(deopt: &Deopt, position: Option<report::Position>) -> Vec<u32> {
+    let around = position.map(|position| deopt.code.inline_stack(position.inlining_id)).unwrap_or_default();
+    let rebuilt = deopt.frames.iter().map(|frame| frame.function.id);
+    rebuilt.chain(around.iter().map(|(_, function)| function.id)).collect()
 }
 
 impl Engine {
@@ -110,97 +170,45 @@ impl Engine {
         let (info, state) = (deopt.code.optimized().expect("only optimized code deoptimizes"), self.state());
         let Some(opt_id) = info.id.get().filter(|_| self.options().keep_history) else { return };
         let exit = info.exits.partition_point(|other| other.pc < deopt.exit.pc) as u32;
-        let (kind, guard) = (kind(deopt.exit.kind), deopt.exit.value_id);
-        let decoded = DeoptReason::from_number(deopt.records.reason).unwrap_or(DeoptReason::NoReason);
         let compilation = state.journal.borrow().compilation(opt_id);
-        let invalidation = info.invalidation.borrow().clone().filter(|_| kind == DeoptKind::Lazy);
-        let reason = invalidation.as_ref().map_or(decoded.text(), |why| why.reason).to_owned();
-        let (expected, actual) = match (&invalidation, &compilation) {
-            (Some(why), _) => (None, Some(why.change.clone())),
-            _ if deopt.is_stress || info.forced_guards().contains(&guard) => {
-                (None, Some("the guard was made to fail".into()))
-            }
-            (None, Some(compilation)) => {
-                expected_and_actual(&compilation.graph, ValueId(guard), decoded, &deopt.subjects)
-            }
-            (None, None) => (None, None),
-        };
-        let guard_name = compilation.as_ref().map(|compilation| compilation.graph.label(ValueId(guard)));
-        if let Some(compilation) = compilation {
+        if let Some(compilation) = &compilation {
             compilation.failed_exit.update(|earlier| earlier.or(Some(exit)));
         }
-        let detail = match (&expected, &actual) {
-            (Some(expected), Some(actual)) => format!("expected `{expected}`, got `{actual}`"),
-            (None, Some(actual)) if deopt.subjects.is_empty() || actual.contains(' ') => actual.clone(),
-            (None, Some(actual)) => format!("got `{actual}`"),
-            _ => String::new(),
-        };
-
-        let mut machine: Vec<MachineSlot> = Vec::new();
-        let mut frames = Vec::new();
-        for frame in &deopt.frames {
-            let slots = named_slots(frame);
-            for slot in slots.iter().filter_map(|&(_, slot)| machine_slot(slot)) {
-                machine.extend((!machine.contains(&slot)).then_some(slot));
-            }
-            let describe = |(name, slot): (String, RebuiltSlot)| FrameSlot {
-                name,
-                value: describe_value(slot.value),
-                from: location(slot.source),
-            };
-            frames.push(Frame {
-                function: frame.function.display_name().into(),
-                inlining_id: frame.inlining_id,
-                resume: frame.point.id.node.0,
-                slots: slots.into_iter().map(describe).collect(),
-            });
-        }
-
-        let function = deopt.code.function.display_name().to_owned();
-        let names = frames.iter().map(|frame| frame.function.clone()).collect();
-        self.record(Event::Deopt {
-            function: function.clone(),
+        let cause = Cause::of(deopt, info, compilation.as_deref());
+        let detail = cause.detail(!deopt.subjects.is_empty());
+        let record = report::Deopt {
+            function: deopt.code.function.display_name().into(),
             opt_id,
-            kind,
-            reason: reason.clone(),
-            frames: names,
+            kind: kind(deopt.exit.kind),
+            reason: cause.reason,
+            expected: cause.expected,
+            actual: cause.actual,
+            exit,
+            pc: deopt.exit.pc,
+            value: Some(deopt.exit.value_id),
+            guard: compilation.map(|kept| kept.graph.label(ValueId(deopt.exit.value_id))).unwrap_or_default(),
+            position: source::position(hir::Position(deopt.records.position)),
+            sources: source::sources(info),
+            machine: machine_slots(deopt),
+            frames: deopt.frames.iter().map(rebuilt_frame).collect(),
+        };
+        self.record(Event::Deopt {
+            function: record.function.clone(),
+            opt_id,
+            kind: record.kind,
+            reason: record.reason.clone(),
+            frames: record.frames.iter().map(|frame| frame.function.clone()).collect(),
             detail,
         });
-        self.record_moment(deopt.code.function, MomentKind::Deopt, Some(opt_id), reason.clone());
-        let position = source::position(hir::Position(deopt.records.position));
-        let at_guard =
-            position.map(|position| deopt.code.inline_stack(position.inlining_id)).unwrap_or_default();
-        let involved = deopt
-            .frames
-            .iter()
-            .map(|frame| frame.function.id)
-            .chain(at_guard.iter().map(|level| level.1.id))
-            .collect();
-        let (pc, value, sources) = (deopt.exit.pc, Some(guard), sources(info));
-        let record = report::Deopt {
-            function,
-            opt_id,
-            kind,
-            reason,
-            expected,
-            actual,
-            exit,
-            pc,
-            value,
-            guard: guard_name.unwrap_or_default(),
-            position,
-            sources,
-            machine,
-            frames,
-        };
-        state.journal.borrow_mut().deopts.push(involved, record);
+        self.record_moment(deopt.code.function, MomentKind::Deopt, Some(opt_id), record.reason.clone());
+        state.journal.borrow_mut().deopts.push(involved(deopt, record.position), record);
     }
 
-    pub(crate) fn deopts(&mut self, name: Option<&str>) -> Result<Deopts, Problem> {
-        let id = name.map(|name| self.find_called_function(name)).transpose()?.map(|shared| shared.id);
+    pub(super) fn deopts(&mut self, name: Option<&str>) -> Result<Deopts, Problem> {
+        let subject = self.subject(name)?;
         let state = self.state();
         let log = &state.journal.borrow().deopts;
-        let deopts: Vec<report::Deopt> = log.about(id).cloned().collect();
+        let deopts: Vec<report::Deopt> = log.about(subject).cloned().collect();
         let help = |reason: &str| match DeoptReason::ALL.iter().find(|known| known.text() == reason) {
             Some(known) => known.help(),
             None => {
@@ -210,30 +218,5 @@ impl Engine {
         let glossary =
             deopts.iter().map(|deopt| (deopt.reason.clone(), help(&deopt.reason).into())).collect();
         Ok(Deopts { function: name.map(Into::into), deopts, dropped: log.dropped, glossary })
-    }
-}
-
-impl Compilation {
-    /// A warning about the places that had never run, and so were compiled as soft deopts.
-    pub(crate) fn missing_feedback(&self) -> Option<String> {
-        const MOST: usize = 5;
-        let soft = self.info().exits.iter().filter(|exit| exit.kind == runtime::DeoptKind::Soft);
-        let positions =
-            soft.filter_map(|exit| source::position(hir::Position(self.code().deopt_records(exit).position)));
-        let sources = sources(self.info());
-        let quote = |position: Position| {
-            let source = &sources[position.inlining_id as usize];
-            let span = source.span_at(position.offset)?;
-            Some(format!("`{}`", source.text.get(span.start as usize..span.end as usize)?.lines().next()?))
-        };
-        let mut places: Vec<String> = positions.filter_map(quote).collect();
-        places.dedup();
-        if places.len() > MOST {
-            let more = format!("{} more", places.len() - MOST);
-            places.splice(MOST.., [more]);
-        }
-        (!places.is_empty()).then(|| {
-            format!("No feedback yet for {}: reaching that code will deoptimize.", places.join(", "))
-        })
     }
 }

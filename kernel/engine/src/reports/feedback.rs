@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use reloc::Mode;
 use report::{Feedback, Problem, RawFeedback, Site, Transition, Via, Word};
 use runtime::{
-    Change, FeedbackVector, Gc, IcState, OperandType, Runtime, SharedFunction, Stub, TypeSet, Value,
-    describe_shape, describe_value,
+    Change, FeedbackMetadata, FeedbackVector, Gc, IcState, OperandType, Runtime, SharedFunction, Stub,
+    TypeSet, Value, describe_shape, describe_value,
 };
 use syntax::ast::{AstId, ExprKind, Function, Node, Slot, SlotKind};
 
@@ -18,7 +18,7 @@ use crate::Engine;
 const MAX_QUOTE: usize = 200;
 
 impl Engine {
-    pub(super) fn feedback(
+    pub(crate) fn feedback(
         &mut self,
         name: &str,
         with_raw: bool,
@@ -46,21 +46,36 @@ impl Engine {
     }
 }
 
+/// The pc and the current target of each call that has an AST id in the relocation stream (M1).
+fn patched_calls(rt: &Runtime, shared: Gc<SharedFunction>) -> HashMap<AstId, (usize, Stub)> {
+    let Some(code) = shared.baseline.get() else { return HashMap::new() };
+    let call = |record: reloc::Record| {
+        let stub = rt.stub_at(code.call_target(record.pc))?.stub;
+        Some((AstId(record.data as u32), (record.pc, stub)))
+    };
+    code.records(Mode::CodeTargetWithId).filter_map(call).collect()
+}
+
+/// The changes of each site, by its AST id (M1) or its slot (M2).
+fn histories(shared: Gc<SharedFunction>) -> HashMap<(Via, u32), Vec<Transition>> {
+    let mut histories: HashMap<_, Vec<_>> = HashMap::new();
+    for step in shared.history.borrow().iter() {
+        let (place, state, cause) = match step.change {
+            Change::Patched { site, stub } => {
+                ((Via::Reloc, site.0), stub_state(stub), seen_by_stub(stub).join(", "))
+            }
+            Change::Cached { slot, state, cause } => {
+                ((Via::Vector, slot.0), state.name(), describe_value(cause))
+            }
+        };
+        histories.entry(place).or_default().push(Transition { state: state.into(), cause });
+    }
+    histories
+}
+
 fn read(rt: &Runtime, shared: Gc<SharedFunction>, function: &Function, with_raw: bool) -> Feedback {
     let source = source(function, None);
-    let calls: HashMap<AstId, (usize, Stub)> = (shared.baseline.get().iter())
-        .flat_map(|code| {
-            let call = |pc| Some((pc, rt.stub_at(code.call_target(pc))?.stub));
-            code.records(Mode::CodeTargetWithId)
-                .filter_map(move |record| Some((AstId(record.data as u32), call(record.pc)?)))
-        })
-        .collect();
-    let mut histories: HashMap<(Via, u32), Vec<Transition>> = HashMap::new();
-    for step in shared.history.borrow().iter() {
-        let (place, transition) = transition(&step.change);
-        histories.entry(place).or_default().push(transition);
-    }
-
+    let (calls, histories) = (patched_calls(rt, shared), histories(shared));
     let mut sites = Vec::new();
     function.walk(|node| {
         let Some(kind) = kind(node) else { return };
@@ -86,10 +101,13 @@ fn read(rt: &Runtime, shared: Gc<SharedFunction>, function: &Function, with_raw:
         site.history = histories.get(&(site.via, site.slot.unwrap_or(site.id))).cloned().unwrap_or_default();
         sites.push(site);
     });
+    // The order in which they run: operands come before their operator.
     sites.sort_by_key(|site| (site.end, std::cmp::Reverse((site.start, site.id))));
     Feedback {
         raw: shared.vector().filter(|_| with_raw).map(|vector| raw(vector, &sites)),
-        glossary: help::glossary(sites.iter().flat_map(|site| [site.state.as_str(), &site.kind])),
+        glossary: help::glossary(
+            sites.iter().flat_map(|site| [site.state.as_str(), &site.kind, site.via.mechanism()]),
+        ),
         typed: None,
         source,
         sites,
@@ -116,19 +134,6 @@ fn kind(node: Node) -> Option<&'static str> {
         ExprKind::ToBoolean(_) => "truth",
         _ => return None,
     })
-}
-
-/// Which site changed (by its AST id or its slot), and how.
-fn transition(change: &Change) -> ((Via, u32), Transition) {
-    match *change {
-        Change::Patched { site, stub } => (
-            (Via::Reloc, site.0),
-            Transition { state: stub_state(stub).into(), cause: seen_by_stub(stub).join(", ") },
-        ),
-        Change::Cached { slot, state, cause } => {
-            ((Via::Vector, slot.0), Transition { state: state.name().into(), cause: describe_value(cause) })
-        }
-    }
 }
 
 fn stub_name(stub: Stub) -> String {
@@ -165,6 +170,7 @@ fn stub_state(stub: Stub) -> &'static str {
 fn seen_by_stub(stub: Stub) -> Vec<String> {
     let seen = match stub {
         _ if stub_state(stub) == "uninitialized" => return Vec::new(),
+        // A unary operator is a binary one with a constant on the right.
         Stub::Arithmetic(state) if state.op.as_binary().is_some() => {
             format!("{:?} → {:?}", state.left, state.result)
         }
@@ -198,6 +204,7 @@ fn content(value: Value) -> String {
     format!("[{}]", array.items().chunks(2).map(pair).collect::<Vec<_>>().join("; "))
 }
 
+/// The words of a vector and of its metadata, each linked to the site that it serves.
 fn raw(vector: FeedbackVector, sites: &[Site]) -> RawFeedback {
     let site_of: HashMap<u32, u32> =
         sites.iter().rev().filter_map(|site| Some((site.slot?, site.id))).collect();
@@ -228,9 +235,10 @@ fn raw(vector: FeedbackVector, sites: &[Site]) -> RawFeedback {
         word(0, metadata.element_count().to_string(), "how many words the slots take".into(), None),
         word(1, "names".into(), "the table below".into(), None),
     ];
-    for (index, packed) in metadata.array().items().iter().enumerate().skip(shared.len()) {
-        let first = 8 * (index - 2);
-        let last = (first + 7).min(metadata.element_count() as usize - 1);
+    let header = shared.len();
+    for (index, packed) in metadata.array().items().iter().enumerate().skip(header) {
+        let first = FeedbackMetadata::KINDS_PER_WORD * (index - header);
+        let last = (first + FeedbackMetadata::KINDS_PER_WORD).min(metadata.element_count() as usize) - 1;
         let meaning = format!("kinds of slots {last} to {first}, a digit each");
         shared.push(word(index, format!("{:#010x}", packed.as_smi().unwrap_or(0)), meaning, None));
     }

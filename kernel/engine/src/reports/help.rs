@@ -43,6 +43,11 @@ const SITES: &[(&str, &str)] = &[
     ("truth", "A truth test; its call is pointed at a stub for the kinds of value seen."),
 ];
 
+const STORES: &[(&str, &str)] = &[
+    ("M1", "Feedback kept in the code: the site calls a stub, and which stub it is says what it has seen."),
+    ("M2", "Feedback kept in a slot of the function's feedback vector."),
+];
+
 const CHECKS: &[(&str, &str)] = &[
     ("overflow?", "Deoptimizes if the result does not fit in 32 bits."),
     ("-0?", "Deoptimizes if the result is -0, which no integer can hold."),
@@ -67,6 +72,7 @@ static SECTIONS: LazyLock<Vec<(&str, Terms)>> = LazyLock::new(|| {
         ("Checks", CHECKS.to_vec()),
         ("Feedback states", STATES.to_vec()),
         ("Feedback sites", SITES.to_vec()),
+        ("Where feedback is stored", STORES.to_vec()),
         ("Relocation modes", Mode::ALL.iter().map(|mode| (mode.name(), mode.help())).collect()),
         (
             "Reasons for not inlining",
@@ -90,13 +96,10 @@ pub fn glossary<'a>(used: impl IntoIterator<Item = &'a str>) -> Glossary {
     terms().filter(|(term, _)| used.contains(term)).map(|(term, help)| (term.into(), help.into())).collect()
 }
 
-/// The help for the mnemonics, relocation modes and reasons in a listing.
-pub fn listing_glossary<'a>(
-    instructions: &'a [report::Instruction],
-    reasons: impl Iterator<Item = &'a str>,
-) -> Glossary {
-    let modes = instructions.iter().flat_map(|instruction| &instruction.relocations).map(String::as_str);
-    let mut glossary = glossary(modes.chain(reasons));
+/// The help for the mnemonics and relocation modes in a listing.
+pub fn listing_glossary(instructions: &[report::Instruction]) -> Glossary {
+    let modes = instructions.iter().flat_map(|instruction| &instruction.relocations);
+    let mut glossary = glossary(modes.map(String::as_str));
     for mnemonic in instructions.iter().filter_map(|instruction| instruction.text.split(' ').next()) {
         if !glossary.contains_key(mnemonic) {
             glossary.extend(x64::disassembly::mnemonic_help(mnemonic).map(|help| (mnemonic.into(), help)));

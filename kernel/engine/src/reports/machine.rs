@@ -7,7 +7,7 @@ use report::{
 };
 use x64::disassembly::{self, Names, Part, Token};
 
-use super::{help, source};
+use super::{deopts, help, source};
 use crate::lookup::unknown;
 
 /// Finished code of either tier.
@@ -26,9 +26,9 @@ pub fn hex(bytes: &[u8]) -> String {
     bytes.iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
-/// The index of the instruction that holds `pc`.
-fn holding(instructions: &[Instruction], pc: usize) -> Option<usize> {
-    instructions.partition_point(|instruction| instruction.pc as usize <= pc).checked_sub(1)
+/// The instruction that holds `pc`.
+fn holding(instructions: &[Instruction], pc: usize) -> Option<&Instruction> {
+    instructions[..instructions.partition_point(|instruction| instruction.pc as usize <= pc)].last()
 }
 
 impl MachineCode<'_> {
@@ -47,14 +47,7 @@ impl MachineCode<'_> {
     pub fn instructions(&self, names: &dyn Names) -> Vec<Instruction> {
         let mut records = self.records().into_iter().map(|explained| explained.record).peekable();
         let mut position = None;
-        let convert = |mut decoded: disassembly::Instruction| {
-            // Listings count offsets in decimal, so a jump's target must too.
-            if let (Some(target), Some((Token::Number, length))) = (decoded.target, decoded.tokens.last_mut())
-            {
-                let digits = target.to_string();
-                decoded.text.replace_range(decoded.text.len() - *length as usize.., &digits);
-                *length = digits.len() as u32;
-            }
+        let convert = |decoded: disassembly::Instruction| {
             let mut relocations = Vec::new();
             while let Some(record) = records.next_if(|record| record.pc < decoded.pc + decoded.length) {
                 if Mask::POSITIONS.contains(record.mode) {
@@ -118,12 +111,10 @@ impl MachineCode<'_> {
         instructions: &[Instruction],
     ) -> RelocRecord {
         let reloc::Record { pc, mode, data } = explained.record;
-        let instruction = holding(instructions, pc).map(|index| &instructions[index]);
+        let instruction = holding(instructions, pc);
         let is_position = Mask::POSITIONS.contains(mode);
         let meaning = match mode {
-            Mode::DeoptReason => {
-                hir::DeoptReason::ALL.get(data as usize).map(|reason| reason.text().to_owned())
-            }
+            Mode::DeoptReason => Some(deopts::reason(data as u8).text().to_owned()),
             Mode::DeoptId => code.sources.get(data as usize).map(|source| format!("in {}", source.name)),
             _ if is_position && self.script_offset.is_none() => Some(hir::Position(data as u32).to_string()),
             Mode::CodeTargetWithId => Some(format!("AST id {data}")),
@@ -156,13 +147,14 @@ impl MachineCode<'_> {
             .map_err(|error| Problem::other(format!("The code cannot move by {delta} bytes: {error}.")))?;
         let patch = |explained: ExplainedRecord| {
             let reloc::Record { pc, mode, .. } = explained.record;
-            let field = pc..pc + if mode == Mode::InternalReference { 8 } else { 4 };
+            let width = if mode == Mode::InternalReference { size_of::<u64>() } else { size_of::<i32>() };
+            let field = pc..pc + width;
             let (before, after) = (self.bytes.get(field.clone())?, copy.get(field)?);
             (Mask::APPLY.contains(mode) && before != after).then(|| Patch {
                 pc: pc as u32,
                 mode: mode.name().into(),
                 instruction: holding(instructions, pc)
-                    .map_or(String::new(), |index| instructions[index].text.clone()),
+                    .map_or(String::new(), |instruction| instruction.text.clone()),
                 before_hex: hex(before),
                 after_hex: hex(after),
             })

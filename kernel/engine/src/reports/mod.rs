@@ -2,25 +2,25 @@
 //! request holds an expression.
 
 mod bench;
-pub(crate) mod code;
+mod code;
 mod deopts;
 mod feedback;
 mod help;
 mod machine;
 mod optimized;
 mod shapes;
-pub(crate) mod source;
+mod source;
 pub(crate) mod ssa;
 mod step;
 mod timeline;
-mod words;
 
-use report::{Export, Graph, Problem, Reloc, Report, Request, Tier, Which};
+use report::{Export, Problem, Reloc, Report, Request, Tier, Which};
 use runtime::{Code, Gc};
 
 use crate::Engine;
 
 impl Engine {
+    /// Answers a request for a view.
     pub fn view(&mut self, request: &Request) -> Result<Report, Problem> {
         Ok(match request {
             Request::Parse { function } => {
@@ -30,17 +30,7 @@ impl Engine {
                 Report::Feedback(self.feedback(function, *raw, *typed)?)
             }
             Request::Graph { function, opt, after, form, states } => {
-                let compilation = self.compilation(function, *opt)?;
-                let blocks = compilation.blocks_after(after.as_deref())?;
-                let (code, glossary) = (compilation.describe(), ssa::glossary(&blocks));
-                Report::Graph(Graph {
-                    code,
-                    after: after.clone(),
-                    form: *form,
-                    states: *states,
-                    blocks,
-                    glossary,
-                })
+                Report::Graph(self.compilation(function, *opt)?.graph(after.clone(), *form, *states)?)
             }
             Request::Passes { function, opt } => Report::Passes(self.compilation(function, *opt)?.passes()),
             Request::Inlining { function, opt } => {
@@ -53,12 +43,7 @@ impl Engine {
                 let reloc = if *tier == Some(Tier::Baseline) {
                     let code = self.baseline_code(function, *opt)?;
                     let instructions = code::instructions(&self.rt, &code, None);
-                    code::machine_code(&code).reloc(
-                        code::describe_baseline(&code),
-                        &instructions,
-                        mask,
-                        *move_by,
-                    )?
+                    code::machine_code(&code).reloc(code::describe(&code), &instructions, mask, *move_by)?
                 } else {
                     self.compilation(function, *opt)?.reloc(&self.rt, mask, *move_by)?
                 };
@@ -67,7 +52,7 @@ impl Engine {
             Request::Emit { function, opt, tier: Some(Tier::Baseline) } => {
                 let code = self.baseline_code(function, *opt)?;
                 Report::Emit(code::emit(
-                    code::describe_baseline(&code),
+                    code::describe(&code),
                     &code,
                     code::instructions(&self.rt, &code, None),
                 ))

@@ -5,13 +5,13 @@ use std::rc::Rc;
 
 use hir::PassRun;
 use report::{
-    Block, Code, CodeStatus, Diff, DiffSide, Emit, ExportedCompilation, Inlining, Instruction, Interval,
-    LowInstruction, Passes, Piece, Problem, Regalloc, Reloc, Tier, Use, Which,
+    Code, Diff, DiffSide, Emit, ExportedCompilation, Graph, GraphForm, Inlining, Instruction, Interval,
+    LowInstruction, Passes, Piece, Position, Problem, Regalloc, Reloc, Use, Which,
 };
 use runtime::Runtime;
 
-use super::source::position;
-use super::{code, deopts, ssa};
+use super::source::{position, sources};
+use super::{code, ssa};
 use crate::Engine;
 use crate::compilation::Compilation;
 use crate::lookup::unknown;
@@ -19,23 +19,36 @@ use crate::lookup::unknown;
 impl Compilation {
     /// Which code this is, with the source of everything in it.
     pub(crate) fn describe(&self) -> Code {
-        let info = self.info();
-        let failed = self.failed_exit.get().and_then(|exit| info.exits.get(exit as usize));
+        let failed = self.failed_exit.get().and_then(|exit| self.info().exits.get(exit as usize));
         Code {
-            function: self.function().display_name().into(),
-            tier: Tier::Optimized,
-            status: match self.id() {
-                None => CodeStatus::Trial,
-                Some(_) if info.is_discarded.get() => CodeStatus::Discarded,
-                Some(_) => CodeStatus::Installed,
-            },
-            opt_id: self.id(),
-            osr: info.osr_loop.is_some(),
-            sources: deopts::sources(info),
             failed_exit: self.failed_exit.get(),
             failed_value: failed.map(|exit| exit.value_id),
             notes: self.assumptions.iter().cloned().chain(self.missing_feedback()).collect(),
+            ..code::describe(&self.code())
         }
+    }
+
+    /// A warning about the places that had never run, and so were compiled as soft deopts.
+    pub(crate) fn missing_feedback(&self) -> Option<String> {
+        const MAX_PLACES: usize = 5;
+        let soft = self.info().exits.iter().filter(|exit| exit.kind == runtime::DeoptKind::Soft);
+        let positions =
+            soft.filter_map(|exit| position(hir::Position(self.code().deopt_records(exit).position)));
+        let sources = sources(self.info());
+        let quote = |position: Position| {
+            let source = &sources[position.inlining_id as usize];
+            let span = source.span_at(position.offset)?;
+            Some(format!("`{}`", source.text.get(span.start as usize..span.end as usize)?.lines().next()?))
+        };
+        let mut places: Vec<String> = positions.filter_map(quote).collect();
+        places.dedup();
+        if places.len() > MAX_PLACES {
+            let more = format!("{} more", places.len() - MAX_PLACES);
+            places.splice(MAX_PLACES.., [more]);
+        }
+        (!places.is_empty()).then(|| {
+            format!("No feedback yet for {}: reaching that code will deoptimize.", places.join(", "))
+        })
     }
 
     /// The graph as built, or after the pass with this name, or after `all`.
@@ -57,8 +70,14 @@ impl Compilation {
         Ok(runs[..=index].iter().rev().find_map(|run| run.graph.as_ref()).unwrap_or(&self.graph))
     }
 
-    pub(super) fn blocks_after(&self, pass: Option<&str>) -> Result<Vec<Block>, Problem> {
-        self.graph_after(pass).map(ssa::blocks)
+    pub(super) fn graph(
+        &self,
+        after: Option<String>,
+        form: GraphForm,
+        states: bool,
+    ) -> Result<Graph, Problem> {
+        let blocks = ssa::blocks(self.graph_after(after.as_deref())?);
+        Ok(Graph { code: self.describe(), after, form, states, glossary: ssa::glossary(&blocks), blocks })
     }
 
     pub(super) fn passes(&self) -> Passes {
@@ -105,7 +124,7 @@ impl Compilation {
     }
 
     /// The instructions, each with the block and the value that it was emitted for.
-    pub(crate) fn instructions(&self, rt: &Runtime) -> Vec<Instruction> {
+    pub(super) fn instructions(&self, rt: &Runtime) -> Vec<Instruction> {
         let mut instructions = code::instructions(rt, &self.code(), Some(&self.listing));
         let exits: HashSet<u32> = self.info().exits.iter().map(|exit| exit.pc).collect();
         for instruction in &mut instructions {

@@ -48,7 +48,7 @@ fn in_use(
 pub fn of_value(value: Value) -> Shapes {
     let array = value.as_object().filter(|object| object.is_array());
     let elements =
-        array.and_then(|array| Some(&array.tagged_elements()?.items()[..array.array_length() as usize]));
+        array.and_then(|array| array.tagged_elements()?.items().get(..array.array_length() as usize));
     let values = match elements {
         Some(elements) if !elements.is_empty() && elements.iter().all(|element| element.is_object()) => {
             elements
@@ -122,50 +122,62 @@ fn primitive_words(value: Value) -> Vec<Word> {
     words
 }
 
+fn word_at(object: JsObject, offset: i32) -> Value {
+    object.words()[(offset / layout::WORD) as usize]
+}
+
 fn object_words(object: JsObject) -> Vec<Word> {
+    [header_words(object), field_words(object), element_words(object)].concat()
+}
+
+fn header_words(object: JsObject) -> Vec<Word> {
     let shape = object.shape();
-    let at = |offset: i32| object.words()[(offset / layout::WORD) as usize];
-    let store = |offset: i32, is_empty: bool| if is_empty { "→ (none)".into() } else { tagged(at(offset)) };
+    let at = |offset: i32, is_empty: bool, meaning: &str| {
+        let value = if is_empty { "→ (none)".into() } else { tagged(word_at(object, offset)) };
+        word(format!("+{offset}"), value, meaning)
+    };
     let has_no_properties = !shape.is_dictionary() && shape.out_of_object_count() == 0;
     let has_no_elements = object.tagged_elements().is_some_and(|elements| elements.length() == 0);
     let mut words = vec![
         word("+0", format!("→ {}", describe_shape(shape)), "shape"),
-        word(
-            format!("+{}", layout::OBJECT_PROPERTIES),
-            store(layout::OBJECT_PROPERTIES, has_no_properties),
-            "properties",
-        ),
-        word(
-            format!("+{}", layout::OBJECT_ELEMENTS),
-            store(layout::OBJECT_ELEMENTS, has_no_elements),
-            "elements",
-        ),
+        at(layout::OBJECT_PROPERTIES, has_no_properties, "properties"),
+        at(layout::OBJECT_ELEMENTS, has_no_elements, "elements"),
     ];
-    if object.is_array() {
-        words.push(word(format!("+{}", layout::ARRAY_LENGTH), tagged(at(layout::ARRAY_LENGTH)), "length"));
-    }
-    let outside = at(layout::OBJECT_PROPERTIES).as_fixed_array();
-    for field in shape.fields().filter(|field| field.computed().is_none()).take(MAX_WORDS) {
+    words.extend(object.is_array().then(|| at(layout::ARRAY_LENGTH, false, "length")));
+    words
+}
+
+fn field_words(object: JsObject) -> Vec<Word> {
+    let shape = object.shape();
+    let outside = word_at(object, layout::OBJECT_PROPERTIES).as_fixed_array();
+    let stored = || shape.fields().filter(|field| field.computed().is_none());
+    let words = stored().map(|field| {
         let (place, value) = match shape.location(field) {
-            FieldLocation::InObject(offset) => (format!("+{offset}"), Some(at(offset))),
+            FieldLocation::InObject(offset) => (format!("+{offset}"), Some(word_at(object, offset))),
             FieldLocation::OutOfObject(offset) => {
                 let index = ((offset - layout::FIXED_ITEMS) / layout::WORD) as usize;
                 (format!("properties[{index}]"), outside.map(|array| array.get(index)))
             }
         };
-        words.push(word(place, value.map_or(String::new(), tagged), format!(".{}", field.name)));
-    }
-    let length = if object.is_array() { object.array_length() as usize } else { usize::MAX };
-    let elements: Vec<String> = match (object.tagged_elements(), object.double_elements()) {
-        (Some(array), _) => array.items().iter().take(MAX_WORDS).map(|&item| tagged(item)).collect(),
-        (_, Some(array)) => (0..array.length().min(MAX_WORDS))
-            .map(|index| array.get(index).map_or("the hole".into(), |number| format!("double {number}")))
-            .collect(),
-        _ => Vec::new(),
-    };
-    let elements = elements.into_iter().take(length).enumerate();
-    words.extend(
-        elements.map(|(index, value)| word(format!("elements[{index}]"), value, format!("[{index}]"))),
-    );
-    words
+        word(place, value.map_or(String::new(), tagged), format!(".{}", field.name))
+    });
+    first_of(stored().count(), words)
+}
+
+fn element_words(object: JsObject) -> Vec<Word> {
+    let (items, doubles) = (object.tagged_elements(), object.double_elements());
+    let capacity = items.map(|array| array.length()).or(doubles.map(|array| array.length())).unwrap_or(0);
+    let length = if object.is_array() { capacity.min(object.array_length() as usize) } else { capacity };
+    let words = (0..length).map(|index| {
+        let double = || Some(format!("double {}", doubles?.get(index)?));
+        let value = items.map(|array| tagged(array.get(index))).or_else(double).unwrap_or("the hole".into());
+        word(format!("elements[{index}]"), value, format!("[{index}]"))
+    });
+    first_of(length, words)
+}
+
+/// As many of `total` words as a glance can take in, and a row that counts the rest.
+fn first_of(total: usize, words: impl Iterator<Item = Word>) -> Vec<Word> {
+    let rest = (total > MAX_WORDS).then(|| word("…", "", format!("{} more", total - MAX_WORDS)));
+    words.take(MAX_WORDS).chain(rest).collect()
 }

@@ -1,6 +1,7 @@
 //! A function's text and AST as records: what every other report links back to.
 
 use report::{AstNode, Glossary, Parse, Position, Source, Span};
+use runtime::OptimizedInfo;
 use syntax::ast::{Function, Node};
 
 /// Unpacks a position (M4).
@@ -40,6 +41,15 @@ pub fn source(function: &Function, call: Option<Position>) -> Source {
         call,
         spans: ranked.into_iter().map(|(_, span)| span).collect(),
     }
+}
+
+/// The text of an optimized function and of all that was inlined into it, by inlining id.
+pub fn sources(info: &OptimizedInfo) -> Vec<Source> {
+    let source_of = |inlined: &runtime::InlinedFunction| {
+        let call = inlined.call_site.map(|(inlining_id, offset)| Position { inlining_id, offset });
+        inlined.function.ast().map(|function| source(function, call)).unwrap_or_default()
+    };
+    info.inlined.iter().map(source_of).collect()
 }
 
 /// Stage 1. `feedback` gives what the typing pass attached to a node, for a typed AST.

@@ -7,9 +7,11 @@ use runtime::{Change, Gc, SharedFunction, describe_value};
 use syntax::ast::{FunctionKind, SlotKind};
 
 use crate::Engine;
+use crate::journal::Subject;
 
 const MAX_MOMENTS: usize = 600;
 
+/// Each change of a function's inline caches, with its time on the runtime's clock.
 fn cache_moments(shared: Gc<SharedFunction>) -> Vec<(u64, Moment)> {
     let Some(ast) = shared.ast() else { return Vec::new() };
     let (mut by_id, mut by_slot) = (HashMap::new(), HashMap::new());
@@ -36,18 +38,18 @@ fn cache_moments(shared: Gc<SharedFunction>) -> Vec<(u64, Moment)> {
 }
 
 impl Engine {
-    pub(crate) fn timeline(&mut self, name: Option<&str>) -> Result<Timeline, Problem> {
-        let only = name.map(|name| self.find_called_function(name)).transpose()?;
+    pub(super) fn timeline(&mut self, name: Option<&str>) -> Result<Timeline, Problem> {
+        let subject = self.subject(name)?;
         let state = self.state();
         let log = &state.journal.borrow().moments;
-        let mut timed: Vec<_> = log.about(only.map(|shared| shared.id)).cloned().collect();
+        let mut timed: Vec<_> = log.about(subject).cloned().collect();
         let is_users = |shared: &Gc<SharedFunction>| {
             !shared.is_builtin() && shared.ast().is_some_and(|ast| ast.kind != FunctionKind::Script)
         };
-        let functions = only.map_or_else(
-            || self.current_functions().into_iter().filter(is_users).collect(),
-            |shared| vec![shared],
-        );
+        let functions = match subject {
+            Subject::Everything => self.current_functions().into_iter().filter(is_users).collect(),
+            Subject::Function(shared) => Vec::from_iter(shared),
+        };
         timed.extend(functions.into_iter().flat_map(cache_moments));
         timed.sort_by_key(|&(time, _)| time);
         let excess = timed.len().saturating_sub(MAX_MOMENTS);

@@ -10,12 +10,14 @@ const COUNT: usize = 0;
 const NAMES: usize = 1;
 const KINDS: usize = 2;
 const BITS_PER_KIND: usize = 4;
-const KINDS_PER_WORD: usize = i32::BITS as usize / BITS_PER_KIND;
 
 #[derive(Clone, Copy, Debug)]
 pub struct FeedbackMetadata(pub(super) FixedArray);
 
 impl FeedbackMetadata {
+    /// How many slot kinds are packed into one Smi.
+    pub const KINDS_PER_WORD: usize = i32::BITS as usize / BITS_PER_KIND;
+
     /// The collector must be off.
     pub(super) fn new(rt: &mut Runtime, function: &Function) -> FeedbackMetadata {
         let mut names = Vec::new();
@@ -23,7 +25,7 @@ impl FeedbackMetadata {
             names.extend([Value::smi(slot.0 as i32), rt.intern_text(name).value()]);
         }
         let mut words = vec![Value::smi(function.slot_kinds.len() as i32), rt.fixed_array_of(&names).value()];
-        for kinds in function.slot_kinds.chunks(KINDS_PER_WORD) {
+        for kinds in function.slot_kinds.chunks(Self::KINDS_PER_WORD) {
             words.push(Value::smi(
                 kinds.iter().rev().fold(0, |word, &kind| word << BITS_PER_KIND | kind as i32),
             ));
@@ -47,7 +49,8 @@ impl FeedbackMetadata {
     pub fn kind(self, slot: Slot) -> SlotKind {
         use SlotKind::*;
         let index = slot.0 as usize;
-        let bits = self.word(KINDS + index / KINDS_PER_WORD) >> (BITS_PER_KIND * (index % KINDS_PER_WORD));
+        let bits = self.word(KINDS + index / Self::KINDS_PER_WORD)
+            >> (BITS_PER_KIND * (index % Self::KINDS_PER_WORD));
         [Invalid, Call, Load, LoadGlobal, KeyedLoad, Store, KeyedStore, General][bits as usize & 7]
     }
 

@@ -7,6 +7,7 @@
 //! The simulator never calls out. When the pc leaves the code region, [`Simulator::run`] returns; its owner
 //! performs the runtime call, and runs it again. So a runtime call may itself enter generated code.
 
+mod address_bits;
 mod cache;
 mod cpu;
 mod decode;
@@ -20,6 +21,7 @@ mod step;
 use std::fmt;
 use std::ops::Range;
 
+pub use address_bits::AddressBits;
 use cache::Cache;
 pub use cpu::{Cpu, Flags};
 use memory::Memory;

@@ -3,12 +3,18 @@
 //! A word carries no type, so this is inference, as in a debugger: a word whose lower half is zero is taken
 //! for a Smi, and one that points at the start of an object for that object. No text holds an address.
 
+use report::StackWord;
 use runtime::layout::{WORD, frame};
 use runtime::{Code, Gc, Pointee, ROOTS, Runtime, StubCode, Value, describe_shape, describe_value};
-use x64::simulator::{Cpu, Flags};
+use x64::simulator::{AddressBits, Cpu, Flags};
 use x64::{RSP, Reg, Xmm};
 
-use super::code::slot_name;
+use crate::reports::code::slot_name;
+
+/// Stands for a number that was computed from an address, and so differs from run to run.
+const ADDRESS_BITS: &str = "bits of an address";
+/// The magnitudes at which a spill slot is taken to hold a raw double.
+const EVERYDAY_DOUBLES: std::ops::Range<f64> = 1e-9..1e12;
 
 /// What an instruction belongs to.
 #[derive(Clone, Copy)]
@@ -29,6 +35,16 @@ impl Owner {
         }
     }
 
+    /// The bytes from `address` on: enough for the instruction there and the next.
+    pub fn bytes_from(self, rt: &Runtime, address: u64) -> Vec<u8> {
+        const LONGEST_INSTRUCTION: usize = 15;
+        let bytes = match &self {
+            Owner::Function(code) => code.bytes(),
+            Owner::Stub(code) => rt.stub_bytes(*code),
+        };
+        bytes.iter().skip((address - self.start()) as usize).take(2 * LONGEST_INSTRUCTION).copied().collect()
+    }
+
     pub fn name(self) -> String {
         match self {
             Owner::Function(code) => code.function.display_name().into(),
@@ -45,12 +61,21 @@ impl Owner {
     }
 }
 
+/// A frame on the stack.
+#[derive(Clone, Copy, Default)]
+pub struct Frame {
+    /// What built it, where that is known.
+    pub owner: Option<Owner>,
+    pub rbp: u64,
+}
+
 /// The machine at one moment.
 pub struct Machine<'a> {
     pub rt: &'a Runtime,
     pub cpu: &'a Cpu,
     /// The stack from rsp upwards.
     pub stack: &'a [u64],
+    pub address_bits: &'a AddressBits,
     /// The address above the word that has index 0.
     pub base: u64,
 }
@@ -60,23 +85,34 @@ impl Machine<'_> {
         (self.base.saturating_sub(self.cpu[RSP]) / WORD as u64) as usize
     }
 
-    pub fn word_at(&self, address: u64) -> Option<u64> {
+    fn word_at(&self, address: u64) -> Option<u64> {
         self.stack.get((address.checked_sub(self.cpu[RSP])? / WORD as u64) as usize).copied()
     }
 
     /// Each register's name and meaning, `flags` last.
     pub fn registers(&self) -> Vec<(String, String)> {
-        let general = Reg::ALL.map(|register| (register.to_string(), self.describe(self.cpu[register])));
+        let meaning = |register: Reg| match self.address_bits.in_register(register) {
+            true => ADDRESS_BITS.into(),
+            false => self.describe(self.cpu[register]),
+        };
+        let general = Reg::ALL.map(|register| (register.to_string(), meaning(register)));
         let doubles = Xmm::ALL.map(|register| (register.to_string(), double(self.cpu[register])));
-        // Parity is only ever tested for a NaN, which sets the other two as well. Otherwise it is noise.
-        let Flags { parity, zero, carry, .. } = self.cpu.flags;
-        let flags = Flags { parity: parity && zero && carry, ..self.cpu.flags };
-        general.into_iter().chain(doubles).chain([("flags".into(), flags.to_string())]).collect()
+        general.into_iter().chain(doubles).chain([("flags".into(), self.flags())]).collect()
     }
 
-    pub fn describe(&self, word: u64) -> String {
+    fn flags(&self) -> String {
+        let Flags { parity, zero, carry, .. } = self.cpu.flags;
+        if self.address_bits.in_flags() {
+            return if zero { "zero" } else { "not zero" }.into();
+        }
+        // Parity is only ever tested for a NaN, which sets the other two as well. Otherwise it is noise.
+        Flags { parity: parity && zero && carry, ..self.cpu.flags }.to_string()
+    }
+
+    fn describe(&self, word: u64) -> String {
         /// No address is higher on any host.
         const ADDRESS_LIMIT: u64 = 1 << 48;
+        const MAX_DEPTH: i64 = 1 << 20;
         let from_base = self.base.wrapping_sub(word) as i64 / i64::from(WORD);
         match (self.rt.pointee(word), Owner::at(self.rt, word)) {
             (Some(Pointee::Object(value)), _) => object(value),
@@ -90,45 +126,64 @@ impl Machine<'_> {
             _ if word >> 32 == 0 => (word as i32).to_string(),
             _ if i32::try_from(word as i64).is_ok() => (word as i64).to_string(),
             _ if word == self.cpu[ROOTS] => "the roots".into(),
-            _ if (1..1 << 20).contains(&from_base) => format!("→ stack[{}]", from_base - 1),
+            _ if (1..MAX_DEPTH).contains(&from_base) => format!("→ stack[{}]", from_base - 1),
             _ if word < ADDRESS_LIMIT => "an address".into(),
             _ => format!("{word:#x}"),
         }
     }
 
-    /// The top `count` words of the stack as (frame, name, value), top first. `owner` built the frame at `rbp`.
-    pub fn top_words(&self, count: usize, mut owner: Option<Owner>, mut rbp: u64) -> Vec<[String; 3]> {
+    /// The top `count` words of the stack, top first. They start in the `top` frame.
+    pub fn top_words(&self, count: usize, top: Frame) -> Vec<StackWord> {
+        let mut frame = top;
         let mut words = Vec::new();
-        for (&word, address) in
-            self.stack.iter().zip((self.cpu[RSP]..self.base).step_by(WORD as usize)).take(count)
-        {
-            while owner.is_some() && address > self.frame_end(owner, rbp) {
-                let caller = self.word_at(rbp + frame::RETURN_ADDRESS as u64);
-                owner = caller.and_then(|address| Owner::at(self.rt, address));
-                rbp = self.word_at(rbp).filter(|&saved| saved > rbp).unwrap_or(self.base);
+        for (&word, index) in self.stack.iter().zip((0..self.depth() as u32).rev()).take(count) {
+            let address = self.base - u64::from(index + 1) * WORD as u64;
+            while frame.owner.is_some() && address > self.frame_end(frame) {
+                frame = self.caller_of(frame);
             }
-            let offset = address.wrapping_sub(rbp) as i32;
-            let is_return_address = offset < 0 && Owner::at(self.rt, word).is_some();
-            let name = match (owner, offset) {
-                (None, _) => String::new(),
-                (_, frame::SAVED_RBP) => "saved rbp".into(),
-                (_, frame::RETURN_ADDRESS) => "return address".into(),
-                _ if is_return_address => "return address".into(),
-                (Some(Owner::Function(code)), _) => slot_name(&code, offset)
-                    .unwrap_or_else(|| format!("argument {}", (offset - frame::argument(0)) / WORD)),
-                (Some(Owner::Stub(_)), _) => "saved".into(),
-            };
+            let name = self.word_name(frame, address, word);
             // Only optimized code keeps raw doubles on the stack, and those of everyday size look like huge Smis.
             let may_be_double =
-                name.starts_with("stack:") && (1e-9..1e12).contains(&f64::from_bits(word).abs());
-            let value = if may_be_double { format!("double {}", double(word)) } else { self.describe(word) };
-            words.push([owner.map_or(String::new(), Owner::frame_name), name, value]);
+                name.starts_with("stack:") && EVERYDAY_DOUBLES.contains(&f64::from_bits(word).abs());
+            let value = match word {
+                _ if self.address_bits.in_stack_word(address, word) => ADDRESS_BITS.into(),
+                _ if may_be_double => format!("double {}", double(word)),
+                _ => self.describe(word),
+            };
+            words.push(StackWord {
+                index,
+                frame: frame.owner.map_or(String::new(), Owner::frame_name),
+                name,
+                value,
+            });
         }
         words
     }
 
+    fn caller_of(&self, Frame { rbp, .. }: Frame) -> Frame {
+        let return_address = self.word_at(rbp + frame::RETURN_ADDRESS as u64);
+        Frame {
+            owner: return_address.and_then(|address| Owner::at(self.rt, address)),
+            rbp: self.word_at(rbp).filter(|&saved| saved > rbp).unwrap_or(self.base),
+        }
+    }
+
+    /// What the `word` at `address` is to its frame.
+    fn word_name(&self, Frame { owner, rbp }: Frame, address: u64, word: u64) -> String {
+        let offset = address.wrapping_sub(rbp) as i32;
+        match (owner, offset) {
+            (None, _) => String::new(),
+            (_, frame::SAVED_RBP) => "saved rbp".into(),
+            (_, frame::RETURN_ADDRESS) => "return address".into(),
+            (_, ..0) if Owner::at(self.rt, word).is_some() => "return address".into(),
+            (Some(Owner::Function(code)), _) => slot_name(&code, offset)
+                .unwrap_or_else(|| format!("argument {}", (offset - frame::argument(0)) / WORD)),
+            (Some(Owner::Stub(_)), _) => "saved".into(),
+        }
+    }
+
     /// The address of a frame's last word: its last argument.
-    fn frame_end(&self, owner: Option<Owner>, rbp: u64) -> u64 {
+    fn frame_end(&self, Frame { owner, rbp }: Frame) -> u64 {
         let Some(Owner::Function(code)) = owner else { return rbp + frame::RETURN_ADDRESS as u64 };
         let passed =
             self.word_at(rbp.wrapping_add_signed(frame::ARGUMENT_COUNT.into())).map_or(0, |smi| smi >> 32);

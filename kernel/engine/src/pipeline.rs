@@ -1,0 +1,74 @@
+//! `%pipeline`: changes to the optimizer's list of passes. Each discards the code that the old list made, and
+//! gives a sentence that says what was done.
+
+use hir::{CustomPass, Pipeline};
+use report::Problem;
+
+use crate::Engine;
+
+impl Engine {
+    /// Changes the pipeline, and discards the code that the old one made.
+    fn edit_pipeline(
+        &mut self,
+        done: String,
+        edit: impl FnOnce(&mut Pipeline) -> Result<(), String>,
+    ) -> Result<String, Problem> {
+        edit(&mut self.state().pipeline.borrow_mut())
+            .map_err(|message| Problem::other(format!("Cannot do that: {message}.")))?;
+        // What the old pipeline could not compile, the new one may.
+        for shared in self.rt.shared_functions() {
+            shared.tiering.update(|tiering| runtime::TieringState { is_disabled: false, ..tiering });
+        }
+        Ok(done + self.discard_all_code("the pipeline was changed"))
+    }
+
+    pub fn disable_pass(&mut self, pass: &str) -> Result<String, Problem> {
+        self.edit_pipeline(format!("`{pass}` is disabled."), |pipeline| pipeline.set_enabled(pass, false))
+    }
+
+    pub fn enable_pass(&mut self, pass: &str) -> Result<String, Problem> {
+        self.edit_pipeline(format!("`{pass}` is enabled."), |pipeline| pipeline.set_enabled(pass, true))
+    }
+
+    pub fn move_pass(&mut self, pass: &str, after: &str) -> Result<String, Problem> {
+        self.edit_pipeline(format!("`{pass}` now runs after `{after}`."), |pipeline| {
+            pipeline.move_after(pass, after)
+        })
+    }
+
+    /// Runs a built-in pass a second time.
+    pub fn insert_pass(&mut self, pass: &str, after: &str) -> Result<String, Problem> {
+        self.edit_pipeline(format!("`{pass}` now also runs after `{after}`."), |pipeline| {
+            pipeline.repeat(pass, after)
+        })
+    }
+
+    pub fn reset_pipeline(&mut self) -> Result<String, Problem> {
+        Ok(format!("The pipeline is as it was at the start.{}", self.set_pipeline(Pipeline::default())?))
+    }
+
+    /// Adds a pass, or replaces the one of that name.
+    pub fn add_pass(&mut self, name: &str, after: Option<&str>, pass: CustomPass) -> Result<String, Problem> {
+        let discarded = self.edit_pipeline(String::new(), |pipeline| pipeline.add(name, after, pass))?;
+        let pipeline = self.state().pipeline.borrow().clone();
+        let before = pipeline.steps().iter().take_while(|step| step.name != name).last();
+        let place = before.map_or("first".into(), |step| format!("after `{}`", step.name));
+        Ok(format!("`{name}` is now part of the compiler, and runs {place}.{discarded}"))
+    }
+
+    /// The custom passes may do something else from now on, so the code that they made must go.
+    pub fn refresh_passes(&mut self) -> Result<Option<String>, Problem> {
+        let pipeline = self.state().pipeline.borrow().clone();
+        let custom = pipeline.steps().iter().filter(|step| step.built_in().is_none());
+        let names: Vec<String> = custom.map(|step| format!("`{}`", step.name)).collect();
+        let done = format!("The compiler now uses the new definition of {}.", names.join(" and "));
+        (!names.is_empty()).then(|| self.edit_pipeline(done, |_| Ok(()))).transpose()
+    }
+
+    pub fn set_pipeline(&mut self, pipeline: Pipeline) -> Result<String, Problem> {
+        self.edit_pipeline(String::new(), |old| {
+            *old = pipeline;
+            Ok(())
+        })
+    }
+}

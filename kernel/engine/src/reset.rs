@@ -1,0 +1,60 @@
+//! `%reset`: functions go back to how they were before their first call.
+
+use report::Problem;
+use runtime::{FeedbackChange, Gc, SharedFunction, Value};
+use syntax::ast::SlotKind;
+
+use crate::Engine;
+use crate::what_if::includes;
+
+impl Engine {
+    /// Forgets feedback, code, history and what-ifs: of a function and all that it has called, or of everything.
+    pub fn reset(&mut self, name: Option<&str>) -> Result<String, Problem> {
+        let first = name.map(|name| self.find_function(name)).transpose()?;
+        self.undisturbed(|engine| {
+            let functions =
+                first.map_or_else(|| engine.rt.shared_functions(), |target| with_callees(target.shared));
+            let (state, ids) = (engine.state(), functions.iter().map(|shared| shared.id).collect::<Vec<_>>());
+            if name.is_none() {
+                state.journal.take();
+                engine.rt.clear_stub_cache();
+            }
+            functions.iter().for_each(|&shared| engine.rt.reset_feedback(shared));
+            engine.discard_code_if("a function inlined into it was reset", |code| {
+                functions.iter().any(|&shared| includes(code, shared))
+            });
+            state.assumptions.borrow_mut().retain(|assumed| !ids.contains(&assumed.what_if.function.id));
+            state.journal.borrow_mut().forget(&ids);
+        });
+        let whose = name.map_or("every function".into(), |name| format!("`{name}` and its callees"));
+        Ok(format!("Cleared the feedback, optimized code and history of {whose}."))
+    }
+}
+
+/// A function, the functions inside it, those that its feedback says it has called, and so on.
+fn with_callees(first: Option<Gc<SharedFunction>>) -> Vec<Gc<SharedFunction>> {
+    let mut found = Vec::from_iter(first);
+    let mut next = 0;
+    while let Some(&shared) = found.get(next) {
+        next += 1;
+        for word in remembered_by(shared) {
+            let callee = word.as_function().map(|function| function.shared()).or(word.as_native());
+            found.extend(callee.filter(|callee| callee.ast().is_some() && !found.contains(callee)));
+        }
+    }
+    found
+}
+
+/// All that a function's feedback refers to. Accessors are in its handlers, and a megamorphic call's
+/// earlier targets only in its history.
+fn remembered_by(shared: Gc<SharedFunction>) -> Vec<Value> {
+    let mut words = Vec::new();
+    if let Some(vector) = shared.vector() {
+        words.extend(vector.array().items());
+        for (slot, _) in vector.metadata().slots().filter(|&(_, kind)| kind != SlotKind::General) {
+            words.extend(vector.cases(slot).into_iter().map(|(_, handler)| handler.data));
+        }
+    }
+    words.extend(shared.history.borrow().iter().filter_map(FeedbackChange::cause));
+    words
+}
