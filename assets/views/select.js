@@ -4,6 +4,8 @@
 // 20 to 25 of inlining 1. Pointing at it lights up whatever shares a word. Every output carries this script,
 // so it installs itself only once, and listens on the window.
 window.cutawayViews ??= (() => {
+  // An untrusted output keeps its classes but loses its data attributes, so it is left alone.
+  const LIVE = ".cw[data-trusted] .live";
   const all = (root, selector) => [...root.querySelectorAll(selector)];
   const keysOf = (element) => (element.dataset.k ?? element.dataset.of).split(" ").filter(Boolean);
   const isShown = (element) => !element.closest(".off, details:not([open]) > :not(summary)");
@@ -11,7 +13,8 @@ window.cutawayViews ??= (() => {
 
   // Keys mean something only within a scope: the outermost marked one, or else the output.
   const scopeOf = (element) => {
-    let scope = element.closest(".cw .live");
+    let scope = element.closest(LIVE);
+    if (!scope) return null;
     for (let at = element.closest("[data-scope]"); at; at = at.parentElement.closest("[data-scope]")) scope = at;
     return scope;
   };
@@ -20,7 +23,10 @@ window.cutawayViews ??= (() => {
     if (!states.has(scope)) {
       const index = new Map();
       for (const element of all(scope, "[data-k], [data-of]")) {
-        for (const key of keysOf(element)) (index.get(key) ?? index.set(key, []).get(key)).push(element);
+        for (const key of keysOf(element)) {
+          if (!index.has(key)) index.set(key, []);
+          index.get(key).push(element);
+        }
       }
       const calls = new Map(all(scope, "[data-call]").map((pane) => [pane.dataset.inlining, pane.dataset.call]));
       states.set(scope, { index, calls, marked: [], pinned: null });
@@ -135,40 +141,57 @@ window.cutawayViews ??= (() => {
     } else if (!button) pin(scope, target.closest("[data-k]"));
   });
 
+  // Each of these says whether the key was used.
+  const stepTabs = (live, target, direction) => {
+    const tabs = target.closest(".tabs") ?? all(live, ".tabs").findLast(isShown);
+    if (!tabs) return false;
+    const next = tabs.children[Number(tabs.querySelector("[aria-pressed=true]").dataset.go) + direction];
+    if (next) go(next);
+    if (next && target.matches("button")) next.focus();
+    return true;
+  };
+
   const cursors = new WeakMap();
-  const press = (live, key, target) => {
+  const cursorOf = (live) => cursors.get(live) ?? live.querySelector(".pinned");
+
+  const moveCursor = (live, direction) => {
     const items = all(live, "[data-k]:not(tspan)").filter(isShown);
-    const cursor = cursors.get(live) ?? live.querySelector(".pinned");
-    const direction = { ArrowDown: 1, ArrowUp: -1, ArrowRight: 1, ArrowLeft: -1 }[key];
-    if (key === "ArrowLeft" || key === "ArrowRight") {
-      const tabs = target.closest(".tabs") ?? all(live, ".tabs").findLast(isShown);
-      const next = tabs?.children[+tabs.querySelector("[aria-pressed=true]").dataset.go + direction];
-      if (next) go(next);
-      if (next && target.matches("button")) next.focus();
-      return Boolean(tabs);
-    }
-    if (direction && items.length) {
-      const next = items.at((Math.max(items.indexOf(cursor), -1 - Math.min(direction, 0)) + direction) % items.length);
-      cursors.set(live, next);
-      stateOf(scopeOf(next)).pinned = null;
-      point(next);
-      reveal(next);
-      explain(next.matches("[data-tip]") ? next : next.querySelector("[data-t], [data-tip]"));
-      return true;
-    }
-    if (!cursor || (key !== "Escape" && (key !== "Enter" || target !== live))) return false;
-    pin(scopeOf(cursor), key === "Enter" ? cursor : null);
-    if (key === "Escape") cursors.delete(live);
+    if (!items.length) return false;
+    // With no cursor yet, down goes to the first item and up to the last.
+    const at = items.indexOf(cursorOf(live));
+    const next = items.at(at < 0 ? Math.min(direction, 0) : (at + direction) % items.length);
+    cursors.set(live, next);
+    stateOf(scopeOf(next)).pinned = null;
+    point(next);
+    reveal(next);
+    explain(next.matches("[data-tip]") ? next : next.querySelector("[data-t], [data-tip]"));
+    return true;
+  };
+
+  const pinCursor = (live, isPinned) => {
+    const cursor = cursorOf(live);
+    if (!cursor) return false;
+    pin(scopeOf(cursor), isPinned ? cursor : null);
+    if (!isPinned) cursors.delete(live);
     tip.remove();
     return true;
   };
 
+  const KEYS = {
+    ArrowLeft: (live, target) => stepTabs(live, target, -1),
+    ArrowRight: (live, target) => stepTabs(live, target, 1),
+    ArrowUp: (live) => moveCursor(live, -1),
+    ArrowDown: (live) => moveCursor(live, 1),
+    Enter: (live, target) => target === live && pinCursor(live, true),
+    Escape: (live) => pinCursor(live, false),
+  };
+
   // Capturing lets a focused output have these keys before the notebook moves to another cell.
   const onKey = (event) => {
-    const live = event.target.closest?.(".cw .live");
+    const live = event.target.closest?.(LIVE);
     if (!live || event.shiftKey || event.ctrlKey || event.metaKey || event.altKey) return;
     const stepper = live.querySelector(".stepper");
-    if (stepper?.press?.(event.key) || press(live, event.key, event.target)) {
+    if (stepper?.press?.(event.key) || KEYS[event.key]?.(live, event.target)) {
       event.preventDefault();
       event.stopPropagation();
     }
@@ -189,7 +212,7 @@ window.cutawayViews ??= (() => {
       target.classList.toggle("fits", !target.matches(".expanded") && !all(target, ".viewport, .sources").some(overflows));
     }
   });
-  const watch = () => all(document, ".cw .section").forEach((section) => sizes.observe(section));
+  const watch = () => all(document, `${LIVE} .section`).forEach((section) => sizes.observe(section));
 
   return { all, reveal, watch };
 })();

@@ -1,5 +1,6 @@
 // The instruction stepper. A step holds only what it changed, so the state at a step is found by replaying.
-for (const stepper of document.querySelectorAll(".cw .stepper")) {
+// Every output of a stepper runs this, and sets up those that are not yet. An untrusted one has lost its data.
+for (const stepper of document.querySelectorAll(".cw[data-trusted] .stepper")) {
   if (stepper.press) continue;
   const { all, reveal } = window.cutawayViews;
   const part = (selector) => stepper.querySelector(selector);
@@ -78,9 +79,14 @@ for (const stepper of document.querySelectorAll(".cw .stepper")) {
     over: (at) => next(at, inFunction),
     event: nextEvent,
   };
-  const move = (name) => name && trace.length > 0 && (show(moves[name](+slider.value)), true);
+  // Says whether there was such a move to make.
+  const move = (name) => {
+    if (!name || !trace.length) return false;
+    show(moves[name](slider.valueAsNumber));
+    return true;
+  };
   stepper.press = (key) => move({ ArrowLeft: "back", ArrowRight: "forward", Home: "first", End: "last", PageDown: "event" }[key]);
   stepper.addEventListener("click", ({ target }) => move(target.dataset.by));
-  slider.addEventListener("input", () => show(+slider.value));
+  slider.addEventListener("input", () => show(slider.valueAsNumber));
   move("first");
 }

@@ -67,9 +67,8 @@ def test_a_click_pins_the_selection_and_escape_clears_it(lab):
     listing.locator(".listing > div", has_text="imul").first.click()
     listing.locator(".listing > div", has_text="push").first.hover()
     expect(lit_source(listing)).to_have_text(["p.x * p.x"])
-    expect(listing.locator(".listing > .lit", has_text="overflow")).to_have_count(
-        2
-    )  # The jump, and its exit.
+    # The jump, and its exit.
+    expect(listing.locator(".listing > .lit", has_text="overflow")).to_have_count(2)
     lab.page.keyboard.press("Escape")
     expect(listing.locator(".lit")).to_have_count(0)
 
@@ -164,16 +163,24 @@ def test_markup_in_a_program_stays_text(lab):
 
 
 def test_an_untrusted_notebook_still_shows_its_pictures(lab):
+    commands = ("%graph", "%feedback", "%reloc", "%emit", "%deopts", "%diff")
     lab.command("docmanager:save")
     notebook = nbformat.read(lab.folder / "tour.ipynb", 4)
-    notebook.cells = [cell for cell in notebook.cells if cell.source.startswith(("%graph", "%emit"))]
+    notebook.cells = [cell for cell in notebook.cells if cell.source.startswith((*commands, "%step"))]
     nbformat.write(notebook, lab.folder / "received.ipynb")
     lab.open("received.ipynb")
-    graph = lab.cell("%graph")
-    expect(graph.locator(".still > img")).to_be_visible()
-    assert graph.locator(".still > img").evaluate("image => image.naturalWidth") > 200
-    expect(graph.locator(".live")).to_be_hidden()
-    expect(lab.cell("%emit").locator(".still")).to_contain_text("imul")
+    for command in commands:
+        image = lab.cell(command).locator(".still > img")
+        image.scroll_into_view_if_needed()
+        assert image.evaluate("image => image.decode().then(() => image.naturalWidth)") > 200, command
+        expect(lab.cell(command).locator(".live")).to_be_hidden()
+    expect(lab.cell("%step").locator(".still")).to_contain_text("wrong map")
+
+    # The script of a trusted stepper must not trip over the untrusted one.
+    lab.write("own.ipynb", ["%step 1 + 2"])
+    lab.open("own.ipynb")
+    lab.run_all()
+    expect(lab.cell("%step").locator(".counter")).to_contain_text("1 / ")
 
 
 def test_the_exported_report_keeps_a_selection_from_stage_to_stage(lab, command):

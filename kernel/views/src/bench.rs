@@ -10,6 +10,8 @@ use crate::draw::markup::{el, table};
 use crate::draw::plain::{clip, headed, thousands};
 
 const HEADINGS: [&str; 5] = ["tier", "instructions", "runtime calls", "allocations", "median time"];
+/// How far the axis reaches past the longest bar, to leave room for its figure.
+const AXIS_PER_BAR: f64 = 1.55;
 
 impl View for Bench {
     fn heading(&self) -> Heading {
@@ -75,7 +77,7 @@ fn bars(
     area.draw_text(title, &font("soft"), (96, 8))?;
     let mut builder = ChartBuilder::on(area);
     builder.margin_top(32).margin_left(96).margin_bottom(12);
-    let mut chart = builder.build_cartesian_2d(0.0..longest * 1.55, 0.0..rows)?;
+    let mut chart = builder.build_cartesian_2d(0.0..longest * AXIS_PER_BAR, 0.0..rows)?;
     let label = |text: String, at: (f64, f64), side: HPos, nudge: i32| {
         EmptyElement::at(at) + Text::new(text, (nudge, 0), font("ink").pos(Pos::new(side, VPos::Center)))
     };
@@ -84,7 +86,7 @@ fn bars(
         let y = rows - index as f64 - 0.5;
         let fill = colour(if index == 0 { "orange" } else { "green" }).filled();
         chart.draw_series([Rectangle::new([(0.0, y - 0.22), (length, y + 0.36)], fill)])?;
-        let in_range = samples.into_iter().filter(|&sample| sample <= longest * 1.55);
+        let in_range = samples.into_iter().filter(|&sample| sample <= longest * AXIS_PER_BAR);
         chart
             .draw_series(in_range.map(|sample| Circle::new((sample, y - 0.36), 2, colour("ink").filled())))?;
         chart.draw_series([

@@ -5,12 +5,15 @@ use report::{Feedback, Glossary, RawFeedback, Site, Via, Word};
 use crate::draw::frame::{Body, Heading, Room, View, above, beside, omission};
 use crate::draw::line::Line;
 use crate::draw::markup::{Element, el, table};
-use crate::draw::plain::{clip, headed, name_of};
-use crate::draw::source::Links;
+use crate::draw::picture::Picture;
+use crate::draw::plain::{clip, name_of};
+use crate::draw::sheet::Sheet;
+use crate::draw::source::{Links, numbered};
 use crate::draw::style::asset;
 use crate::parse;
 
 const MAX_SITES: usize = 600;
+const NO_SITES: &str = "Nothing in this function collects feedback.\n";
 const HEADINGS: [&str; 7] = ["site", "source", "kind", "state", "seen", "stored in", "history"];
 
 impl View for Feedback {
@@ -24,19 +27,10 @@ impl View for Feedback {
     }
 
     fn text(&self) -> String {
-        let row = |site: &Site| {
-            let history: Vec<&str> = site.history.iter().map(|step| step.state.as_str()).collect();
-            let cells = [site.id.to_string(), clip(&site.source, 32), site.kind.clone(), site.state.clone()];
-            [&cells[..], &[seen(site).text(), storage(site).text(), history.join(" → ")]].concat()
-        };
-        let mut text = if self.sites.is_empty() {
-            NO_SITES.to_owned()
-        } else {
-            headed(&HEADINGS, self.sites.iter().map(row))
-        };
+        let mut text =
+            if self.sites.is_empty() { NO_SITES.to_owned() } else { sites_sheet(&self.sites).text() };
         for (title, words) in self.raw.iter().flat_map(tables) {
-            let row = |word: &Word| vec![word.place.clone(), word.value.clone(), word.meaning.clone()];
-            text += &format!("\n{}", headed(&[title, "value", "meaning"], words.iter().map(row)));
+            text += &format!("\n{}", words_sheet(title, words).text());
         }
         if let Some(nodes) = &self.typed {
             text += &format!("\n{}", parse::tree(nodes, &mut Links::new(&[])).text());
@@ -70,6 +64,7 @@ impl View for Feedback {
             }
             let main = main.with(omission(shown, self.sites.len(), "site"));
             Body::new(above(links.pane().class("with-sites"), main).class("wider"))
+                .picture(picture(self, room))
         };
         body.style(asset!("feedback.css"))
     }
@@ -83,7 +78,51 @@ impl View for Feedback {
     }
 }
 
-const NO_SITES: &str = "Nothing in this function collects feedback.\n";
+/// The source, above its sites or the words that store them.
+fn picture(feedback: &Feedback, room: Room) -> Picture {
+    let below = match &feedback.raw {
+        Some(raw) => {
+            Picture::row(tables(raw).map(|(title, words)| words_sheet(title, words).picture(room).framed()))
+        }
+        None => sites_sheet(&feedback.sites).picture(room),
+    };
+    Picture::column([numbered(&feedback.source).picture(room).framed(), below])
+        .described("What each site has seen")
+}
+
+fn sites_sheet(sites: &[Site]) -> Sheet {
+    let mut sheet = Sheet::headed(&HEADINGS);
+    for site in sites {
+        let mut history = Line::default();
+        for (index, step) in site.history.iter().enumerate() {
+            history = history
+                .word("soft", if index == 0 { "" } else { "→" })
+                .word(colour(&step.state), &step.state);
+        }
+        sheet.add([
+            Line::of("bold", site.id.to_string()),
+            Line::of("", clip(&site.source, 32)),
+            Line::of("soft", &site.kind),
+            Line::of(colour(&site.state), &site.state),
+            seen(site),
+            storage(site),
+            history,
+        ]);
+    }
+    sheet
+}
+
+fn words_sheet(title: &str, words: &[Word]) -> Sheet {
+    let mut sheet = Sheet::headed(&[title, "value", "meaning"]);
+    for word in words {
+        sheet.add([
+            Line::of("soft", &word.place),
+            Line::of("bold", &word.value),
+            Line::of("", &word.meaning),
+        ]);
+    }
+    sheet
+}
 
 fn words_table(title: &str, words: &[Word], sites: &[Site], links: &mut Links, room: Room) -> Element {
     let shown = words.len().min(room.for_items(MAX_SITES));
@@ -132,11 +171,12 @@ fn seen(site: &Site) -> Line {
 }
 
 fn storage(site: &Site) -> Line {
+    let mechanism = |class| Line::of(class, site.via.mechanism()).term(site.via.mechanism());
     match site.via {
         Via::Vector => {
-            Line::of("blue bold", "M2").word("", site.slot.map_or(String::new(), |n| format!("slot {n}")))
+            mechanism("blue bold").word("", site.slot.map_or(String::new(), |slot| format!("slot {slot}")))
         }
-        Via::Reloc => Line::of("orange bold", "M1")
+        Via::Reloc => mechanism("orange bold")
             .word("", site.stub.as_deref().unwrap_or_default())
             .word("soft", site.pc.map_or(String::new(), |pc| format!("pc {pc}"))),
     }
@@ -147,7 +187,7 @@ fn colour(state: &str) -> &'static str {
     match state {
         "uninitialized" | "premonomorphic" => "soft",
         "polymorphic" | "number" => "orange",
-        "megamorphic" | "any" | "generic" => "red",
+        "megamorphic" | "any" => "red",
         _ => "green",
     }
 }

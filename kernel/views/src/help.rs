@@ -4,7 +4,7 @@ use report::{Help, HelpSection, Pipeline, PipelinePass};
 
 use crate::draw::frame::{Body, Heading, Room, View};
 use crate::draw::highlight::{Language, Tokens};
-use crate::draw::markup::{el, prose, table};
+use crate::draw::markup::{definition, el, prose, table};
 use crate::draw::plain::columns;
 
 impl View for Help {
@@ -26,18 +26,15 @@ impl View for Help {
 
     fn body(&self, _: Room) -> Body {
         let section = |section: &HelpSection| {
-            let entry = |(term, help): &(String, String)| {
-                el("dt").with(term).finish().with(el("dd").with(prose(help)))
-            };
             el("div")
                 .with(el("div.title").with(&section.title))
-                .with(el("dl").each(section.entries.iter().map(entry)))
+                .with(el("dl").each(section.entries.iter().map(|(term, help)| definition(term, help))))
         };
         let source = self.rust_source.as_ref().map(|source| {
-            let code = Tokens::new(Language::Rust, source).markup(source, 0, source.len());
+            let code = Tokens::new(Language::Rust, source).line(source, 0..source.len()).html();
             el("div.viewport").with(el("div.code").with(code))
         });
-        let page = el("div")
+        let page = el("div.help")
             .with((!self.usage.is_empty()).then(|| el("div.code.box").with(&self.usage)))
             .each(self.paragraphs.iter().map(|paragraph| el("p").with(prose(paragraph))))
             .each(self.sections.iter().map(section));

@@ -20,8 +20,9 @@ mod parse;
 mod shapes;
 mod ssa;
 
-use draw::frame::{self, Room, View};
+use draw::frame::{Room, View};
 use draw::highlight::{Language, Tokens};
+use draw::output;
 pub use error::error_text;
 pub use export::export_files;
 pub use history::summary::summary_html;
@@ -51,7 +52,7 @@ fn view(report: &Report) -> &dyn View {
 
 /// The plain-text form of a view, cut short if it is too long for a notebook.
 pub fn text(report: &Report) -> String {
-    frame::brief_text(view(report))
+    output::brief_text(view(report))
 }
 
 /// The plain-text form of a view, however long.
@@ -61,12 +62,12 @@ pub fn whole_text(report: &Report) -> String {
 
 /// A view as an HTML fragment for a notebook, with its own style and script. With [`text`], under 2 MB.
 pub fn html(report: &Report) -> String {
-    frame::fragment(view(report)).into_string()
+    output::fragment(view(report)).into_string()
 }
 
 /// A view as a whole HTML page.
 pub fn page(report: &Report) -> String {
-    frame::page(view(report))
+    output::page(view(report))
 }
 
 /// A view's picture as an SVG file; none if it has no picture.

@@ -7,7 +7,7 @@ use crate::draw::line::Line;
 use crate::draw::markup::{Markup, el};
 use crate::draw::picture::Picture;
 use crate::draw::plain::{clip, name_of};
-use crate::draw::source::{Links, numbered_text};
+use crate::draw::source::{Links, numbered};
 use crate::draw::tree::{Card, Tree};
 
 const MAX_NODES: usize = 1_200;
@@ -21,7 +21,7 @@ impl View for Parse {
     }
 
     fn text(&self) -> String {
-        format!("{}\n{}", numbered_text(&self.source), tree(&self.nodes, &mut Links::new(&[])).text())
+        format!("{}\n{}", numbered(&self.source).text(), tree(&self.nodes, &mut Links::new(&[])).text())
     }
 
     fn body(&self, room: Room) -> Body {
@@ -51,6 +51,7 @@ pub fn drawn(nodes: &[AstNode], links: &mut Links, room: Room) -> (Markup, Pictu
     (el("div").with(picture.inline()).with(key).with(omission(shown, nodes.len(), "node")).finish(), picture)
 }
 
+/// The cards of an AST, typed or not.
 pub fn tree(nodes: &[AstNode], links: &mut Links) -> Tree {
     let mut tree = Tree::default();
     for node in nodes {

@@ -2,7 +2,7 @@
 
 use report::{ObjectLayout, Shapes, Word};
 
-use crate::draw::frame::{Body, Heading, Room, View};
+use crate::draw::frame::{Body, Heading, Room, View, legend};
 use crate::draw::line::Line;
 use crate::draw::markup::{el, table};
 use crate::draw::plain::{clip, columns, count};
@@ -44,7 +44,8 @@ impl View for Shapes {
             return Body::new(objects.with(self.objects.is_empty().then_some(NO_SHAPES)));
         }
         let picture = tree(self).picture("The tree of shape transitions");
-        Body::new(picture.inline().finish().with(objects)).picture(picture)
+        let key = (!self.objects.is_empty()).then(|| legend([("blue", "●", "the shape of an object below")]));
+        Body::new(picture.inline().finish().with(key).with(objects)).picture(picture)
     }
 
     fn dot(&self) -> Option<String> {

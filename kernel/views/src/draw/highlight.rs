@@ -4,11 +4,12 @@
 //! load in milliseconds. The result is classes rather than colours, so that it follows the theme.
 
 use std::collections::HashMap;
+use std::ops::Range;
 use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
 use syntect::parsing::{ParseState, Scope, ScopeStack, SyntaxDefinition, SyntaxSet, SyntaxSetBuilder};
 
-use super::markup::{Markup, el};
+use super::line::Line;
 
 /// Beyond these sizes text stays plain: it is minified or generated, and highlighting would be slow.
 const MAX_TEXT: usize = 60_000;
@@ -61,24 +62,19 @@ impl Tokens {
         cache.entry((language, text.to_owned())).or_insert_with(|| tokenize(language, text)).clone()
     }
 
-    /// The part of `text` from `start` to `end`, highlighted.
-    pub fn markup(&self, text: &str, start: usize, end: usize) -> Markup {
-        let mut markup = Markup::default();
-        let mut at = start;
-        let first = self.0.partition_point(|&(token_end, _)| token_end <= start);
-        for &(token_end, class) in self.0[first..].iter().chain([&(end, "")]) {
-            if at >= end {
+    /// The part of `text` in `range`, highlighted.
+    pub fn line(&self, text: &str, range: Range<usize>) -> Line {
+        let mut line = Line::default();
+        let mut at = range.start;
+        let first = self.0.partition_point(|&(token_end, _)| token_end <= range.start);
+        for &(token_end, class) in self.0[first..].iter().chain([&(range.end, "")]) {
+            if at >= range.end {
                 break;
             }
-            let piece = text.get(at..token_end.min(end)).unwrap_or_default();
-            if class.is_empty() {
-                markup.push(piece)
-            } else {
-                markup.push(el("span").class(class).with(piece))
-            }
+            line = line.run(class, text.get(at..token_end.min(range.end)).unwrap_or_default());
             at = token_end;
         }
-        markup
+        line
     }
 }
 
@@ -120,7 +116,7 @@ mod tests {
     use super::*;
 
     fn coloured(language: Language, text: &str) -> String {
-        let markup = Tokens::new(language, text).markup(text, 0, text.len()).into_string();
+        let markup = Tokens::new(language, text).line(text, 0..text.len()).html().into_string();
         markup.replace("<span class=\"", "«").replace("\">", " ").replace("</span>", "»")
     }
 

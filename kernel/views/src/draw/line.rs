@@ -12,6 +12,7 @@ struct Run {
     term: String,
 }
 
+/// Runs of text. A run's class is a colour of `palette.css`, `bold`, or both.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Line {
     runs: Vec<Run>,
@@ -20,6 +21,12 @@ pub struct Line {
 impl Line {
     pub fn of(class: &'static str, text: impl Into<String>) -> Line {
         Line::default().run(class, text)
+    }
+
+    /// A sentence in which `backticks` mark code.
+    pub fn prose(sentence: &str) -> Line {
+        let classes = ["", "bold"].into_iter().cycle();
+        classes.zip(sentence.split('`')).fold(Line::default(), |line, (class, part)| line.run(class, part))
     }
 
     /// Adds text directly after what is there.
@@ -63,6 +70,21 @@ impl Line {
     pub fn then(mut self, other: Line) -> Line {
         self.runs.extend(other.runs);
         self
+    }
+
+    /// The same line, cut after about `limit` characters.
+    pub fn cut_to(&self, limit: usize) -> Line {
+        let mut line = Line::default();
+        let mut room = limit;
+        for run in &self.runs {
+            let text: String = run.text.chars().take(room).collect();
+            if text.len() < run.text.len() {
+                return line.run(run.class, text + "…");
+            }
+            room -= text.chars().count();
+            line.runs.push(run.clone());
+        }
+        line
     }
 
     /// The width in character cells.

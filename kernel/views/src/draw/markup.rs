@@ -104,8 +104,12 @@ impl Element {
         self.attr("data-at", words.join(" ")).class_if(!steps.contains(&0), "off")
     }
 
-    pub fn with(mut self, content: impl Content) -> Element {
+    pub fn push(&mut self, content: impl Content) {
         content.write_to(&mut self.body);
+    }
+
+    pub fn with(mut self, content: impl Content) -> Element {
+        self.push(content);
         self
     }
 
@@ -205,6 +209,11 @@ pub fn prose(sentence: &str) -> Markup {
         if index % 2 == 1 { markup.push(el("code").with(part)) } else { markup.push(part) }
     }
     markup
+}
+
+/// An entry of a `dl`.
+pub fn definition(term: &str, sentence: &str) -> Markup {
+    el("dt").with(term).finish().with(el("dd").with(prose(sentence)))
 }
 
 /// A table with a row of headings.

@@ -11,9 +11,28 @@ pub const LINE: i32 = 18;
 /// From the top of a line to its baseline.
 pub const BASELINE: i32 = 13;
 
+/// The space between the parts of a picture.
+const GAP: i32 = 8;
+const SCREEN_HEIGHT: i32 = 720;
+
 /// The width of `cells` characters at the font size of `picture.css`.
 pub fn text_width(cells: usize) -> i32 {
-    (cells as i32 * 785 + 99) / 100
+    const HUNDREDTHS_PER_CELL: usize = 785;
+    (cells * HUNDREDTHS_PER_CELL).div_ceil(100) as i32
+}
+
+/// The font sizes of `picture.css`: for text, and for labels and tags.
+const FONT: usize = 13;
+const LABEL_FONT: usize = 11;
+
+/// The width of a label of `cells` characters.
+pub fn label_width(cells: usize) -> i32 {
+    text_width(cells) * LABEL_FONT as i32 / FONT as i32
+}
+
+/// The same in characters of ordinary text.
+pub fn label_cells(cells: usize) -> usize {
+    cells * LABEL_FONT / FONT
 }
 
 #[derive(Clone, Debug, Default)]
@@ -26,6 +45,40 @@ pub struct Picture {
 }
 
 impl Picture {
+    /// Pictures one under another.
+    pub fn column(parts: impl IntoIterator<Item = Picture>) -> Picture {
+        parts
+            .into_iter()
+            .reduce(|whole, part| whole.with_at(0, whole.height + GAP, &part))
+            .unwrap_or_default()
+    }
+
+    /// Pictures side by side.
+    pub fn row(parts: impl IntoIterator<Item = Picture>) -> Picture {
+        parts.into_iter().reduce(|whole, part| whole.with_at(whole.width + GAP, 0, &part)).unwrap_or_default()
+    }
+
+    /// This picture, with another whose top left corner is at (`x`, `y`).
+    pub fn with_at(&self, x: i32, y: i32, part: &Picture) -> Picture {
+        Picture {
+            width: self.width.max(x + part.width),
+            height: self.height.max(y + part.height),
+            description: self.description.clone(),
+            body: self.body.clone().with(group_at(x, y).with(&part.body)),
+        }
+    }
+
+    /// The same picture with a border.
+    pub fn framed(self) -> Picture {
+        let area = Rect { x: 1, y: 1, width: self.width, height: self.height };
+        let body = group_at(1, 1).with(&self.body).finish().with(rect("rect.rule", area));
+        Picture { width: self.width + 2, height: self.height + 2, body, ..self }
+    }
+
+    pub fn described(self, description: &str) -> Picture {
+        Picture { description: description.to_owned(), ..self }
+    }
+
     fn root(&self) -> Element {
         el("svg.picture")
             .attr("viewBox", format_args!("0 0 {} {}", self.width, self.height))
@@ -39,7 +92,7 @@ impl Picture {
     pub fn inline(&self) -> Element {
         let size = format!("--w:{};--h:{}", self.width, self.height);
         // A picture that must scroll anyway gains nothing by shrinking.
-        let is_tall = self.height > 720;
+        let is_tall = self.height > SCREEN_HEIGHT;
         el("div.viewport.pictured")
             .class_if(is_tall, "tall")
             .attr("style", size)
@@ -58,7 +111,6 @@ impl Picture {
     /// The picture as an image, which is all that an untrusted notebook shows.
     pub fn image(&self) -> Element {
         let data = base64::engine::general_purpose::STANDARD.encode(self.file());
-
         let source = format!("data:image/svg+xml;base64,{data}");
         // Lazily, so that a trusted notebook, which hides it, never decodes it.
         el("img")

@@ -45,21 +45,34 @@ pub fn name_of(function: &str) -> String {
     if function.is_empty() { "(anonymous)".to_owned() } else { clip(function, 60) }
 }
 
-/// Rows of cells as aligned columns. Empty columns vanish; a row of one cell spans them all.
-pub fn columns(rows: impl IntoIterator<Item = Vec<String>>) -> String {
-    let rows: Vec<Vec<String>> = rows.into_iter().collect();
-    let mut widths = vec![0; rows.iter().map(Vec::len).max().unwrap_or(0)];
-    for row in rows.iter().filter(|row| row.len() > 1) {
+/// The blanks between two columns.
+pub const COLUMN_GAP: usize = 2;
+
+/// The width of each column's widest cell. A row of one cell does not count.
+pub fn column_widths<'a, Cell: 'a>(
+    rows: impl Iterator<Item = &'a [Cell]>,
+    width: impl Fn(&Cell) -> usize,
+) -> Vec<usize> {
+    let mut widths = vec![0];
+    for row in rows.filter(|row| row.len() > 1) {
+        widths.resize(row.len().max(widths.len()), 0);
         for (cell, widest) in row.iter().zip(&mut widths) {
             *widest = width(cell).max(*widest);
         }
     }
+    widths
+}
+
+/// Rows of cells as aligned columns. Empty columns vanish; a row of one cell spans them all.
+pub fn columns(rows: impl IntoIterator<Item = Vec<String>>) -> String {
+    let rows: Vec<Vec<String>> = rows.into_iter().collect();
+    let widths = column_widths(rows.iter().map(Vec::as_slice), |cell| width(cell));
     let mut text = String::new();
     for row in &rows {
         let mut line = String::new();
         for (cell, &widest) in row.iter().zip(&widths).filter(|(_, widest)| **widest > 0 || row.len() == 1) {
             line.push_str(cell);
-            line.push_str(&" ".repeat(widest.saturating_sub(width(cell)) + 2));
+            line.push_str(&" ".repeat(widest.saturating_sub(width(cell)) + COLUMN_GAP));
         }
         text.push_str(line.trim_end());
         text.push('\n');

@@ -10,13 +10,21 @@ use std::ops::Range;
 use report::{Position, Source, Span};
 
 use super::highlight::{Language, Tokens};
+use super::line::Line;
 use super::markup::{Content, Element, Markup, el};
 use super::plain::{self, clip, name_of};
+use super::sheet::Sheet;
 use super::style::tint;
 
 /// How many bytes of one function, and of all together, a pane shows.
 const MAX_SOURCE: usize = 40_000;
 const MAX_PANE: usize = 80_000;
+/// What a function costs the pane besides its text.
+const CAPTION_BYTES: usize = 200;
+
+fn key(inlining_id: u32, start: u32, end: u32) -> String {
+    format!("s{inlining_id}_{start}_{end}")
+}
 
 /// How a marked expression looks.
 #[derive(Clone, Default)]
@@ -28,6 +36,7 @@ struct Mark {
 /// Marks by extent: outer expressions sort before those within them.
 type Marks = BTreeMap<(u32, Reverse<u32>), Mark>;
 
+/// The sources of one view, and the expressions in them that it has linked to.
 pub struct Links<'a> {
     sources: &'a [Source],
     spans: HashMap<Position, Option<Span>>,
@@ -65,7 +74,7 @@ impl<'a> Links<'a> {
         if let Some(marks) = self.marks.get_mut(inlining_id as usize) {
             marks.entry((start, Reverse(end))).or_default();
         }
-        format!("s{inlining_id}_{start}_{end}")
+        key(inlining_id, start, end)
     }
 
     /// Gives an expression a lasting look, and a badge after its text.
@@ -83,6 +92,7 @@ impl<'a> Links<'a> {
         }
     }
 
+    /// Gives the expression at `position` a lasting look.
     pub fn mark(&mut self, position: Option<Position>, class: &'static str) {
         if let Some((position, Some(span))) = position.map(|position| (position, self.span(position))) {
             self.mark_range(position.inlining_id, (span.start, span.end), class, "");
@@ -111,22 +121,20 @@ impl<'a> Links<'a> {
         std::iter::successors(position, outwards).take(self.sources.len()).collect()
     }
 
-    /// The line of source around `position`, as text and highlighted.
-    pub fn line(&self, position: Position) -> (String, Markup) {
-        let (text, line) = self.line_around(position);
-        let markup = Tokens::new(Language::JavaScript, text).markup(text, line.start, line.end);
-        (text[line].trim_end().to_owned(), markup)
+    /// The line of source around `position`, highlighted.
+    pub fn line(&self, position: Position) -> Line {
+        let (text, range) = self.line_around(position);
+        Tokens::new(Language::JavaScript, text).line(text, range)
     }
 
-    /// The line of source around `position`, with its expression marked.
-    pub fn excerpt(&mut self, position: Position, class: &str) -> Markup {
+    /// That line in three parts: before the expression at `position`, the expression, and after it.
+    pub fn excerpt(&mut self, position: Position) -> [Line; 3] {
         let (text, Range { start, end }) = self.line_around(position);
         let inside = |offset: u32| text.floor_char_boundary((offset as usize).clamp(start, end));
         let (from, to) =
             self.span(position).map_or((end, end), |span| (inside(span.start), inside(span.end)));
         let tokens = Tokens::new(Language::JavaScript, text);
-        let marked = el("span").class(class).with(tokens.markup(text, from, to));
-        tokens.markup(text, start, from).with(marked).with(tokens.markup(text, to.max(from), end))
+        [start..from, from..to, to.max(from)..end].map(|part| tokens.line(text, part))
     }
 
     /// A source's text, and in it the line of `position` without its indent, or a window of a long line.
@@ -153,7 +161,7 @@ impl<'a> Links<'a> {
                 );
             }
             let length = source.text.floor_char_boundary(MAX_SOURCE.min(room));
-            room = room.saturating_sub(length + 200);
+            room = room.saturating_sub(length + CAPTION_BYTES);
             let call = &calls[inlining_id as usize];
             let caption = el("div.caption")
                 .keys(call)
@@ -176,10 +184,10 @@ fn marked_text(source: &Source, length: usize, inlining_id: u32, marks: &Marks) 
         tokens: Tokens::new(Language::JavaScript, text),
         indent: closing_indent(text),
         at: 0,
-        open: vec![(Markup::default(), length, el("div.code"), Markup::default())],
+        open: vec![Open { element: el("div.code"), end: length, badges: Markup::default() }],
     };
     for (&(start, Reverse(end)), mark) in marks.iter().filter(|((start, _), _)| (*start as usize) < length) {
-        let key = format!("s{inlining_id}_{start}_{end}");
+        let element = el("span").class(mark.class).keys(&key(inlining_id, start, end));
         let (start, end) = (text.floor_char_boundary(start as usize), text.floor_char_boundary(end as usize));
         while writer.open.len() > 1 && writer.limit() <= start {
             writer.close();
@@ -187,12 +195,7 @@ fn marked_text(source: &Source, length: usize, inlining_id: u32, marks: &Marks) 
         writer.advance(start);
         // Desugared nodes may overlap without nesting; elements cannot.
         let end = end.clamp(start, writer.limit());
-        writer.open.push((
-            Markup::default(),
-            end,
-            el("span").class(mark.class).keys(&key),
-            mark.badges.clone(),
-        ));
+        writer.open.push(Open { element, end, badges: mark.badges.clone() });
     }
     loop {
         if let Some(code) = writer.close() {
@@ -207,25 +210,33 @@ fn closing_indent(text: &str) -> usize {
     indents.map(|line| line.len() - line.trim_start_matches([' ', '\t']).len()).min().unwrap_or(0)
 }
 
+/// An element whose end has not been reached.
+struct Open {
+    element: Element,
+    end: usize,
+    badges: Markup,
+}
+
+/// Writes a text from left to right into nested elements.
 struct Writer<'a> {
     text: &'a str,
     tokens: Tokens,
     indent: usize,
     at: usize,
-    /// The elements not yet closed, outermost first: content so far, end, element, badges.
-    open: Vec<(Markup, usize, Element, Markup)>,
+    /// Outermost first.
+    open: Vec<Open>,
 }
 
 impl Writer<'_> {
     fn limit(&self) -> usize {
-        self.open.last().map_or(0, |(_, end, ..)| *end)
+        self.open.last().map_or(0, |open| open.end)
     }
 
     fn advance(&mut self, to: usize) {
-        let Some((content, ..)) = self.open.last_mut() else { return };
+        let Some(Open { element, .. }) = self.open.last_mut() else { return };
         while self.at < to {
             let line_end = self.text[self.at..to].find('\n').map(|newline| self.at + newline + 1);
-            content.push(self.tokens.markup(self.text, self.at, line_end.unwrap_or(to)));
+            element.push(self.tokens.line(self.text, self.at..line_end.unwrap_or(to)).html());
             self.at = line_end.map_or(to, |next| {
                 let blanks =
                     self.text[next..].bytes().take(self.indent).take_while(|byte| b" \t".contains(byte));
@@ -237,22 +248,27 @@ impl Writer<'_> {
     /// Closes the innermost element, and returns it if it was the last.
     fn close(&mut self) -> Option<Element> {
         self.advance(self.limit());
-        let (content, _, element, badges) = self.open.pop()?;
-        let element = element.with(content).with(badges);
+        let Open { element, badges, .. } = self.open.pop()?;
+        let element = element.with(badges);
         match self.open.last_mut() {
-            Some((parent, ..)) => parent.push(element),
+            Some(parent) => parent.element.push(element),
             None => return Some(element),
         }
         None
     }
 }
 
-/// A function's text with line numbers.
-pub fn numbered_text(source: &Source) -> String {
-    let indent = closing_indent(&source.text);
-    let lines = (source.line..).zip(source.text.lines()).map(|(number, line)| {
-        let skipped = if number == source.line { 0 } else { indent };
-        format!("{number:>4} | {}\n", line.get(skipped..).unwrap_or(line))
-    });
-    lines.collect()
+/// A function's text, highlighted, with line numbers.
+pub fn numbered(source: &Source) -> Sheet {
+    let text = source.text.as_str();
+    let (tokens, indent) = (Tokens::new(Language::JavaScript, text), closing_indent(text));
+    let mut sheet = Sheet::default();
+    let mut start = 0;
+    for (number, line) in (source.line..).zip(text.split_inclusive('\n')) {
+        let skipped = if start == 0 { 0 } else { indent };
+        let code = tokens.line(text, start + skipped..start + line.trim_end().len());
+        sheet.add([Line::of("soft", format!("{number:>4} | ")).then(code)]);
+        start += line.len();
+    }
+    sheet
 }

@@ -63,3 +63,8 @@ pub fn tint(inlining_id: u32) -> &'static str {
     const TINTS: [&str; 5] = ["tint1", "tint2", "tint3", "tint4", "tint5"];
     inlining_id.checked_sub(1).map_or("", |index| TINTS[index as usize % TINTS.len()])
 }
+
+/// The background of a row that names an inlining, in a picture.
+pub fn title_tint(inlining_id: u32) -> &'static str {
+    if inlining_id == 0 { "title" } else { tint(inlining_id) }
+}

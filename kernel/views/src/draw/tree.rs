@@ -11,11 +11,14 @@ use petgraph::visit::EdgeRef;
 use super::line::Line;
 use super::markup::Markup;
 use super::picture::{BASELINE, LINE, Picture, group_at, rect, rounded_path, text_width};
+use super::{picture, plain};
 use crate::layout::Rect;
 
 const PADDING: i32 = 6;
 const ROW_GAP: i32 = 5;
+/// From a card to a child beside it.
 const BRANCH: i32 = 18;
+/// From a card's left side to that of a child underneath it.
 const INDENT: i32 = 20;
 /// The width that a tree tries to keep to.
 const WIDTH: i32 = 600;
@@ -175,7 +178,7 @@ impl Tree {
 }
 
 fn label_width(label: &str) -> i32 {
-    text_width(super::plain::width(label)) * 11 / 13
+    picture::label_width(plain::width(label))
 }
 
 /// A graph of labels in Graphviz's language; petgraph escapes them.

@@ -59,6 +59,18 @@ fn write_sources(lines: &mut Vec<String>, compilation: &ExportedCompilation) {
     }
 }
 
+/// IRHydra divides the code among the blocks by these headings.
+fn heading(compilation: &ExportedCompilation, label: &str, pc: u32) -> String {
+    let mut lowered = compilation.regalloc.instructions.iter();
+    match lowered.position(|low| label.strip_prefix('B') == Some(&low.block.to_string())) {
+        Some(index) => format!("<@{index},#0> {RULE} {label} {RULE}"),
+        None if compilation.emit.exits.iter().any(|exit| exit.pc == pc) => {
+            format!("{RULE} Jump table {RULE}")
+        }
+        None => "Deferred code".to_owned(),
+    }
+}
+
 fn write_code(lines: &mut Vec<String>, compilation: &ExportedCompilation) {
     let ExportedCompilation { emit, regalloc, .. } = compilation;
     let (id, size) = (opt_id(compilation), emit.code_hex.len() / 2);
@@ -78,20 +90,9 @@ fn write_code(lines: &mut Vec<String>, compilation: &ExportedCompilation) {
     let ends = emit.instructions.iter().skip(1).map(|next| next.pc as usize).chain([size]);
     let mut value = None;
     for (instruction, end) in emit.instructions.iter().zip(ends) {
-        // IRHydra divides the code among the blocks by these headings, and cannot take any before the first instruction.
-        let heading = instruction.label.as_deref().filter(|_| instruction.pc > 0).map(|label| {
-            let first = regalloc
-                .instructions
-                .iter()
-                .position(|low| label.strip_prefix('B') == Some(&low.block.to_string()));
-            match first {
-                Some(index) => format!("<@{index},#0> {RULE} {label} {RULE}"),
-                None if emit.exits.iter().any(|exit| exit.pc == instruction.pc) => {
-                    format!("{RULE} Jump table {RULE}")
-                }
-                None => "Deferred code".to_owned(),
-            }
-        });
+        // IRHydra cannot take a heading before the first instruction.
+        let label = instruction.label.as_deref().filter(|_| instruction.pc > 0);
+        let heading = label.map(|label| heading(compilation, label, instruction.pc));
         lines.extend(heading.map(|heading| format!("{COMMENT} {heading}")));
         if std::mem::replace(&mut value, instruction.value) != instruction.value
             && instruction.pc > 0

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use petgraph::algo::dominators::simple_fast;
-use report::{Block, Export, ExportedCompilation, Role, Value};
+use report::{Block, Export, ExportedCompilation, Position, Role, Value};
 
 use super::{opt_id, plain_name, v8_offset};
 use crate::draw::plain::clip;
@@ -56,6 +56,7 @@ fn inert(text: &str) -> String {
     clip(text, 80).replace("<-", "←").replace('<', "‹").replace('|', "¦")
 }
 
+/// The graph at one point of a compilation.
 struct Phase<'a> {
     compilation: &'a ExportedCompilation,
     blocks: &'a [Block],
@@ -125,36 +126,31 @@ impl<'a> Phase<'a> {
         });
         out.section("HIR", |out| {
             for value in instructions {
-                let (name, uses) = &self.values[&value.id];
-                let mut line = format!("0 {uses} {name} {}{}", value.opcode, self.operands(value));
-                line.extend(
-                    value.slots.iter().map(|(slot, id)| format!(" {}={}", inert(slot), self.name(*id))),
-                );
-                line.extend(
-                    (!value.checks.is_empty())
-                        .then(|| format!(" {}", value.checks.replace("overflow?", "!"))),
-                );
-                line.extend((!value.detail.is_empty()).then(|| format!(" {}", inert(&value.detail))));
-                line.extend(
-                    block
-                        .successors
-                        .iter()
-                        .filter(|_| value.role == Role::Control)
-                        .map(|id| format!(" B{id}")),
-                );
-                if let Some(position) = value.position {
-                    line += &match (
-                        position.inlining_id,
-                        v8_offset(&self.compilation.passes.code.sources, position),
-                    ) {
-                        (0, 0) => String::new(),
-                        (0, offset) => format!(" pos:{offset}"),
-                        (inlining_id, offset) => format!(" pos:{inlining_id}_{offset}"),
-                    };
-                }
-                out.line(&format!("{line} <|@"));
+                out.line(&self.instruction(block, value));
             }
         });
+    }
+
+    fn instruction(&self, block: &Block, value: &Value) -> String {
+        let (name, uses) = &self.values[&value.id];
+        let mut words = vec![format!("0 {uses} {name} {}{}", value.opcode, self.operands(value))];
+        words.extend(value.slots.iter().map(|(slot, id)| format!("{}={}", inert(slot), self.name(*id))));
+        // V8 marks an operation that can overflow with `!`.
+        words.extend([value.checks.replace("overflow?", "!"), inert(&value.detail)]);
+        if value.role == Role::Control {
+            words.extend(block.successors.iter().map(|id| format!("B{id}")));
+        }
+        words.extend(value.position.map(|position| self.position(position)));
+        words.retain(|word| !word.is_empty());
+        words.join(" ") + " <|@"
+    }
+
+    fn position(&self, position: Position) -> String {
+        match (position.inlining_id, v8_offset(&self.compilation.passes.code.sources, position)) {
+            (0, 0) => String::new(),
+            (0, offset) => format!("pos:{offset}"),
+            (inlining_id, offset) => format!("pos:{inlining_id}_{offset}"),
+        }
     }
 
     /// IRHydra follows a deopt's id to a line here, and from there to the value and its position.

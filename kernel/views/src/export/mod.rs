@@ -5,8 +5,9 @@ mod hydrogen;
 
 use report::{Export, ExportedCompilation, Graph, Position, Source};
 
-use crate::draw::frame::{self, Body, Heading, Room, View, describe, section, step_buttons};
+use crate::draw::frame::{Body, Heading, Room, View, describe, step_buttons};
 use crate::draw::markup::{Element, el};
+use crate::draw::output::{page, section};
 use crate::draw::plain::name_of;
 
 /// The name and content of each file of an export.
@@ -14,7 +15,7 @@ pub fn export_files(export: &Export) -> Vec<(&'static str, String)> {
     vec![
         ("hydrogen.cfg", hydrogen::write(export)),
         ("code.asm", code_trace::write(export)),
-        ("report.html", frame::page(export)),
+        ("report.html", page(export)),
     ]
 }
 
@@ -39,9 +40,11 @@ impl View for Export {
         for compilation in self.compilations.iter().rev() {
             let tabs = stages(self, compilation, |name, view| {
                 let own = view.body(room);
-                body.styles.extend(
-                    own.styles.iter().filter(|style| !body.styles.contains(style)).collect::<Vec<_>>(),
-                );
+                for style in own.styles {
+                    if !body.styles.contains(&style) {
+                        body.styles.push(style);
+                    }
+                }
                 (name.to_owned(), section(view, &own.markup))
             });
             pages.push((describe(&compilation.emit.code), tabbed(tabs).attr("data-scope", "")));

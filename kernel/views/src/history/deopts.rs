@@ -2,11 +2,14 @@
 
 use report::{Deopt, DeoptKind, Deopts, Frame, Glossary};
 
-use crate::draw::frame::{Body, Heading, Room, View};
+use crate::draw::frame::{Body, Heading, Room, View, note};
+use crate::draw::line::Line;
 use crate::draw::markup::{Element, details, el, prose};
-use crate::draw::plain::{clip, columns, count, name_of};
+use crate::draw::picture::Picture;
+use crate::draw::plain::{clip, count, name_of};
+use crate::draw::sheet::Sheet;
 use crate::draw::source::Links;
-use crate::draw::style::{asset, tint};
+use crate::draw::style::{asset, tint, title_tint};
 
 const MAX_DEOPTS: usize = 25;
 const MAX_SLOTS: usize = 40;
@@ -14,14 +17,15 @@ const NONE: &str = "Nothing has deoptimized.";
 
 impl View for Deopts {
     fn heading(&self) -> Heading {
-        let total = self.deopts.len() + self.dropped as usize;
+        // Whose the dropped ones were is no longer known.
+        let total = self.deopts.len() + if self.function.is_none() { self.dropped as usize } else { 0 };
         let heading = Heading::new("Deoptimizations", self.function.as_deref().unwrap_or_default())
             .count(total, "deopt");
         match self.dropped {
             0 => heading,
-            dropped => {
-                heading.footer(format!("The oldest {dropped} are no longer kept; `--events` logs them all."))
-            }
+            dropped => heading.footer(format!(
+                "The session's oldest {dropped} are no longer kept; `cutaway run --events` logs them all."
+            )),
         }
     }
 
@@ -37,9 +41,9 @@ impl View for Deopts {
         let card = |(index, deopt)| card(deopt, &self.glossary).flag("open", index + 1 == self.deopts.len());
         let list = el("div.deopts")
             .with(self.deopts.is_empty().then(|| el("p").with(NONE)))
-            .with((hidden > 0).then(|| el("p.note").with(prose(&omitted))))
+            .with((hidden > 0).then(|| note(&omitted)))
             .each(self.deopts.iter().enumerate().skip(hidden).map(card));
-        Body::new(list).style(asset!("deopts.css"))
+        Body { picture: picture(self, room), ..Body::new(list).style(asset!("deopts.css")) }
     }
 
     fn glossary(&self) -> Option<&Glossary> {
@@ -92,29 +96,79 @@ fn frame_title(frame: &Frame) -> String {
     }
 }
 
-fn text(deopt: &Deopt, glossary: &Glossary) -> String {
+/// How a level of the inline stack relates to the guard.
+fn relation(depth: usize) -> &'static str {
+    if depth == 0 { "at" } else { "inlined at" }
+}
+
+fn headline(deopt: &Deopt) -> Line {
+    Line::of("bold", title(deopt) + ":").word("red", format!("{} deopt, {}", deopt.kind, deopt.reason))
+}
+
+/// What happened, and where. `prose` makes a line of a sentence with backticks.
+fn account(deopt: &Deopt, glossary: &Glossary, prose: fn(&str) -> Line) -> Sheet {
     let mut links = Links::new(&deopt.sources);
-    let mut rows = vec![
-        vec![format!("{}: {} deopt, {}", title(deopt), deopt.kind, deopt.reason)],
-        vec![format!("  {}", sentence(deopt, &mut links))],
-    ];
-    rows.extend(glossary.get(&deopt.reason).map(|help| vec![format!("  {help}")]));
+    let mut sheet = Sheet::default();
+    sheet.add_on("title", [headline(deopt)]);
+    for sentence in [&sentence(deopt, &mut links)].into_iter().chain(glossary.get(&deopt.reason)) {
+        sheet.add([prose(&format!("  {sentence}"))]);
+    }
     for (depth, position) in links.inline_stack(deopt.position).into_iter().enumerate() {
-        let relation = if depth == 0 { "at" } else { "inlined at" };
-        rows.push(vec![format!("  {relation} {}:  {}", links.place(position), links.line(position).0)]);
+        let place = Line::of("soft", format!("  {} {}:  ", relation(depth), links.place(position)));
+        let [before, expression, after] = links.excerpt(position);
+        let marked = Line::of(if depth == 0 { "red bold" } else { "bold" }, expression.text());
+        sheet.add_on(tint(position.inlining_id), [place.then(before).then(marked).then(after)]);
     }
+    sheet
+}
+
+/// A rebuilt frame's slots, each behind `indent`.
+fn slots_sheet(frame: &Frame, indent: &str) -> Sheet {
+    let mut sheet = Sheet::default();
+    for slot in &frame.slots {
+        let name = Line::of("bold", format!("{indent}{}", slot.name));
+        sheet.add([name, Line::of("", clip(&slot.value, 40)), Line::of("blue", format!("← {}", slot.from))]);
+    }
+    sheet
+}
+
+fn text(deopt: &Deopt, glossary: &Glossary) -> String {
+    let mut sheet = account(deopt, glossary, |sentence| Line::of("", sentence));
     for frame in &deopt.frames {
-        rows.push(vec![format!(
-            "  rebuilt frame of {}, which {}:",
-            name_of(&frame.function),
-            frame_title(frame)
-        )]);
-        let slots = frame.slots.iter();
-        rows.extend(slots.map(|slot| {
-            vec![format!("    {}", slot.name), clip(&slot.value, 40), format!("← {}", slot.from)]
-        }));
+        let title = format!("  rebuilt frame of {}, which {}:", name_of(&frame.function), frame_title(frame));
+        sheet.add([Line::of("", title)]);
+        sheet.append(slots_sheet(frame, "    "));
     }
-    columns(rows)
+    sheet.text()
+}
+
+/// The latest deopt in full, under a line for each earlier one.
+fn picture(deopts: &Deopts, room: Room) -> Option<Picture> {
+    let (latest, earlier) = deopts.deopts.split_last()?;
+    let mut story = Sheet::default();
+    for deopt in &earlier[earlier.len().saturating_sub(room.for_items(MAX_DEOPTS) - 1)..] {
+        story.add([headline(deopt)]);
+    }
+    story.append(account(latest, &deopts.glossary, Line::prose));
+    let mut machine = Sheet::default();
+    machine.add_on("title", [Line::of("bold", "optimized frame")]);
+    for slot in &latest.machine {
+        machine.add([Line::of("blue", &slot.location), Line::of("", clip(&slot.value, 26))]);
+    }
+    let mut becomes = Sheet::default();
+    becomes.add([Line::of("soft bold", "⇒")]);
+    let rebuilt = latest.frames.iter().map(|frame| {
+        let mut sheet = Sheet::default();
+        sheet.add_on(
+            title_tint(frame.inlining_id),
+            [Line::of("bold", name_of(&frame.function)).word("soft", frame_title(frame))],
+        );
+        sheet.append(slots_sheet(frame, ""));
+        sheet.picture(room).framed()
+    });
+    let frames =
+        Picture::row([machine.picture(room).framed(), becomes.picture(room), Picture::column(rebuilt)]);
+    Some(Picture::column([story.picture(room), frames]).described("A deopt, and the frames that it rebuilt"))
 }
 
 fn card(deopt: &Deopt, glossary: &Glossary) -> Element {
@@ -126,12 +180,14 @@ fn card(deopt: &Deopt, glossary: &Glossary) -> Element {
         .with(el("code.red.bold").term(&deopt.reason).with(&deopt.reason))
         .with(el("span.soft").with(title(deopt)));
     let stack = links.inline_stack(deopt.position).into_iter().enumerate().map(|(depth, position)| {
+        let [before, expression, after] = links.excerpt(position).map(|part| part.html());
+        let marked = el("span").class(if depth == 0 { "failed" } else { "caller" }).with(expression);
         el("tr")
             .class(tint(position.inlining_id))
             .keys(&format!("f{} {}", position.inlining_id, links.key(Some(position))))
-            .with(el("td.plain.soft").with(if depth == 0 { "at" } else { "inlined at" }))
+            .with(el("td.plain.soft").with(relation(depth)))
             .with(el("td.bold").with(links.place(position)))
-            .with(el("td.wrap").with(links.excerpt(position, if depth == 0 { "failed" } else { "caller" })))
+            .with(el("td.wrap").with(before).with(marked).with(after))
     });
     let stack = el("table.stack").each(stack);
     let content = el("div")

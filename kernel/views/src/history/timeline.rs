@@ -1,11 +1,15 @@
 //! Each function's tier over time, with its cache changes and deopts. The clock is the order of events.
 
+use std::cmp::Reverse;
+use std::collections::HashSet;
+
+use plotters::coord::types::RangedCoordf64;
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 use report::{Moment, MomentKind, Timeline};
 
 use crate::draw::chart::{self, Area, Drawn, colour, font};
-use crate::draw::frame::{Body, Heading, Room, View, legend};
+use crate::draw::frame::{Body, Heading, Room, View, legend, note};
 use crate::draw::markup::{Markup, details, el, prose, table};
 use crate::draw::picture::{Picture, rect, text_width};
 use crate::draw::plain::{self, clip, count, headed, name_of};
@@ -16,7 +20,9 @@ const MAX_FUNCTIONS: usize = 10;
 const ROW: i32 = 42;
 const WIDTH: i32 = 820;
 const HEADINGS: [&str; 4] = ["event", "function", "what", "detail"];
-const NOTHING: &str = "Nothing has run yet.";
+const NOTHING: &str = "Nothing has happened yet.";
+
+type Chart<'a, 'b> = ChartContext<'a, SVGBackend<'b>, Cartesian2d<RangedCoordf64, RangedCoordf64>>;
 
 impl View for Timeline {
     fn heading(&self) -> Heading {
@@ -55,9 +61,8 @@ impl View for Timeline {
             moments.drain(..moments.len().saturating_sub(room.for_items(MAX_MOMENTS)));
         }
         let hidden = count(self.moments.len() - moments.len(), "event");
-        let note = (moments.len() < self.moments.len()).then(|| {
-            el("p.note").with(prose(&format!("{hidden} not shown. `%timeline f` shows one function's.")))
-        });
+        let omitted = (moments.len() < self.moments.len())
+            .then(|| note(&format!("{hidden} not shown. `%timeline f` shows one function's.")));
         let picture = picture(&functions, &moments);
         let key = legend([
             ("soft", "━", "baseline"),
@@ -76,7 +81,7 @@ impl View for Timeline {
                 .with(el("td.plain.wrap").with(prose(&clip(&moment.detail, 160))))
         });
         let list = details("Each event", el("div.viewport").with(table(&HEADINGS, rows)));
-        Body::new(picture.inline().finish().with(key).with(note).with(list)).picture(picture)
+        Body::new(picture.inline().finish().with(key).with(omitted).with(list)).picture(picture)
     }
 }
 
@@ -96,15 +101,17 @@ fn kind_colour(kind: MomentKind) -> &'static str {
 
 /// The functions that changed tier most often, in the order in which they first appear.
 fn busiest(moments: &[Moment]) -> Vec<&str> {
-    let mut changes: std::collections::HashMap<&str, (usize, usize)> = Default::default();
-    for (index, moment) in moments.iter().enumerate() {
-        let counts = !matches!(moment.kind, MomentKind::Baseline | MomentKind::Cache);
-        changes.entry(&moment.function).or_insert((0, index)).0 += usize::from(counts);
-    }
-    let mut functions: Vec<&str> = changes.keys().copied().collect();
-    functions.sort_by_key(|function| (std::cmp::Reverse(changes[function].0), changes[function].1));
-    functions.truncate(MAX_FUNCTIONS);
-    functions.sort_by_key(|function| changes[function].1);
+    let mut seen = HashSet::new();
+    let mut functions: Vec<&str> = moments.iter().map(|moment| moment.function.as_str()).collect();
+    functions.retain(|&function| seen.insert(function));
+    let changes = |function: &str| {
+        let own = moments.iter().filter(|moment| moment.function == function);
+        own.filter(|moment| !matches!(moment.kind, MomentKind::Baseline | MomentKind::Cache)).count()
+    };
+    let mut ranked = functions.clone();
+    ranked.sort_by_cached_key(|function| Reverse(changes(function)));
+    ranked.truncate(MAX_FUNCTIONS);
+    functions.retain(|function| ranked.contains(function));
     functions
 }
 
@@ -144,33 +151,12 @@ fn draw(area: &Area, functions: &[&str], moments: &[&Moment], targets: &mut Mark
             .zip(moments.iter().copied())
             .filter(|(_, moment)| moment.function == *function)
             .collect();
-        let start = own.first().map_or(0.0, |(x, _)| *x);
-        chart.draw_series([PathElement::new([(start, y), (end, y)], colour("soft").stroke_width(3))])?;
+        draw_tiers(&mut chart, &own, (end, y))?;
+        // Deopts are named where the name does not run into the one before.
         let mut label_from = 0;
-        for (index, &(x, moment)) in own.iter().enumerate() {
-            if matches!(moment.kind, MomentKind::Optimize | MomentKind::Osr) {
-                let ends =
-                    |(_, later): &&(f64, &Moment)| later.opt_id == moment.opt_id && later.kind != moment.kind;
-                let until = own[index + 1..].iter().find(ends).map_or(end, |(x, _)| *x);
-                chart.draw_series([Rectangle::new(
-                    [(x, y - 0.11), (until, y + 0.11)],
-                    colour("green").filled(),
-                )])?;
-            }
-        }
         for &(x, moment) in &own {
-            let (point, paint) = ((x, y), colour(kind_colour(moment.kind)));
-            match moment.kind {
-                MomentKind::Baseline => chart.draw_series([Circle::new(point, 4, paint.filled())])?,
-                MomentKind::Cache => chart.draw_series([Circle::new(point, 5, paint.filled())])?,
-                MomentKind::Optimize | MomentKind::Osr => {
-                    chart.draw_series([TriangleMarker::new(point, 11, paint.filled())])?
-                }
-                MomentKind::Deopt => chart.draw_series([Cross::new(point, 7, paint.stroke_width(4))])?,
-                MomentKind::Bailout | MomentKind::Discard => chart.draw_series([
-                    EmptyElement::at(point) + Rectangle::new([(-6, -7), (6, 7)], paint.filled())
-                ])?,
-            };
+            let point = (x, y);
+            draw_marker(&mut chart, moment.kind, point)?;
             let (pixel_x, pixel_y) = chart.backend_coord(&point);
             let text = chart::label(moment.detail.split(':').next().unwrap_or_default(), 20);
             let half = text_width(plain::width(&text)) / 2;
@@ -187,4 +173,38 @@ fn draw(area: &Area, functions: &[&str], moments: &[&Moment], targets: &mut Mark
         }
     }
     Ok(())
+}
+
+/// A function's line up to `end`: thin in baseline code, and thick from each optimization to its end.
+fn draw_tiers(chart: &mut Chart, own: &[(f64, &Moment)], (end, y): (f64, f64)) -> Drawn {
+    let start = own.first().map_or(0.0, |(x, _)| *x);
+    chart.draw_series([PathElement::new([(start, y), (end, y)], colour("soft").stroke_width(3))])?;
+    for (index, &(x, moment)) in own.iter().enumerate() {
+        if matches!(moment.kind, MomentKind::Optimize | MomentKind::Osr) {
+            let ends_it =
+                |(_, later): &&(f64, &Moment)| later.opt_id == moment.opt_id && later.kind != moment.kind;
+            let until = own[index + 1..].iter().find(ends_it).map_or(end, |(x, _)| *x);
+            chart.draw_series([Rectangle::new(
+                [(x, y - 0.11), (until, y + 0.11)],
+                colour("green").filled(),
+            )])?;
+        }
+    }
+    Ok(())
+}
+
+fn draw_marker(chart: &mut Chart, kind: MomentKind, point: (f64, f64)) -> Drawn {
+    let paint = colour(kind_colour(kind));
+    match kind {
+        MomentKind::Baseline => chart.draw_series([Circle::new(point, 4, paint.filled())]),
+        MomentKind::Cache => chart.draw_series([Circle::new(point, 5, paint.filled())]),
+        MomentKind::Optimize | MomentKind::Osr => {
+            chart.draw_series([TriangleMarker::new(point, 11, paint.filled())])
+        }
+        MomentKind::Deopt => chart.draw_series([Cross::new(point, 7, paint.stroke_width(4))]),
+        MomentKind::Bailout | MomentKind::Discard => {
+            chart.draw_series([EmptyElement::at(point) + Rectangle::new([(-6, -7), (6, 7)], paint.filled())])
+        }
+    }
+    .map(drop)
 }

@@ -10,7 +10,7 @@ use petgraph::graph::{DiGraph, EdgeIndex, NodeIndex};
 use petgraph::visit::EdgeRef;
 
 use super::loops::Loops;
-use super::{INSET, Sized};
+use super::{INSET, SizedGraph};
 
 const PORT_SPACING: i32 = 44;
 /// Back edges leave on the left of all other edges, which is the side that they run up.
@@ -34,6 +34,13 @@ pub struct Hop {
     pub leaves_loop: bool,
 }
 
+impl Hop {
+    /// The x at which it starts and ends, given each item's anchor.
+    pub fn ends(&self, anchors: &[i32]) -> (i32, i32) {
+        (anchors[self.from] + self.port, anchors[self.to])
+    }
+}
+
 #[derive(Default)]
 pub struct Layers {
     pub items: Vec<Item>,
@@ -46,7 +53,7 @@ pub struct Layers {
 }
 
 impl Layers {
-    pub fn new(graph: &Sized, loops: &Loops) -> Layers {
+    pub fn new(graph: &SizedGraph, loops: &Loops) -> Layers {
         let ranks = rank(graph, loops);
         let node = |(&(width, _), &rank)| Item { first_layer: rank, last_layer: rank, width: Some(width) };
         let mut layers = Layers {
@@ -99,6 +106,7 @@ impl Layers {
                 }
                 let hops = self.channels[above].iter().map(|&hop| &self.hops[hop]);
                 for hop in hops.filter(|hop| self.items[hop.to].first_layer == layer) {
+                    // A port only breaks ties between the successors of one node.
                     wishes.entry(hop.to).or_default().push(places[hop.from] + f64::from(hop.port) / 1e4);
                 }
             }
@@ -120,7 +128,7 @@ impl Layers {
 }
 
 /// A node's edges, each with its port. Those that stay in a loop are left of those that leave it.
-fn ports(graph: &Sized, loops: &Loops, source: NodeIndex) -> Vec<(EdgeIndex, Hop)> {
+fn ports(graph: &SizedGraph, loops: &Loops, source: NodeIndex) -> Vec<(EdgeIndex, Hop)> {
     let hop = |target: NodeIndex| Hop {
         from: source.index(),
         port: BACK_PORT,
@@ -139,7 +147,7 @@ fn ports(graph: &Sized, loops: &Loops, source: NodeIndex) -> Vec<(EdgeIndex, Hop
 }
 
 /// Each node's layer: the longest path to it, where a loop's exits also come after its latches.
-fn rank(graph: &Sized, loops: &Loops) -> Vec<usize> {
+fn rank(graph: &SizedGraph, loops: &Loops) -> Vec<usize> {
     let forward =
         |edge: EdgeIndex| graph.edge_endpoints(edge).filter(|&(from, to)| !loops.is_back_edge(from, to));
     let mut after: DiGraph<(), ()> = graph.filter_map(|_, _| Some(()), |edge, _| forward(edge).map(drop));

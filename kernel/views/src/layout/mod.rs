@@ -23,7 +23,7 @@ use loops::Loops;
 pub type Point = (i32, i32);
 
 /// Nodes with their widths and heights. The first is the entry; a node's edges leave it in the order added.
-pub type Sized = DiGraph<(i32, i32), ()>;
+pub type SizedGraph = DiGraph<(i32, i32), ()>;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Rect {
@@ -46,7 +46,15 @@ impl Rect {
 /// How far from a node's left side its edges arrive, and the first of them leaves.
 const INSET: i32 = 24;
 const MARGIN: i32 = 4;
+/// From one track to the next.
 const TRACK: i32 = 7;
+/// How far an edge runs straight down from a node, and into the next.
+const STEM: i32 = 8;
+/// Under a branch, its ports are labelled.
+const ROOM_FOR_LABELS: i32 = 16;
+const ROOM_FOR_ARROWHEADS: i32 = 13;
+/// How far down a header's left side its back edges arrive.
+const BACK_EDGE_ENTRY: i32 = 10;
 
 pub struct Layout {
     /// Each node's place, by its index.
@@ -58,10 +66,9 @@ pub struct Layout {
 }
 
 /// Lays out `graph`, whose nodes must be at least 48 wide and 20 high.
-pub fn lay_out(graph: &Sized, loops: &Loops) -> Layout {
+pub fn lay_out(graph: &SizedGraph, loops: &Loops) -> Layout {
     let layers = Layers::new(graph, loops);
     let anchors = columns::anchors(&layers);
-    let hop_ends = |hop: &layers::Hop| (anchors[hop.from] + hop.port, anchors[hop.to]);
 
     let mut nodes = vec![Rect::default(); graph.node_count()];
     let mut hop_heights = vec![0; layers.hops.len()];
@@ -74,30 +81,30 @@ pub fn lay_out(graph: &Sized, loops: &Loops) -> Layout {
             bottom = bottom.max(y + height);
         }
         let hops = channel.iter().map(|&hop| &layers.hops[hop]);
-        let tracks = tracks::assign(hops.map(|hop| (hop_ends(hop), hop.to, hop.upwards)));
+        let tracks = tracks::assign(hops, &anchors);
         let branches = channel.iter().any(|&hop| layers.hops[hop].port > 0);
-        // A branch's ports are labelled, just under the node.
-        let first_track = bottom + if branches { 16 } else { 8 };
+        let first_track = bottom + if branches { ROOM_FOR_LABELS } else { STEM };
         for (&hop, &track) in channel.iter().zip(&tracks) {
             hop_heights[hop] = first_track + TRACK * track.unwrap_or(0);
         }
-        y = first_track + tracks.iter().flatten().max().map_or(8, |last| TRACK * last + 13);
+        y = first_track
+            + tracks.iter().flatten().max().map_or(STEM, |last| TRACK * last + ROOM_FOR_ARROWHEADS);
     }
 
     let route = |edge: petgraph::graph::EdgeReference<'_, ()>| {
         let (from, to) = (nodes[edge.source().index()], nodes[edge.target().index()]);
         let hops = &layers.hops_of_edge[edge.id().index()];
-        let mut points = vec![(hop_ends(&layers.hops[hops[0]]).0, from.bottom())];
+        let mut points = vec![(layers.hops[hops[0]].ends(&anchors).0, from.bottom())];
         let mut x = points[0].0;
         for &hop in hops {
-            let (start, end) = hop_ends(&layers.hops[hop]);
+            let (start, end) = layers.hops[hop].ends(&anchors);
             if start != end {
                 points.extend([(start, hop_heights[hop]), (end, hop_heights[hop])]);
             }
             x = end;
         }
         if layers.hops[hops[0]].upwards {
-            points.extend([(x, to.y + 10), (to.x, to.y + 10)]);
+            points.extend([(x, to.y + BACK_EDGE_ENTRY), (to.x, to.y + BACK_EDGE_ENTRY)]);
         } else {
             points.push((x, to.y));
         }

@@ -1,3 +1,5 @@
+//! On generated graphs no two blocks overlap, and no edge runs through one.
+
 use petgraph::graph::NodeIndex;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -32,7 +34,7 @@ fn statements() -> impl Strategy<Value = Vec<Statement>> {
     prop::collection::vec(statement, 1..5)
 }
 
-fn block_after(graph: &mut Sized, predecessors: &[NodeIndex]) -> NodeIndex {
+fn block_after(graph: &mut SizedGraph, predecessors: &[NodeIndex]) -> NodeIndex {
     let index = graph.node_count() as i32;
     let block = graph.add_node((48 + index * 67 % 200, 20 + index * 31 % 90));
     graph.extend_with_edges(predecessors.iter().map(|&predecessor| (predecessor, block)));
@@ -41,7 +43,7 @@ fn block_after(graph: &mut Sized, predecessors: &[NodeIndex]) -> NodeIndex {
 
 /// Adds `list` after `at`, and returns the block where control comes out.
 fn build(
-    graph: &mut Sized,
+    graph: &mut SizedGraph,
     list: &[Statement],
     mut at: NodeIndex,
     inside: Option<[NodeIndex; 2]>,
@@ -74,7 +76,7 @@ fn build(
 }
 
 /// Checks what holds for any graph at all.
-fn check(graph: &Sized) -> (Layout, Loops) {
+fn check(graph: &SizedGraph) -> (Layout, Loops) {
     let loops = Loops::find(graph);
     let layout = lay_out(graph, &loops);
     let overlap =
@@ -105,7 +107,7 @@ proptest! {
 
     #[test]
     fn structured_control_flow_is_drawn_clearly_with_exits_below_their_loops(list in statements()) {
-        let mut graph = Sized::new();
+        let mut graph = SizedGraph::new();
         let entry = block_after(&mut graph, &[]);
         build(&mut graph, &list, entry, None);
         let (layout, loops) = check(&graph);
@@ -119,7 +121,7 @@ proptest! {
 
     #[test]
     fn any_graph_is_drawn_clearly(nodes in 1..14u32, edges in prop::collection::vec((0..99u32, 0..99u32), 0..30)) {
-        let mut graph = Sized::new();
+        let mut graph = SizedGraph::new();
         for _ in 0..nodes {
             block_after(&mut graph, &[]);
         }

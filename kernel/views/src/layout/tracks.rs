@@ -5,6 +5,11 @@
 
 use std::collections::BTreeMap;
 
+use super::layers::Hop;
+
+/// Nets that come closer than this count as overlapping.
+const CLEARANCE: i32 = 4;
+
 struct Net {
     starts: Vec<i32>,
     end: i32,
@@ -18,17 +23,16 @@ impl Net {
     }
 }
 
-/// The track of each hop, given its start and end, its target and whether it turns upwards.
-/// A net that runs straight down needs none.
-pub fn assign(hops: impl Iterator<Item = ((i32, i32), usize, bool)>) -> Vec<Option<i32>> {
+/// The track of each hop. A net that runs straight down needs none.
+pub fn assign<'a>(hops: impl Iterator<Item = &'a Hop>, anchors: &[i32]) -> Vec<Option<i32>> {
     let mut nets: BTreeMap<usize, Net> = BTreeMap::new();
     let mut targets = Vec::new();
-    for ((start, end), target, upwards) in hops {
-        nets.entry(target)
-            .or_insert(Net { starts: Vec::new(), end, upwards, track: None })
-            .starts
-            .push(start);
-        targets.push(target);
+    for hop in hops {
+        let (start, end) = hop.ends(anchors);
+        let net =
+            nets.entry(hop.to).or_insert(Net { starts: Vec::new(), end, upwards: hop.upwards, track: None });
+        net.starts.push(start);
+        targets.push(hop.to);
     }
     let mut waiting: Vec<usize> = nets.keys().copied().collect();
     waiting.retain(|target| nets[target].extent().0 != nets[target].extent().1);
@@ -44,8 +48,9 @@ pub fn assign(hops: impl Iterator<Item = ((i32, i32), usize, bool)>) -> Vec<Opti
         };
         let target = waiting.remove(waiting.iter().position(is_free).unwrap_or(0));
         let (left, right) = nets[&target].extent();
-        let overlapping =
-            nets.values().filter(|net| net.extent().0 <= right + 4 && left <= net.extent().1 + 4);
+        let overlapping = nets
+            .values()
+            .filter(|net| net.extent().0 <= right + CLEARANCE && left <= net.extent().1 + CLEARANCE);
         let track = overlapping.filter_map(|net| net.track).max().map_or(0, |last| last + 1);
         nets.entry(target).and_modify(|net| net.track = Some(track));
     }

@@ -1,13 +1,15 @@
 //! Jump arrows in the margin of a listing. Short jumps get the lanes nearest the code, so that they nest.
 
-use crate::draw::markup::{Element, el};
-use crate::draw::picture::arrow;
+use crate::draw::markup::{Element, Markup, el};
+use crate::draw::picture::{LINE, Picture, arrow};
 
 /// Jumps that find no lane go undrawn; their text still names the target.
 const MAX_LANES: usize = 7;
 /// The height of a listing's row, as in `listing.css`.
 const ROW: i32 = 19;
 const LANE: i32 = 7;
+/// From the code to the nearest lane, with room for an arrowhead.
+const FIRST_LANE: i32 = 14;
 
 /// A jump from one row to another.
 pub struct Jump {
@@ -47,23 +49,37 @@ impl Arrows {
     }
 
     pub fn width(&self) -> i32 {
-        self.lanes.len() as i32 * LANE + 12
+        FIRST_LANE + self.lanes.len() as i32 * LANE - 2
     }
 
-    pub fn svg(&self, rows: usize) -> Element {
-        let (width, middle) = (self.width(), |row: usize| row as i32 * ROW + ROW / 2);
-        let arrows = (0..).zip(&self.lanes).flat_map(|(lane, jumps)| {
-            jumps.iter().map(move |jump| {
-                let (x, from, to) = (width - 14 - lane * LANE, middle(jump.from), middle(jump.to));
+    /// The arrows beside rows of this height.
+    fn draw(&self, row_height: i32) -> Markup {
+        let (width, middle) = (self.width(), |row: usize| row as i32 * row_height + row_height / 2);
+        let mut arrows = Markup::default();
+        for (lane, jumps) in (0..).zip(&self.lanes) {
+            let x = width - FIRST_LANE - lane * LANE;
+            for jump in jumps {
+                let (from, to) = (middle(jump.from), middle(jump.to));
                 let drawn = arrow(&[(width, from), (x, from), (x, to), (width, to)]);
-                drawn.class_if(jump.to <= jump.from, "back").attr("data-of", &jump.keys)
-            })
-        });
+                arrows.push(drawn.class_if(jump.to <= jump.from, "back").attr("data-of", &jump.keys));
+            }
+        }
+        arrows
+    }
+
+    /// `listing`, a picture with a line for each row, with the arrows in its margin.
+    pub fn around(&self, listing: &Picture) -> Picture {
+        let beside = Picture::default().with_at(self.width(), 0, listing);
+        Picture { body: beside.body.with(self.draw(LINE)), ..beside }
+    }
+
+    /// The margin of an HTML listing.
+    pub fn svg(&self, rows: usize) -> Element {
         el("svg.picture.arrows")
-            .attr("width", width)
+            .attr("width", self.width())
             .attr("height", rows as i32 * ROW)
             .attr("aria-hidden", true)
-            .each(arrows)
+            .with(self.draw(ROW))
     }
 
     /// The margin of each row, in box-drawing characters.
@@ -76,8 +92,7 @@ impl Arrows {
                     let cell = &mut grid[row][column];
                     let corner = if row == *jump.rows().start() { '┌' } else { '└' };
                     *cell = match (row == jump.from || row == jump.to, *cell) {
-                        (false, ' ' | '─') => '│',
-                        (false, '│') => '│',
+                        (false, ' ' | '─' | '│') => '│',
                         (true, ' ' | '─') => corner,
                         (true, same) if same == corner => corner,
                         _ => '├',

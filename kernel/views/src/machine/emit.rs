@@ -2,16 +2,18 @@
 
 use std::collections::HashMap;
 
-use report::{BytesKind, Emit, Exit, Glossary, Instruction, Position};
+use report::{Emit, Exit, Glossary, Instruction, Position};
 
 use super::arrows::{Arrows, Jump};
-use super::{assembly, other_tier};
+use super::{assembly, encoding, other_tier};
 use crate::draw::frame::{Body, Heading, Room, View, above, legend, omission};
 use crate::draw::line::Line;
-use crate::draw::markup::{Element, Markup, el, meter};
-use crate::draw::plain::{clip, columns, hex_pairs, thousands};
+use crate::draw::markup::{Element, el, meter};
+use crate::draw::picture::Picture;
+use crate::draw::plain::{clip, hex_pairs, thousands};
+use crate::draw::sheet::Sheet;
 use crate::draw::source::Links;
-use crate::draw::style::{asset, tint};
+use crate::draw::style::{asset, tint, title_tint};
 
 const MAX_INSTRUCTIONS: usize = 1_500;
 
@@ -22,42 +24,44 @@ enum Row<'a> {
     Instruction(&'a Instruction, &'a [&'a str]),
 }
 
-/// The class of a part of an instruction, its name, and what it is.
-fn part(kind: BytesKind) -> (&'static str, &'static str, &'static str) {
-    match kind {
-        BytesKind::Prefix => {
-            ("prefix", "prefix", "Changes the operand size, or picks one of a family of SSE opcodes.")
-        }
-        BytesKind::Rex => ("rex", "REX", "0100WRXB: W asks for 64 bits; R, X and B reach registers 8 to 15."),
-        BytesKind::Opcode => ("opcode", "opcode", "Says which operation this is."),
-        BytesKind::ModRm => {
-            ("modrm", "ModRM", "mod·reg·rm: one register, and a second register or a memory operand.")
-        }
-        BytesKind::Sib => ("sib", "SIB", "scale·index·base: the address is base + index × scale."),
-        BytesKind::Displacement => ("disp", "displacement", "An offset to add, lowest byte first."),
-        BytesKind::Immediate => ("imm", "immediate", "A constant operand, lowest byte first."),
-    }
-}
-
 struct Listing<'a> {
     rows: Vec<Row<'a>>,
     arrows: Arrows,
+    /// By pc.
     exits: HashMap<u32, &'a Exit>,
+    /// By each pc at which a jump may go into one.
+    entrances: HashMap<u32, &'a Exit>,
+    /// The exit that was taken.
     failed: Option<u32>,
+    /// The most times that an instruction ran.
     hottest: u64,
+}
+
+/// An exit may start by undoing an operation that overflowed, so a jump to it can land before its call.
+fn entrances<'a>(instructions: &[Instruction], exits: &HashMap<u32, &'a Exit>) -> HashMap<u32, &'a Exit> {
+    let mut entrances = HashMap::new();
+    let mut following = None;
+    for instruction in instructions.iter().rev() {
+        following = exits.get(&instruction.pc).copied().or(following);
+        entrances.extend(following.map(|exit| (instruction.pc, exit)));
+        // The exits have a heading of their own.
+        following = following.filter(|_| instruction.label.is_none());
+    }
+    entrances
 }
 
 impl<'a> Listing<'a> {
     fn new(emit: &'a Emit, bytes: &'a [&'a str], shown: usize) -> Listing<'a> {
         let exits: HashMap<u32, &Exit> = emit.exits.iter().map(|exit| (exit.pc, exit)).collect();
-        let first_exit = emit.exits.iter().map(|exit| exit.pc).min().unwrap_or(u32::MAX);
+        let entrances = entrances(&emit.instructions, &exits);
         let ends = emit.instructions.iter().skip(1).map(|next| next.pc as usize).chain([bytes.len()]);
         let mut rows = Vec::new();
         let mut row_of_pc = HashMap::new();
         let mut line = None;
         for (instruction, end) in emit.instructions[..shown].iter().zip(ends) {
             rows.extend(instruction.label.as_deref().map(Row::Label));
-            if let Some(position) = instruction.position.filter(|_| instruction.pc < first_exit) {
+            if let Some(position) = instruction.position.filter(|_| !entrances.contains_key(&instruction.pc))
+            {
                 let source = emit.code.sources.get(position.inlining_id as usize);
                 let here = source.map(|source| (position.inlining_id, source.line_at(position.offset)));
                 if std::mem::replace(&mut line, here) != here {
@@ -71,19 +75,58 @@ impl<'a> Listing<'a> {
             ));
         }
         let jumps = emit.instructions[..shown].iter().filter_map(|instruction| {
-            let target = instruction.target.filter(|target| !exits.contains_key(target))?;
+            let target = instruction.target.filter(|target| !entrances.contains_key(target))?;
             let keys = format!("p{} p{target}", instruction.pc);
             Some(Jump { from: row_of_pc[&instruction.pc], to: *row_of_pc.get(&target)?, keys })
         });
         let arrows = Arrows::new(jumps.collect());
         let hottest =
             emit.instructions.iter().filter_map(|instruction| instruction.executed).max().unwrap_or(0);
-        Listing { rows, arrows, exits, failed: emit.code.failed_exit, hottest }
+        Listing { rows, arrows, exits, entrances, failed: emit.code.failed_exit, hottest }
     }
 
     /// The deopt exit that `instruction` is, or jumps to.
     fn exit(&self, instruction: &Instruction) -> Option<&'a Exit> {
-        self.exits.get(&instruction.pc).or_else(|| self.exits.get(&instruction.target?)).copied()
+        self.exits.get(&instruction.pc).or_else(|| self.entrances.get(&instruction.target?)).copied()
+    }
+
+    fn has_failed(&self, instruction: &Instruction) -> bool {
+        self.exit(instruction).is_some_and(|exit| Some(exit.id) == self.failed)
+    }
+
+    /// The rows, each behind its piece of the `margins`.
+    fn sheet(&self, links: &Links, margins: impl IntoIterator<Item = String>) -> Sheet {
+        let mut sheet = Sheet::default();
+        for (row, margin) in self.rows.iter().zip(margins) {
+            let margin = Line::of("", margin);
+            match *row {
+                Row::Label(label) => sheet.add([margin.run("bold", format!("{label}:"))]),
+                Row::Source(position) => {
+                    let place = margin.run("soft", format!("; {}  ", links.place(position)));
+                    sheet.add_on(title_tint(position.inlining_id), [place.then(links.line(position))]);
+                }
+                Row::Instruction(instruction, bytes) => {
+                    let cells = [
+                        margin.run("soft", format!("{:>5}", instruction.pc)),
+                        Line::of(
+                            "orange",
+                            instruction.executed.map_or(String::new(), |times| format!("×{times}")),
+                        ),
+                        encoding::line(instruction, bytes),
+                        assembly(instruction),
+                        self.remark(instruction),
+                    ];
+                    sheet.add_on(if self.has_failed(instruction) { "failed-row" } else { "" }, cells);
+                }
+            }
+        }
+        sheet
+    }
+
+    fn picture(&self, links: &Links, room: Room) -> Picture {
+        let mut sheet = self.sheet(links, std::iter::repeat(String::new()));
+        sheet.add_on("title", [encoding::legend_line().word("red", " ◆").word("soft", "deopt exit")]);
+        self.arrows.around(&sheet.picture(room)).described("The machine code, with its bytes and its source")
     }
 
     fn remark(&self, instruction: &Instruction) -> Line {
@@ -91,9 +134,10 @@ impl<'a> Listing<'a> {
         if let Some(exit) = self.exit(instruction) {
             line = line.run("red", format!("◆ {}", clip(&exit.reason, 44))).term(&exit.reason);
             line = line.word("soft", &exit.guard);
-            line = line.word("red bold", if Some(exit.id) == self.failed { "✗ failed" } else { "" });
+            line = line.word("red bold", if self.has_failed(instruction) { "✗ failed" } else { "" });
         }
         line = line.word("soft", clip(&instruction.comment, 44));
+        // Positions and deopt records are already on show, as source and as exits.
         let is_news = |mode: &&String| !mode.ends_with("POSITION") && !mode.starts_with("DEOPT_");
         instruction
             .relocations
@@ -110,7 +154,7 @@ impl<'a> Listing<'a> {
                 return el("div.quote")
                     .class(tint(position.inlining_id))
                     .with(place)
-                    .with(links.line(position).1);
+                    .with(links.line(position).html());
             }
             Row::Instruction(instruction, bytes) => (instruction, bytes),
         };
@@ -129,44 +173,13 @@ impl<'a> Listing<'a> {
         });
         el("div")
             .keys(&keys.join(" "))
-            .class_if(exit.is_some_and(|exit| Some(exit.id) == self.failed), "removed-row")
+            .class_if(self.has_failed(instruction), "removed-row")
             .with(el("span.pc").with(instruction.pc.to_string()))
             .with(heat)
-            .with(el("span.bytes").with(encoding(instruction, bytes)))
+            .with(el("span.bytes").with(encoding::html(instruction, bytes)))
             .with(el("span.assembly").with(assembly(instruction).html()))
             .with(self.remark(instruction).html())
     }
-}
-
-/// An instruction's bytes, part by part.
-fn encoding(instruction: &Instruction, bytes: &[&str]) -> Markup {
-    let mut markup = Markup::default();
-    let mut at = 0;
-    for &(kind, length) in &instruction.parts {
-        let digits = bytes.get(at..at + usize::from(length)).unwrap_or_default().concat();
-        let (class, name, _) = part(kind);
-        let is_address = instruction.address_bytes.is_some_and(|(start, _)| usize::from(start) == at);
-        markup.push(el("i").class(class).class_if(is_address, "address").term(name).with(digits));
-        at += usize::from(length);
-    }
-    markup.with(bytes.get(at..).unwrap_or_default().concat())
-}
-
-/// An instruction's bytes as text. An address differs from run to run, so it is left out.
-fn encoding_text(instruction: &Instruction, bytes: &[&str]) -> String {
-    let (start, length) = instruction.address_bytes.unwrap_or_default();
-    let mut starts =
-        instruction.parts.iter().scan(0, |at, (_, length)| Some(std::mem::replace(at, *at + length)));
-    let mut next = starts.next();
-    let mut text = String::new();
-    for (at, byte) in (0..).zip(bytes) {
-        if next == Some(at) {
-            text.push(' ');
-            next = starts.next();
-        }
-        text += if (start..start + length).contains(&at) { "··" } else { byte };
-    }
-    text.trim_start().to_owned()
 }
 
 impl View for Emit {
@@ -181,21 +194,7 @@ impl View for Emit {
     fn text(&self) -> String {
         let bytes = hex_pairs(&self.code_hex);
         let listing = Listing::new(self, &bytes, self.instructions.len());
-        let links = Links::new(&self.code.sources);
-        let margins = listing.arrows.text(listing.rows.len());
-        columns(listing.rows.iter().zip(margins).map(|(row, margin)| match *row {
-            Row::Label(label) => vec![format!("{margin}{label}:")],
-            Row::Source(position) => {
-                vec![format!("{margin}; {}  {}", links.place(position), links.line(position).0)]
-            }
-            Row::Instruction(instruction, bytes) => vec![
-                format!("{margin}{:>5}", instruction.pc),
-                instruction.executed.map_or(String::new(), |executed| format!("×{executed}")),
-                encoding_text(instruction, bytes),
-                instruction.text.clone(),
-                listing.remark(instruction).text(),
-            ],
-        }))
+        listing.sheet(&Links::new(&self.code.sources), listing.arrows.text(listing.rows.len())).text()
     }
 
     fn body(&self, room: Room) -> Body {
@@ -211,17 +210,12 @@ impl View for Emit {
             .attr("style", format_args!("--margin:{}px", listing.arrows.width()))
             .each(listing.rows.iter().map(|row| listing.row(row, &mut links)))
             .with(listing.arrows.svg(listing.rows.len()));
-        let parts = [BytesKind::Prefix, BytesKind::Rex, BytesKind::Opcode, BytesKind::ModRm, BytesKind::Sib]
-            .into_iter()
-            .chain([BytesKind::Displacement, BytesKind::Immediate])
-            .map(part);
-        let key = legend([("address", "00", "part of an address"), ("red", "◆", "deopt exit")]).with(
-            el("span.bytes")
-                .each(parts.map(|(class, name, help)| el("i").class(class).term(name).tip(help).with(name))),
-        );
+        let key = legend([("address", "00", "part of an address"), ("red", "◆", "deopt exit")])
+            .with(encoding::legend_html());
         let main = el("div.code-view").with(el("div.viewport").with(rows)).with(key);
         let main = main.with(omission(shown, self.instructions.len(), "instruction"));
-        Body::new(above(links.pane(), main)).style(asset!("listing.css"))
+        let picture = listing.picture(&links, room);
+        Body::new(above(links.pane(), main)).style(asset!("listing.css")).picture(picture)
     }
 
     fn glossary(&self) -> Option<&Glossary> {

@@ -2,6 +2,7 @@
 
 mod arrows;
 mod emit;
+mod encoding;
 mod reloc;
 mod step;
 

@@ -4,15 +4,28 @@ use report::{BitsKind, Glossary, Moved, Reloc, RelocByte, RelocRecord};
 
 use super::other_tier;
 use crate::draw::frame::{Body, Heading, Room, View, above, legend, omission};
+use crate::draw::line::Line;
 use crate::draw::markup::{Element, Markup, el, meter, table};
-use crate::draw::plain::{clip, count, headed, hex_pairs};
+use crate::draw::picture::Picture;
+use crate::draw::plain::{clip, count, hex_pairs};
+use crate::draw::sheet::Sheet;
 use crate::draw::source::Links;
 use crate::draw::style::asset;
 
 const MAX_RECORDS: usize = 700;
 const MAX_BYTES: usize = 8_000;
+const BYTES_PER_LINE: usize = 16;
+/// How many of a record's bytes a line of text spells out in bits.
+const BYTES_IN_BITS: usize = 2;
 /// A record in the simplest table: four bytes of pc, one of mode and four of data.
 const NAIVE_RECORD: u64 = 9;
+/// The kinds of bit field, and what the legend calls them.
+const FIELDS: [(BitsKind, &str); 4] = [
+    (BitsKind::Pc, "distance from the last pc"),
+    (BitsKind::Tag, "tag"),
+    (BitsKind::Mode, "mode"),
+    (BitsKind::Data, "data"),
+];
 
 impl View for Reloc {
     fn heading(&self) -> Heading {
@@ -20,45 +33,23 @@ impl View for Reloc {
         if !self.bytes_only {
             heading = heading.count(self.total_records as usize, "record");
         }
-        if !self.mask.is_empty() {
-            heading = heading.fact(format!("{} match {}", self.records.len(), self.mask.join(", ")));
+        if !self.mask.is_empty() && !self.bytes_only {
+            let verb = if self.records.len() == 1 { "matches" } else { "match" };
+            heading = heading.fact(format!("{} {verb} {}", self.records.len(), self.mask.join(", ")));
         }
         heading.count(self.bytes_hex.len() / 2, "byte").footer(other_tier("reloc", &self.code))
     }
 
     fn text(&self) -> String {
         if self.bytes_only {
-            return hex_pairs(&self.bytes_hex).chunks(16).map(|line| line.join(" ") + "\n").collect();
+            return hex_pairs(&self.bytes_hex)
+                .chunks(BYTES_PER_LINE)
+                .map(|line| line.join(" ") + "\n")
+                .collect();
         }
-        let mut links = Links::new(&self.code.sources);
-        let row = |record: &RelocRecord| {
-            let fields = |byte| fields(byte).map(|(digits, ..)| digits).collect::<Vec<_>>().join("·");
-            let bits: Vec<String> = record.bytes.iter().take(2).map(fields).collect();
-            let bits = bits.join(" ") + if record.bytes.len() > 2 { " …" } else { "" };
-            let start = [
-                format!("{:>4}", record.pc),
-                record.mode.clone(),
-                data(record),
-                clip(&meaning(record, &mut links), 36),
-            ];
-            [&start[..], &[spaced_hex(&record.bytes), bits, clip(&record.instruction, 44)]].concat()
-        };
-        let headings = ["  pc", "mode", "data", "meaning", "bytes", "bits", "instruction"];
-        let mut text = format!("{}\n{}\n", headed(&headings, self.records.iter().map(row)), saving(self));
+        let mut text = format!("{}\n{}\n", records_sheet(self).text(), saving(self));
         if let Some(moved) = &self.moved {
-            let rows = moved.patches.iter().map(|patch| {
-                vec![
-                    format!("{:>4}", patch.pc),
-                    patch.mode.clone(),
-                    change(&patch.before_hex, &patch.after_hex),
-                    patch.instruction.clone(),
-                ]
-            });
-            text += &format!(
-                "\n{}\n{}",
-                moved_sentence(moved),
-                headed(&["  pc", "mode", "change", "instruction"], rows)
-            );
+            text += &format!("\n{}\n{}", moved_sentence(moved), patches_sheet(moved).text());
         }
         text
     }
@@ -76,23 +67,91 @@ impl View for Reloc {
             let shown = self.records.len().min(room.for_items(MAX_RECORDS));
             let rows = self.records[..shown].iter().map(|record| record_row(record, &mut links));
             let records = table(&["pc", "record", "bytes and their bits", "instruction"], rows);
-            let key = legend([
-                ("bits pc", "000", "distance from the last pc"),
-                ("bits tag", "00", "tag"),
-                ("bits mode", "000", "mode"),
-                ("bits data", "000", "data"),
-            ]);
+            let classes = FIELDS.map(|(kind, _)| format!("bits {kind}"));
+            let key = legend(
+                classes.iter().zip(FIELDS).map(|(class, (_, meaning))| (class.as_str(), "000", meaning)),
+            );
             let size = meter(self.bytes_hex.len() as u64 / 2, u64::from(self.total_records) * NAIVE_RECORD);
             let key = key.with(el("span").with(size).with(" ").with(saving(self)));
             main = main.with(el("div.viewport").with(records)).with(key);
             main = main.with(omission(shown, self.records.len(), "record"));
         }
-        Body::new(above(links.pane(), main)).style(asset!("reloc.css"))
+        Body::new(above(links.pane(), main)).style(asset!("reloc.css")).picture(picture(self, room))
     }
 
     fn glossary(&self) -> Option<&Glossary> {
         (!self.bytes_only).then_some(&self.glossary)
     }
+}
+
+/// The records, or what a move changed, above a line that explains them.
+fn picture(reloc: &Reloc, room: Room) -> Picture {
+    let (mut sheet, caption) = match &reloc.moved {
+        Some(moved) => (patches_sheet(moved), Line::of("soft", moved_sentence(moved))),
+        None => {
+            let entry = |line: Line, (kind, meaning)| {
+                line.run(colour(kind), "000 ").run("soft", meaning).run("", "  ")
+            };
+            (records_sheet(reloc), FIELDS.into_iter().fold(Line::default(), entry).run("soft", saving(reloc)))
+        }
+    };
+    sheet.add_on("title", [caption]);
+    sheet.picture(room).described("The relocation records and their bits")
+}
+
+fn records_sheet(reloc: &Reloc) -> Sheet {
+    let mut links = Links::new(&reloc.code.sources);
+    let mut sheet = Sheet::headed(&["  pc", "mode", "data", "meaning", "bytes", "bits", "instruction"]);
+    for record in &reloc.records {
+        sheet.add([
+            Line::of("blue", format!("{:>4}", record.pc)),
+            Line::of("bold", &record.mode),
+            Line::of("green", data(record)),
+            Line::of("soft", clip(&meaning(record, &mut links), 36)),
+            Line::of("", spaced_hex(&record.bytes)),
+            first_bits(record),
+            Line::of("", clip(&record.instruction, 44)),
+        ]);
+    }
+    sheet
+}
+
+/// `000001·10 000110·00`.
+fn first_bits(record: &RelocRecord) -> Line {
+    let mut line = Line::default();
+    for byte in record.bytes.iter().take(BYTES_IN_BITS) {
+        for (index, (digits, kind, _)) in fields(byte).enumerate() {
+            line = if index == 0 {
+                line.word(colour(kind), digits)
+            } else {
+                line.run("", "·").run(colour(kind), digits)
+            };
+        }
+    }
+    line.word("", if record.bytes.len() > BYTES_IN_BITS { "…" } else { "" })
+}
+
+/// A field's colour, as in `reloc.css`.
+fn colour(kind: BitsKind) -> &'static str {
+    match kind {
+        BitsKind::Pc => "blue",
+        BitsKind::Tag => "orange",
+        BitsKind::Mode => "purple",
+        BitsKind::Data => "green",
+    }
+}
+
+fn patches_sheet(moved: &Moved) -> Sheet {
+    let mut sheet = Sheet::headed(&["  pc", "mode", "change", "instruction"]);
+    for patch in &moved.patches {
+        sheet.add([
+            Line::of("blue", format!("{:>4}", patch.pc)),
+            Line::of("bold", &patch.mode),
+            Line::of("green", change(&patch.before_hex, &patch.after_hex)),
+            Line::of("", &patch.instruction),
+        ]);
+    }
+    sheet
 }
 
 fn saving(reloc: &Reloc) -> String {
@@ -184,7 +243,8 @@ fn change(before: &str, after: &str) -> String {
         u64::from_str_radix(&digits, 16).unwrap_or(0)
     };
     let difference = number(after).wrapping_sub(number(before));
-    format!("{:+}", if before.len() == 8 { i64::from(difference as i32) } else { difference as i64 })
+    let is_rel32 = hex_pairs(before).len() == size_of::<i32>();
+    format!("{:+}", if is_rel32 { i64::from(difference as i32) } else { difference as i64 })
 }
 
 fn patches(reloc: &Reloc, moved: &Moved, links: &mut Links, room: Room) -> Markup {

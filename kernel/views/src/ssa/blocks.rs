@@ -8,8 +8,8 @@ use report::{Block, Role, Value};
 
 use crate::draw::line::Line;
 use crate::draw::markup::{Element, Markup, el};
-use crate::draw::picture::{BASELINE, LINE, Picture, arrow, group_at, rect, text_width};
-use crate::draw::plain::{count, name_of};
+use crate::draw::picture::{BASELINE, LINE, Picture, arrow, group_at, label_cells, rect, text_width};
+use crate::draw::plain::{self, count, name_of};
 use crate::draw::source::Links;
 use crate::draw::style::tint;
 use crate::layout::loops::Loops;
@@ -17,8 +17,14 @@ use crate::layout::{Layout, Rect, lay_out};
 
 const TITLE: i32 = 20;
 const PADDING: i32 = 6;
+const MIN_WIDTH: i32 = 84;
+/// How many blocks a row names.
+const MAX_SUCCESSORS: usize = 6;
+const MAX_PREDECESSORS: usize = 8;
 /// The room that a graph has on a 1280x720 screen, beside its source.
 const SCREEN: (i32, i32) = (840, 480);
+/// To fit that room, blocks with more rows than this are set in two columns; and if need be, shorter ones.
+const FOLDING_LIMITS: [usize; 2] = [12, 5];
 
 /// One line of a block.
 #[derive(Clone, Default)]
@@ -32,7 +38,7 @@ pub struct Row {
     pub class: &'static str,
 }
 
-/// The rows of `values`, which are in `block`; with `states`, their frame states too.
+/// The rows of `values`, which are in `block`, each with its line and class; with `states`, frame states too.
 pub fn rows<'a>(
     block: &Block,
     values: impl Iterator<Item = (&'a Value, Line, &'static str)>,
@@ -43,7 +49,7 @@ pub fn rows<'a>(
     for (value, mut line, class) in values.filter(|(value, ..)| states || value.role != Role::State) {
         if value.role == Role::Control && !block.successors.is_empty() {
             let target = |line: Line, id: &u32| line.word("", format!("B{id}")).keys(format!("b{id}"));
-            line = block.successors.iter().take(6).fold(line.word("soft", "→"), target);
+            line = block.successors.iter().take(MAX_SUCCESSORS).fold(line.word("soft", "→"), target);
         }
         if let Some(state) = value.resumes.filter(|_| states) {
             line = line.word("soft", format!("⤷v{state}")).keys(format!("v{state}"));
@@ -71,6 +77,23 @@ pub fn summary_row(block: &Block, links: &mut Links) -> Row {
     }
 }
 
+/// The room that a block needs, in characters and rows.
+#[derive(Clone, Copy, Default)]
+struct Need {
+    title: usize,
+    widest_row: usize,
+    rows: usize,
+}
+
+impl Need {
+    fn size(self, columns: usize) -> (i32, i32) {
+        let padded = |cells: usize| text_width(cells) + 2 * PADDING;
+        let width = (padded(self.widest_row) * columns as i32).max(padded(self.title)).max(MIN_WIDTH);
+        (width, TITLE + self.rows.div_ceil(columns) as i32 * LINE + 3)
+    }
+}
+
+/// Where the blocks go.
 pub struct Arrangement {
     pub layout: Layout,
     /// How many columns each block has.
@@ -121,37 +144,30 @@ impl Flow {
         }
         // A phi's operands are in this order.
         let from = |line: Line, id: &u32| line.word("soft", format!("B{id}")).keys(format!("b{id}"));
-        let line = block.predecessors.iter().take(8).fold(line.word("soft", "←"), from);
-        line.word("soft", if block.predecessors.len() > 8 { "…" } else { "" })
+        let line = block.predecessors.iter().take(MAX_PREDECESSORS).fold(line.word("soft", "←"), from);
+        line.word("soft", if block.predecessors.len() > MAX_PREDECESSORS { "…" } else { "" })
     }
 
     /// Places the blocks, each with room for the most rows that any of its versions has.
     pub fn arrange<'a>(&self, versions: impl Iterator<Item = (&'a Block, &'a [Row])>) -> Arrangement {
-        let tag = |row: &Row| if row.tag.is_empty() { 0 } else { row.tag.len() * 11 / 13 + 2 };
-        // For each block, the widths of its title and of its rows, and their number.
-        let mut needs = vec![(0, 0, 0); self.graph.node_count()];
+        let tag = |row: &Row| if row.tag.is_empty() { 0 } else { label_cells(plain::width(&row.tag)) + 2 };
+        let mut needs = vec![Need::default(); self.graph.node_count()];
         for (block, rows) in versions {
-            let (title, widest, number) = &mut needs[self.node(block).index()];
-            *title = self.title(block).width().max(*title);
-            *widest = rows.iter().map(|row| row.line.width() + tag(row)).fold(*widest, usize::max);
-            *number = rows.len().max(*number);
+            let need = &mut needs[self.node(block).index()];
+            need.title = self.title(block).width().max(need.title);
+            need.widest_row =
+                rows.iter().map(|row| row.line.width() + tag(row)).fold(need.widest_row, usize::max);
+            need.rows = rows.len().max(need.rows);
         }
         let folding_above = |limit: usize| {
             let columns: Vec<usize> =
-                needs.iter().map(|&(.., number)| if number > limit { 2 } else { 1 }).collect();
-            let size = |node: NodeIndex, _: &u32| {
-                let ((title, widest, number), columns) = (needs[node.index()], columns[node.index()]);
-                let width = (text_width(widest) + 2 * PADDING) * columns as i32;
-                (
-                    width.max(text_width(title) + 2 * PADDING).max(84),
-                    TITLE + number.div_ceil(columns) as i32 * LINE + 3,
-                )
-            };
+                needs.iter().map(|need| if need.rows > limit { 2 } else { 1 }).collect();
+            let size = |node: NodeIndex, _: &u32| needs[node.index()].size(columns[node.index()]);
             Arrangement { layout: lay_out(&self.graph.map(size, |_, ()| ()), &self.loops), columns }
         };
         // A screen is wide and a graph is tall, so long blocks are set in two columns where that makes it fit.
         let mut best = folding_above(usize::MAX);
-        for limit in [12, 5] {
+        for limit in FOLDING_LIMITS {
             if best.layout.height > SCREEN.1 && best.layout.width < SCREEN.0 {
                 let folded = folding_above(limit);
                 if folded.layout.width <= SCREEN.0 && folded.layout.height < best.layout.height {

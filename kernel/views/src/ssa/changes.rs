@@ -20,15 +20,24 @@ pub enum Kind {
 impl Kind {
     pub const ALL: [Kind; 4] = [Kind::Removed, Kind::Added, Kind::Moved, Kind::Changed];
 
-    /// Its sign, its word, its colour, and the class of its rows.
-    pub fn look(self) -> (&'static str, &'static str, &'static str, &'static str) {
+    pub fn look(self) -> Look {
         match self {
-            Kind::Removed => ("−", "removed", "red", "removed-row struck"),
-            Kind::Added => ("+", "added", "green", "added-row"),
-            Kind::Moved => ("↑", "moved", "blue", "moved-row"),
-            Kind::Changed => ("~", "changed", "orange", "changed-row"),
+            Kind::Removed => {
+                Look { sign: "−", word: "removed", colour: "red", row_class: "removed-row struck" }
+            }
+            Kind::Added => Look { sign: "+", word: "added", colour: "green", row_class: "added-row" },
+            Kind::Moved => Look { sign: "↑", word: "moved", colour: "blue", row_class: "moved-row" },
+            Kind::Changed => Look { sign: "~", word: "changed", colour: "orange", row_class: "changed-row" },
         }
     }
+}
+
+/// How a kind of change is shown.
+pub struct Look {
+    pub sign: &'static str,
+    pub word: &'static str,
+    pub colour: &'static str,
+    pub row_class: &'static str,
 }
 
 pub struct Change<'a> {
@@ -78,6 +87,7 @@ pub fn changes<'a>(before: &'a [Block], after: &'a [Block], reasons: &[Reason]) 
     found.into_iter().map(explain).collect()
 }
 
+/// What is different about a value that stayed in its block, if anything. The words may be empty.
 fn difference(was: &Value, now: &Value, rewired: bool) -> Option<String> {
     if was.opcode != now.opcode {
         Some(format!("was {}", was.opcode))

@@ -10,7 +10,8 @@ use super::{Writer, graph_legend, values};
 use crate::draw::frame::{Body, Heading, Room, View, describe, omission};
 use crate::draw::line::Line;
 use crate::draw::markup::{el, table};
-use crate::draw::plain::{clip, count, headed, name_of};
+use crate::draw::plain::{clip, count, name_of};
+use crate::draw::sheet::Sheet;
 use crate::draw::source::Links;
 use crate::draw::style::asset;
 
@@ -70,6 +71,19 @@ fn sign(side: usize, matches: bool) -> &'static str {
     if matches { " " } else { ["−", "+"][side] }
 }
 
+fn sheet(diff: &Diff, pairs: &[Pair]) -> Sheet {
+    let mut sheet = Sheet::headed(&[&title(&diff.before), &title(&diff.after)]);
+    for &(sides, matches) in pairs {
+        let cell =
+            |side: usize| sides[side].map(|row| Line::of("", sign(side, matches)).then(row.line.clone()));
+        sheet.add_on(
+            if matches { "" } else { "differing-row" },
+            [0, 1].map(|side| cell(side).unwrap_or_default()),
+        );
+    }
+    sheet
+}
+
 impl View for Diff {
     fn heading(&self) -> Heading {
         let (before, after) = (rows(&self.before), rows(&self.after));
@@ -84,12 +98,7 @@ impl View for Diff {
 
     fn text(&self) -> String {
         let (before, after) = (rows(&self.before), rows(&self.after));
-        let cells = |(sides, matches): Pair| {
-            let cell =
-                |side: usize| sides[side].map(|row| format!("{}{}", sign(side, matches), row.line.text()));
-            vec![cell(0).unwrap_or_default(), cell(1).unwrap_or_default()]
-        };
-        headed(&[&title(&self.before), &title(&self.after)], pairs(&before, &after).into_iter().map(cells))
+        sheet(self, &pairs(&before, &after)).text()
     }
 
     fn body(&self, room: Room) -> Body {
@@ -117,7 +126,10 @@ impl View for Diff {
         let table = table(&[&title(&self.before), &title(&self.after), "source"], rows);
         let key = graph_legend(values(&self.before.blocks).chain(values(&self.after.blocks)));
         let markup = el("div.diff").with(el("div.viewport").with(table)).with(key);
-        Body::new(markup.with(omission(shown, pairs.len(), "row"))).style(asset!("passes.css"))
+        let picture = sheet(self, &pairs).picture(room).described("Two optimizations, side by side");
+        Body::new(markup.with(omission(shown, pairs.len(), "row")))
+            .style(asset!("passes.css"))
+            .picture(picture)
     }
 
     fn glossary(&self) -> Option<&Glossary> {

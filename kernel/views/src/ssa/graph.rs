@@ -8,10 +8,10 @@ use petgraph::visit::{DfsPostOrder, EdgeRef, Walker};
 use report::{Block, Glossary, Graph, GraphForm, Role, Value};
 
 use super::blocks::{self, Flow, Row};
-use super::{Writer, graph_legend, look, name, opcode, values};
-use crate::draw::frame::{Body, Heading, Room, View, beside};
+use super::{Writer, colour, graph_legend, name, opcode, values};
+use crate::draw::frame::{Body, Heading, Room, View, beside, note};
 use crate::draw::line::Line;
-use crate::draw::markup::{Markup, el, prose};
+use crate::draw::markup::Markup;
 use crate::draw::picture::{Picture, arrow};
 use crate::draw::plain::{SEE_MORE, count};
 use crate::draw::source::Links;
@@ -53,17 +53,17 @@ impl View for Graph {
     }
 
     fn text(&self) -> String {
-        let flow = Flow::new(self.blocks.iter());
-        let rows = all_rows(self, true, &mut Links::new(&self.code.sources));
-        if self.form == GraphForm::Dominators {
-            return dominator_tree(&self.blocks, &flow, &mut Links::new(&self.code.sources)).text();
+        let (flow, mut links) = (Flow::new(self.blocks.iter()), Links::new(&self.code.sources));
+        match self.form {
+            GraphForm::Dominators => dominator_tree(&self.blocks, &flow, &mut links).text(),
+            GraphForm::DataFlow => {
+                data_flow(&self.blocks, &mut links).node_weights().map(|card| card.text("") + "\n").collect()
+            }
+            GraphForm::ControlFlow => {
+                let blocks = self.blocks.iter().zip(all_rows(self, true, &mut links));
+                blocks.map(|(block, rows)| flow.text(block, &rows)).collect::<Vec<_>>().join("\n")
+            }
         }
-        self.blocks
-            .iter()
-            .zip(&rows)
-            .map(|(block, rows)| flow.text(block, rows))
-            .collect::<Vec<_>>()
-            .join("\n")
     }
 
     fn body(&self, room: Room) -> Body {
@@ -73,15 +73,15 @@ impl View for Graph {
         if nodes > MAX_NODES {
             let sentence = format!(
                 "With {}, this graph is too large to draw. Its text form has all of it: \
-                                    `cutaway show graph FILE FUNCTION`.",
+                 `cutaway show graph FILE FUNCTION`.",
                 count(nodes, "node")
             );
-            return Body::new(el("p.note").with(prose(&sentence)));
+            return Body::new(note(&sentence));
         }
         let failed = values(&self.blocks).find(|value| Some(value.id) == self.code.failed_value);
         links.mark(failed.and_then(|value| value.position), "failed");
         let flow = Flow::new(self.blocks.iter());
-        let mut note = None;
+        let mut warning = None;
         let picture = match self.form {
             GraphForm::Dominators => {
                 dominator_tree(&self.blocks, &flow, &mut links).picture("The dominator tree")
@@ -96,12 +96,12 @@ impl View for Graph {
                         .map(|block| vec![blocks::summary_row(block, &mut links)])
                         .collect();
                     let sentence = format!("This graph is large, so each block is summed up. {SEE_MORE}");
-                    note = Some(el("p.note").with(prose(&sentence)));
+                    warning = Some(note(&sentence));
                 }
                 flow.picture(&self.blocks, &rows)
             }
         };
-        let main = picture.inline().finish().with(graph_legend(values(&self.blocks))).with(note);
+        let main = picture.inline().finish().with(graph_legend(values(&self.blocks))).with(warning);
         Body::new(beside(links.pane(), main)).picture(picture)
     }
 
@@ -124,20 +124,16 @@ impl View for Graph {
     }
 }
 
+/// Each block's rows. A picture leaves out the [clutter](Writer::is_clutter).
 fn all_rows(graph: &Graph, with_clutter: bool, links: &mut Links) -> Vec<Vec<Row>> {
     let writer = if with_clutter { Writer::new(&graph.blocks) } else { Writer::for_picture(&graph.blocks) };
-    let line = |value: &Value| match Some(value.id) == graph.code.failed_value {
-        true => (writer.definition(value).word("red bold", "✗ failed"), "removed-row"),
-        false => (writer.definition(value), ""),
-    };
     let rows = |block: &Block| {
-        let values = block
-            .values
-            .iter()
-            .filter(|value| with_clutter || !writer.is_clutter(value))
-            .map(|value| (value, line(value)))
-            .map(|(value, (line, class))| (value, line, class));
-        blocks::rows(block, values, graph.states, links)
+        let shown = block.values.iter().filter(|value| with_clutter || !writer.is_clutter(value));
+        let lines = shown.map(|value| match Some(value.id) == graph.code.failed_value {
+            true => (value, writer.definition(value).word("red bold", "✗ failed"), "removed-row"),
+            false => (value, writer.definition(value), ""),
+        });
+        blocks::rows(block, lines, graph.states, links)
     };
     graph.blocks.iter().map(rows).collect()
 }
@@ -167,7 +163,6 @@ fn dominator_tree(blocks: &[Block], flow: &Flow, links: &mut Links) -> Tree {
 /// Values and their uses. Constants are written into their users, where they would only add clutter.
 fn data_flow(blocks: &[Block], links: &mut Links) -> DiGraph<Card, ()> {
     let writer = Writer { spells_inputs: true, ..Writer::new(blocks) };
-
     let takes_part = |value: &&Value| {
         !matches!(value.role, Role::State | Role::Constant)
             && (writer.used.contains(&value.id) || !value.operands.is_empty())
@@ -176,7 +171,7 @@ fn data_flow(blocks: &[Block], links: &mut Links) -> DiGraph<Card, ()> {
     let mut nodes = HashMap::new();
     for value in values(blocks).filter(takes_part) {
         let title = Line::of("red", if value.guard { "◆ " } else { "" })
-            .run(look(value.representation).1, name(value) + " ")
+            .run(colour(value.representation), name(value) + " ")
             .then(opcode(value));
         let class = tint(value.position.map_or(0, |position| position.inlining_id));
         let keys = format!("v{} {}", value.id, links.key(value.position));

@@ -17,21 +17,32 @@ use crate::draw::line::Line;
 use crate::draw::markup::Element;
 use crate::draw::plain::clip;
 
-/// The letter that V8's traces put before the id of a value in this representation, and our colour for it.
-pub fn look(representation: Representation) -> (&'static str, &'static str) {
+/// The letter that V8's traces put before the id of a value in this representation.
+fn letter(representation: Representation) -> &'static str {
     match representation {
-        Representation::None => ("v", "soft"),
-        Representation::Tagged => ("t", "purple"),
-        Representation::Int32 => ("i", "blue"),
-        Representation::Uint32 => ("u", "teal"),
-        Representation::Double => ("d", "green"),
-        Representation::External => ("x", "orange"),
+        Representation::None => "v",
+        Representation::Tagged => "t",
+        Representation::Int32 => "i",
+        Representation::Uint32 => "u",
+        Representation::Double => "d",
+        Representation::External => "x",
+    }
+}
+
+fn colour(representation: Representation) -> &'static str {
+    match representation {
+        Representation::None => "soft",
+        Representation::Tagged => "purple",
+        Representation::Int32 => "blue",
+        Representation::Uint32 => "teal",
+        Representation::Double => "green",
+        Representation::External => "orange",
     }
 }
 
 /// `i7`.
 pub fn name(value: &Value) -> String {
-    format!("{}{}", look(value.representation).0, value.id)
+    format!("{}{}", letter(value.representation), value.id)
 }
 
 fn opcode(value: &Value) -> Line {
@@ -42,15 +53,15 @@ fn opcode(value: &Value) -> Line {
 
 /// The key to a graph with these values.
 fn graph_legend<'a>(values: impl Iterator<Item = &'a Value> + Clone) -> Element {
-    let used = Representation::ALL[1..]
-        .iter()
-        .filter(|&&kind| values.clone().any(|value| value.representation == kind));
-    let representations = used.map(|&kind| (look(kind).1, look(kind).0, kind.word()));
-    let marks = [("red", "◆", "guard: may deoptimize"), ("bold", "!", "has side effects")];
-    let present = [values.clone().any(|value| value.guard), values.clone().any(|value| value.effects)];
-    legend(
-        representations.chain(marks.into_iter().zip(present).filter_map(|(mark, used)| used.then_some(mark))),
-    )
+    let mut entries = Vec::new();
+    for &kind in Representation::ALL.iter().filter(|&&kind| kind != Representation::None) {
+        if values.clone().any(|value| value.representation == kind) {
+            entries.push((colour(kind), letter(kind), kind.word()));
+        }
+    }
+    entries.extend(values.clone().any(|value| value.guard).then_some(("red", "◆", "guard: may deoptimize")));
+    entries.extend(values.clone().any(|value| value.effects).then_some(("bold", "!", "has side effects")));
+    legend(entries)
 }
 
 fn values(blocks: &[Block]) -> impl Iterator<Item = &Value> + Clone {
@@ -92,11 +103,13 @@ impl<'a> Writer<'a> {
     /// A use of a value, in the colour of its representation.
     fn operand(&self, id: u32) -> Line {
         let value = self.values.get(&id);
-        let (letter, colour) = look(value.map(|value| value.representation).unwrap_or_default());
+        let representation = value.map(|value| value.representation).unwrap_or_default();
         let spelled = value
             .filter(|value| self.spells_inputs && value.role == Role::Constant && !value.detail.is_empty());
         let content = spelled.map_or(String::new(), |value| format!("={}", clip(&value.detail, 16)));
-        Line::of(colour, format!("{letter}{id}")).keys(format!("v{id}")).run("soft", content)
+        Line::of(colour(representation), format!("{}{id}", letter(representation)))
+            .keys(format!("v{id}"))
+            .run("soft", content)
     }
 
     /// What follows a value's opcode, each word after a space: its detail, operands and checks.
@@ -119,17 +132,11 @@ impl<'a> Writer<'a> {
 
     /// `◆ i7 Add i3 i4 overflow?`.
     pub fn definition(&self, value: &Value) -> Line {
+        let variable = (!value.variable.is_empty()).then(|| format!("; {}", clip(&value.variable, 14)));
         Line::of("red", if value.guard { "◆" } else { " " })
-            .word(look(value.representation).1, format!("{:<1$} ", name(value), self.name_width))
+            .word(colour(value.representation), format!("{:<1$} ", name(value), self.name_width))
             .then(self.operation(value))
-            .word(
-                "soft",
-                if value.variable.is_empty() {
-                    String::new()
-                } else {
-                    format!("; {}", clip(&value.variable, 14))
-                },
-            )
+            .word("soft", variable.unwrap_or_default())
     }
 
     /// Whether a picture can leave a value out: a jump that its arrow shows, or a constant that only

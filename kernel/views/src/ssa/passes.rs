@@ -8,10 +8,10 @@ use std::collections::{HashMap, HashSet};
 use report::{Block, Glossary, Passes, Value};
 
 use super::blocks::{self, Flow, Row};
-use super::changes::{Change, Kind, changes, homes};
+use super::changes::{Change, Kind, Look, changes, homes};
 use super::graph::MAX_NODES;
 use super::{Writer, name, values};
-use crate::draw::frame::{Body, Heading, Room, View, omission, step_buttons};
+use crate::draw::frame::{Body, Heading, Room, View, note, omission, step_buttons};
 use crate::draw::line::Line;
 use crate::draw::markup::{Element, Markup, el, prose};
 use crate::draw::picture::Picture;
@@ -53,7 +53,7 @@ impl Step<'_> {
     /// `−3 +1`.
     fn tally(&self) -> Line {
         Kind::ALL.into_iter().fold(Line::of("bold", self.name), |line, kind| {
-            let (sign, _, colour, _) = kind.look();
+            let Look { sign, colour, .. } = kind.look();
             match self.changes.iter().filter(|change| change.kind == kind).count() {
                 0 => line,
                 number => line.word(colour, format!("{sign}{number}")),
@@ -71,29 +71,43 @@ impl Step<'_> {
         let surviving: HashSet<u32> = self.after.iter().map(|block| block.id).collect();
         let vanished = self.before.iter().filter(|block| !surviving.contains(&block.id));
         let rows = |block: &'_ Block| {
-            let stays = |value: &Value| now.get(&value.id).is_some_and(|(home, _)| *home == block.id);
-            let mut merged: Vec<(&Value, bool)> =
-                block.values.iter().filter(|value| stays(value)).map(|value| (value, true)).collect();
-            let mut place = 0;
-            for value in earlier.get(&block.id).iter().flat_map(|earlier| &earlier.values) {
-                match merged.iter().position(|(kept, _)| kept.id == value.id) {
-                    Some(index) => place = index,
-                    None => merged.insert(place.min(merged.len()), (value, false)),
-                }
-                place += 1;
-            }
+            let mut merged = merge(earlier.get(&block.id).copied(), block, &now);
             merged.retain(|(value, _)| kinds.contains_key(&value.id) || !new.is_clutter(value));
-            let marked = merged.into_iter().map(|(value, here)| {
-                let (sign, _, colour, class) =
-                    kinds.get(&value.id).map_or((" ", "", "", ""), |kind| kind.look());
-                let line = Line::of(colour, sign).then(if here { &new } else { &old }.definition(value));
-                (value, line, if here || sign == "−" { class } else { "ghost" })
+            let marked = merged.into_iter().map(|(value, is_here)| {
+                let kind = kinds.get(&value.id).copied();
+                let sign =
+                    kind.map_or(Line::of("", " "), |kind| Line::of(kind.look().colour, kind.look().sign));
+                let has_moved_away = !is_here && kind != Some(Kind::Removed);
+                let class =
+                    if has_moved_away { "ghost" } else { kind.map_or("", |kind| kind.look().row_class) };
+                (value, sign.then(if is_here { &new } else { &old }.definition(value)), class)
             });
             blocks::rows(block, marked, false, links)
         };
         let blocks: Vec<&Block> = self.after.iter().chain(vanished).collect();
         blocks.iter().copied().zip(blocks.iter().copied().map(rows)).collect()
     }
+}
+
+/// A block's values before and after a pass in one list, each with whether it is still there.
+/// `now` has the block of every value after the pass.
+fn merge<'a>(
+    before: Option<&'a Block>,
+    after: &'a Block,
+    now: &HashMap<u32, (u32, &Value)>,
+) -> Vec<(&'a Value, bool)> {
+    let stays = |value: &&Value| now.get(&value.id).is_some_and(|(home, _)| *home == after.id);
+    let mut merged: Vec<(&Value, bool)> =
+        after.values.iter().filter(stays).map(|value| (value, true)).collect();
+    let mut place = 0;
+    for value in before.iter().flat_map(|block| &block.values) {
+        match merged.iter().position(|(kept, _)| kept.id == value.id) {
+            Some(index) => place = index,
+            None => merged.insert(place.min(merged.len()), (value, false)),
+        }
+        place += 1;
+    }
+    merged
 }
 
 impl View for Passes {
@@ -115,7 +129,7 @@ impl View for Passes {
             let writer = Writer::new(step.after);
             let row = |change: &Change| {
                 let value = format!("{} {}", name(change.value), writer.operation(change.value).text());
-                vec![format!("  {}", change.kind.look().0), value, change.why.clone()]
+                vec![format!("  {}", change.kind.look().sign), value, change.why.clone()]
             };
             format!("{}\n{}", step.tally().text(), columns(step.changes.iter().map(row)))
         };
@@ -131,7 +145,7 @@ impl View for Passes {
             .collect();
         let too_large = format!("The graph is too large to step through here. {SEE_MORE}");
         let picture = stepped_picture(&steps, &mut links, room);
-        let main = picture.as_ref().map_or_else(|| el("p.note").with(prose(&too_large)), Picture::inline);
+        let main = picture.as_ref().map_or_else(|| note(&too_large), Picture::inline);
         let side = el("div.side").with(accounts).with(links.pane());
         let panes = el("div.panes").with(side).with(el("div.main").with(main));
         let body = Body::new(el("div.steps.passes").with(tabs).with(panes)).style(asset!("passes.css"));
@@ -154,7 +168,7 @@ fn account(step: &Step, glossary: &Glossary, links: &mut Links, room: Room) -> E
     let writer = Writer::new(step.after);
     let shown = step.changes.len().min(room.for_items(MAX_CHANGES));
     let items = step.changes[..shown].iter().map(|change| {
-        let (sign, word, colour, _) = change.kind.look();
+        let Look { sign, word, colour, .. } = change.kind.look();
         let value =
             Line::of(colour, format!("{sign} {} ", name(change.value))).then(writer.operation(change.value));
         el("div.change")

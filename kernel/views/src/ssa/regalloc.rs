@@ -4,7 +4,7 @@
 
 use report::{Interval, Piece, Regalloc};
 
-use super::look;
+use super::{colour, letter};
 use crate::draw::frame::{Body, Heading, Room, View, above, legend, omission};
 use crate::draw::line::Line;
 use crate::draw::markup::{Element, Markup, el};
@@ -16,6 +16,7 @@ use crate::layout::Rect;
 
 const MAX_INSTRUCTIONS: usize = 700;
 const COLUMN: i32 = 50;
+/// The height of the columns' names.
 const TOP: i32 = 26;
 
 impl View for Regalloc {
@@ -69,7 +70,7 @@ impl View for Regalloc {
 }
 
 fn name(interval: &Interval) -> String {
-    interval.value.map_or("tmp".to_owned(), |id| format!("{}{id}", look(interval.representation).0))
+    interval.value.map_or("tmp".to_owned(), |id| format!("{}{id}", letter(interval.representation)))
 }
 
 /// The pieces that take up a register or a spill slot. An argument or a constant needs neither until it is used.
@@ -93,6 +94,7 @@ impl<'a> Chart<'a> {
         let pieces = report.intervals.iter().flat_map(allocated);
         let mut places: Vec<(bool, &str)> =
             pieces.map(|piece| (piece.spilled, piece.location.as_str())).collect();
+        // Named registers, numbered ones, then those for doubles; `r9` before `r10`.
         let numbered = |name: &str| name.ends_with(|last: char| last.is_ascii_digit());
         places.sort_by_key(|&(spilled, name)| {
             (spilled, name.starts_with('x'), numbered(name), name.len(), name)
@@ -121,6 +123,16 @@ impl<'a> Chart<'a> {
     fn picture(&self, links: &mut Links) -> Picture {
         let width = self.left + COLUMN * self.places.len() as i32 + 4;
         let height = TOP + self.shown as i32 * LINE + 4;
+        let mut body = self.columns(height).with(self.instructions(width, links));
+        for interval in &self.report.intervals {
+            body.push(self.interval(interval, links));
+        }
+        let description = "Where each value lives, instruction by instruction".to_owned();
+        Picture { width, height, description, body }
+    }
+
+    /// A named stripe for each register and stack slot.
+    fn columns(&self, height: i32) -> Markup {
         let mut body = Markup::default();
         for &(spilled, place) in &self.places {
             let x = self.x(place);
@@ -135,6 +147,12 @@ impl<'a> Chart<'a> {
                     .class("middle"),
             );
         }
+        body
+    }
+
+    /// The instructions, with a line across at each block and each call.
+    fn instructions(&self, width: i32, links: &mut Links) -> Markup {
+        let mut body = Markup::default();
         let mut block = None;
         for (row, instruction) in (0..).zip(&self.report.instructions[..self.shown]) {
             let y = TOP + row * LINE;
@@ -155,20 +173,13 @@ impl<'a> Chart<'a> {
             let call = format!("M{} {}H{width}", self.left, y + LINE / 2);
             body.push(instruction.call.then(|| el("path.call").attr("d", call)));
         }
-        for interval in &self.report.intervals {
-            body.push(self.interval(interval, links));
-        }
-        Picture {
-            width,
-            height,
-            description: "Where each value lives, instruction by instruction".to_owned(),
-            body,
-        }
+        body
     }
 
+    /// An interval's bars, the splits between them, and its reads.
     fn interval(&self, interval: &Interval, links: &mut Links) -> Element {
         let bottom = TOP + self.shown as i32 * LINE;
-        let (_, colour) = look(interval.representation);
+        let colour = colour(interval.representation);
         let places: Vec<&str> = interval.pieces.iter().map(|piece| piece.location.as_str()).collect();
         let tip = format!("`{} {}` lives in {}.", name(interval), interval.label, places.join(", then "));
         let value = interval.value.map_or(String::new(), |id| format!("v{id}"));

@@ -47,12 +47,35 @@ fn a_small_report_gives_a_small_view() {
 }
 
 #[test]
-fn a_picture_is_also_an_image_for_untrusted_notebooks() {
-    let pictured = samples::reports("total", 1).into_iter().filter(|report| views::svg(report).is_some());
-    assert_eq!(
-        pictured.filter(|report| views::html(report).contains("src=\"data:image/svg+xml")).count(),
-        11
-    );
+fn every_view_but_plain_lists_is_an_image_in_an_untrusted_notebook() {
+    for report in samples::reports("total", 1) {
+        let is_text = matches!(report, Report::Step(_) | Report::Pipeline(_) | Report::Help(_));
+        assert_eq!(
+            views::html(&report).contains("src=\"data:image/svg+xml"),
+            !is_text,
+            "{}",
+            name_of(&report)
+        );
+    }
+}
+
+#[test]
+fn the_deopts_of_one_function_are_counted_without_the_sessions_dropped_ones() {
+    let deopts = report::Deopts { function: Some("f".into()), dropped: 40, ..samples::export("f", 2).deopts };
+    assert!(views::text(&Report::Deopts(deopts)).starts_with("Deoptimizations: f (2 deopts)"));
+}
+
+#[test]
+fn a_jump_to_the_code_that_undoes_an_overflow_is_marked_as_a_deopt() {
+    let mut emit = samples::export("f", 2).compilations.remove(0).emit;
+    // The exits start at pc 12, with an instruction before the call at 15.
+    emit.instructions.truncate(6);
+    (emit.instructions[2].target, emit.exits[0].pc) = (Some(12), 15);
+    let text = views::text(&Report::Emit(emit));
+    let marked = text.lines().filter(|line| line.contains("◆ overflow"));
+    let pcs: Vec<_> =
+        marked.filter_map(|line| line.split(' ').find_map(|word| word.parse::<u32>().ok())).collect();
+    assert_eq!(pcs, [6, 15], "{text}");
 }
 
 #[test]
@@ -94,8 +117,11 @@ fn an_export_joins_a_deopt_to_its_value_and_position_as_irhydra_does() {
 
 #[test]
 fn an_error_points_at_its_place() {
-    let excerpt = Some(Box::new(report::Excerpt::new("a.js", "1;\n\té.x.y;", 4, 8)));
+    let excerpt = Some(Box::new(report::Excerpt::new("a.js", "1;\n\t名 + é.x.y;", 10, 14)));
     let error =
         ScriptError { name: "TypeError".into(), message: "no".into(), excerpt, ..ScriptError::default() };
-    assert_eq!(views::error_text(&error, false), "TypeError: no\n --> a.js:2:2\n2 | \té.x.y;\n  | \t^^^");
+    assert_eq!(
+        views::error_text(&error, false),
+        "TypeError: no\n --> a.js:2:6\n2 | \t名 + é.x.y;\n  | \t     ^^^"
+    );
 }
