@@ -53,6 +53,9 @@ class Cell:
     def exercise(self) -> str | None:
         return self.options.get("exercise")
 
+    def starts_with(self, prose: str) -> bool:
+        return not self.is_code and self.text["starter"].startswith(prose)
+
     def claimed(self, kind: str) -> list[str]:
         return [text for claim, text in self.claims if claim == kind]
 
@@ -97,32 +100,45 @@ class Lesson:
         return f"{link[1]}data:{mimetypes.guess_type(picture)[0]};base64,{data})"
 
     def notebook(self, version: Version = "starter") -> NotebookNode:
-        cells = [
-            made for number, cell in enumerate(self.cells()) for made in self._write(cell, number, version)
-        ]
+        cells: list[NotebookNode] = []
+        sources = self.cells()
+        for number, (before, cell) in enumerate(zip([None, *sources], sources, strict=False)):
+            cells += write_cell(cell, number, version, self._slide_type(before, cell))
         lesson = {} if self.is_demo else {"cutaway": {"lesson": self.name}}
         notebook: NotebookNode = v4.new_notebook(cells=cells, metadata=METADATA | lesson)
         return notebook
 
-    def _write(self, cell: Cell, number: int, version: Version) -> Iterator[NotebookNode]:
-        text = cell.text[version]
-        starts_slide = not cell.is_code and text.startswith("#")
-        slide = "slide" if starts_slide else "subslide" if cell.is_code and self.is_demo else "-"
-        metadata: dict[str, Any] = {"slideshow": {"slide_type": cell.options.get("slide", slide)}}
-        if cell.claimed("throws"):
-            metadata["tags"] = ["raises-exception"]
-        if not cell.exercise:
-            new_cell: Callable[..., NotebookNode] = v4.new_code_cell if cell.is_code else v4.new_markdown_cell
-            yield new_cell(text, id=f"cell-{number}", metadata=metadata)
-            return
-        answer, check = f"answer-{cell.exercise}", f"check-{cell.exercise}"
-        yield v4.new_code_cell(text, id=answer, metadata=metadata | for_nbgrader(answer, None))
-        points = cell.options.get("points", 1)
-        yield v4.new_code_cell(f"%check {cell.exercise}", id=check, metadata=for_nbgrader(check, points))
+    def _slide_type(self, before: Cell | None, cell: Cell) -> str:
+        """A heading starts a slide. In a demo so does code, unless it follows a heading of a section."""
+        if "slide" in cell.options:
+            return str(cell.options["slide"])
+        if cell.starts_with("#"):
+            return "slide"
+        is_headed = before is not None and before.starts_with("##")
+        return "subslide" if cell.is_code and self.is_demo and not is_headed else "-"
 
     def text(self) -> str:
         """The generated file."""
         return f"{nbformat.writes(self.notebook())}\n"
+
+
+def write_cell(cell: Cell, number: int, version: Version, slide: str) -> Iterator[NotebookNode]:
+    """The notebook's cell for a cell of the source; for an exercise, its check too."""
+    text = cell.text[version]
+    metadata: dict[str, Any] = {"slideshow": {"slide_type": slide}}
+    if slide == "notes":
+        # They give the answers away, and a notebook is projected as it is.
+        text = f"<details><summary><small>Speaker's notes</small></summary>\n\n{text}\n\n</details>"
+    if cell.claimed("throws"):
+        metadata["tags"] = ["raises-exception"]
+    if not cell.exercise:
+        new_cell: Callable[..., NotebookNode] = v4.new_code_cell if cell.is_code else v4.new_markdown_cell
+        yield new_cell(text, id=f"cell-{number}", metadata=metadata)
+        return
+    answer, check = f"answer-{cell.exercise}", f"check-{cell.exercise}"
+    yield v4.new_code_cell(text, id=answer, metadata=metadata | for_nbgrader(answer, None))
+    points = cell.options.get("points", 1)
+    yield v4.new_code_cell(f"%check {cell.exercise}", id=check, metadata=for_nbgrader(check, points))
 
 
 def for_nbgrader(identifier: str, points: float | None) -> dict[str, Any]:

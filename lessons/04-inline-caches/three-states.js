@@ -8,7 +8,9 @@ exercise({
   check(drive) {
     cutaway.set("tiering", "manual");
     const probe = cutaway.evaluate("function probe(a, b, c) { return [a.v, b.v, c.v]; }");
-    drive(probe);
+    let calls = 0;
+    drive((a, b, c) => (calls++, probe(a, b, c)));
+    expect(calls > 0, "Expected calls of `probe`, but there were none.");
     const sites = use("_checks.js").sites(probe);
     for (const [source, wanted] of [["a.v", "monomorphic"], ["b.v", "polymorphic"], ["c.v", "megamorphic"]]) {
       const { state, seen } = sites.find((site) => site.source === source);
