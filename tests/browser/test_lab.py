@@ -174,7 +174,7 @@ def test_an_untrusted_notebook_still_shows_its_pictures(lab):
         image.scroll_into_view_if_needed()
         assert image.evaluate("image => image.decode().then(() => image.naturalWidth)") > 200, command
         expect(lab.cell(command).locator(".live")).to_be_hidden()
-    expect(lab.cell("%step").locator(".still")).to_contain_text("wrong map")
+    expect(lab.cell("%step").locator(".still").first).to_contain_text("wrong map")
 
     # The script of a trusted stepper must not trip over the untrusted one.
     lab.write("own.ipynb", ["%step 1 + 2"])
