@@ -44,9 +44,7 @@ impl Builder<'_> {
             ExprKind::Construct { forwards_arguments: true, .. } => self.own_arguments(known),
             _ => Some(operands[operands.len() - arguments.len()..].to_vec()),
         };
-        if arguments.as_ref().is_some_and(Vec::is_empty)
-            && let Some(array) = self.new_empty_array(site, known, target)
-        {
+        if let Some(array) = arguments.as_ref().and_then(|given| self.new_array(site, known, target, given)) {
             return Some(array);
         }
 
@@ -139,16 +137,32 @@ impl Builder<'_> {
         }
     }
 
-    /// `new Array()` is `[]`.
-    fn new_empty_array(
+    /// `new Array()` is `[]`, and the one argument of `new Array(n)` is guessed to be a modest length.
+    fn new_array(
         &mut self,
         site: &Expr,
         callee: Option<KnownCallee>,
         target: ValueId,
+        arguments: &[ValueId],
     ) -> Option<ValueId> {
+        const MAX_GUESSED_LENGTH: i32 = 1 << 16;
         let Feedback::Call(call) = self.feedback(site)? else { return None };
         let is_array = callee?.value == target && callee?.shared.native()?.name == "Array";
-        is_array.then_some(call.array_kind?).map(|kind| self.allocate_array(kind, &[]))
+        let kind = call.array_kind.filter(|_| is_array)?;
+        match *arguments {
+            [] => Some(self.allocate_array(kind, &[])),
+            [length] if kind.is_holey() && self.may_guess(site) => {
+                let (shape, limit) = (self.rt.array_shape(kind), self.graph.int32(MAX_GUESSED_LENGTH));
+                let length = self.emit_as(Op::ForceRepresentation, Representation::Int32, &[length]);
+                self.emit(Op::BoundsCheck, &[length, limit]);
+                let operands = [self.constant(shape.value()), length];
+                let array =
+                    self.emit_stub(plain(Stub::NewHoleyArray), &operands, StubEffects::Reads, Types::ARRAY);
+                self.path.hints.set(array, &[shape]);
+                Some(array)
+            }
+            _ => None,
+        }
     }
 
     /// Reads a function's `prototype`, on the guess that it is an object and has been made.

@@ -173,7 +173,7 @@ pub(crate) const ARRAY: Rules = &[
     (5, "[§N, §N, §N, §N]"),
     (2, "[§N, §N]"),
     (1, "[1, 2, 3, 4]"),
-    (1, "new Array(4).fill(§N)"),
+    (1, "new Array(§N & 7).fill(§N)"),
     (1, "gather(§N, §N)"),
     (1, "[§N, , 1.5, §N]"),
     (1, "[§N, ...§a].slice(0, 6)"),

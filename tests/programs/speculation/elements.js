@@ -22,3 +22,12 @@ Object.defineProperty(Array.prototype, 1, { set() { setterCalls++; }, configurab
 const length = append([0]);
 delete Array.prototype[1];
 console.log(length, setterCalls);
+
+// `new Array(n)`, for each kind of elements, when `n` turns out to be no modest length.
+for (const element of [1, 0.5, "text"]) {
+  for (const surprise of [0, -0, 14, 15, 70000, -1, 1.5, "2", undefined]) {
+    const make = Function("n", "x", "const array = new Array(n); array[1] = x; return array;");
+    for (let i = 0; i < 1500; i++) make(2 + i % 20, element);
+    try { console.log(make(3, element), make(surprise, element)); } catch (error) { console.log(error.name); }
+  }
+}

@@ -6,8 +6,8 @@ use syntax::ast::AstId;
 
 use super::{ExitFrame, Transfer};
 use crate::{
-    Call, ErrorKind, FixedArray, Gc, JsFunction, JsObject, JsResult, JsString, Name, Runtime, Shape,
-    SizeClass, Termination, Value, layout,
+    Call, ErrorKind, Gc, JsFunction, JsObject, JsResult, JsString, Name, Runtime, Shape, SizeClass,
+    Termination, Value,
 };
 
 macro_rules! runtime_functions {
@@ -48,8 +48,8 @@ runtime_functions! {
     NewObjectLiteral => new_object_literal,
     /// The same, with the raw count of elements in rax.
     NewArrayLiteral => new_array_literal,
-    /// Gives the object in rdx room for more out-of-object fields, if its properties array has fewer than the Smi in rax.
-    GrowProperties => grow_properties_to,
+    /// As the stub of the same name, for any length.
+    NewHoleyArray => new_holey_array,
     /// Gives the fast elements of rdx room for the Smi index in rax.
     GrowElements => grow_elements,
     /// Widens the elements of rdx to the kind of the shape in rax.
@@ -149,11 +149,9 @@ impl Runtime {
         Ok(self.transfer(&Transfer { rsp, words: &[], rbp: frame.rbp, rax, pc: code.start }))
     }
 
-    fn grow_properties_to(&mut self, frame: &ExitFrame) -> JsResult<Value> {
-        if frame.rdx.read::<FixedArray>(layout::OBJECT_PROPERTIES).length() < smi_operand(frame) {
-            self.grow_properties(JsObject(frame.rdx));
-        }
-        Ok(frame.rdx)
+    fn new_holey_array(&mut self, frame: &ExitFrame) -> JsResult<Value> {
+        let shape: Gc<Shape> = frame.rdx.as_native().expect("the operand is a shape");
+        Ok(self.new_array_of_kind(shape.elements_kind, smi_operand(frame)).value())
     }
 
     fn grow_elements(&mut self, frame: &ExitFrame) -> JsResult<Value> {

@@ -1,4 +1,5 @@
 //! Stubs that make small objects and arrays out of values on the stack: literals, `arguments` and rest arrays.
+//! `new Array(n)` is here too, with holes for values.
 
 use x64::*;
 
@@ -16,6 +17,8 @@ const MAX_ITEMS: i32 = SizeClass::LAST_EXACT as i32 - HEADER_WORDS;
 /// The values are a run of stack words: rcx of them, from the address in r9 on, `step` bytes apart.
 const COUNT: Reg = RCX;
 const FIRST: Reg = R9;
+/// Item rdi of the new elements.
+const ITEM: Mem = indexed_field(R8, layout::FIXED_ITEMS, RDI);
 
 /// Runs `body` with each value in the scratch register and its index in rdi. Uses r11.
 fn for_each_value(masm: &mut Masm, step: i32, body: impl FnOnce(&mut Masm)) {
@@ -33,8 +36,8 @@ fn for_each_value(masm: &mut Masm, step: i32, body: impl FnOnce(&mut Masm)) {
     masm.bind(done);
 }
 
-/// Copies the values to a new fixed array in r8.
-fn copy_values(masm: &mut Masm, step: i32) {
+/// Makes a fixed array in r8 with room for the values, and has `fill` fill it.
+fn new_elements(masm: &mut Masm, fill: impl FnOnce(&mut Masm)) {
     let done = masm.label();
     masm.mov(R8, Root::EmptyFixedArray.operand());
     masm.test(COUNT.dword(), COUNT.dword());
@@ -43,8 +46,7 @@ fn copy_values(masm: &mut Masm, step: i32) {
     masm.allocate_in_class(R8, RDI);
     masm.store_root(field(R8, layout::SHAPE), Root::FixedArrayShape);
     store_count(masm, field(R8, layout::FIXED_LENGTH));
-    let item = indexed_field(R8, layout::FIXED_ITEMS, RDI);
-    for_each_value(masm, step, |masm| masm.store_tagged(item, SCRATCH));
+    fill(masm);
     masm.bind(done);
 }
 
@@ -56,7 +58,12 @@ fn store_count(masm: &mut Masm, destination: Mem) {
 
 /// Makes an object of the shape in rdx whose elements are the values. Its other words are left to fill.
 fn object_of_values(masm: &mut Masm, step: i32, size: usize) {
-    copy_values(masm, step);
+    new_elements(masm, |masm| for_each_value(masm, step, |masm| masm.store_tagged(ITEM, SCRATCH)));
+    object_of_elements(masm, size);
+}
+
+/// The same, for the elements in r8.
+fn object_of_elements(masm: &mut Masm, size: usize) {
     masm.allocate(RAX, size);
     masm.store_tagged(field(RAX, layout::SHAPE), RDX);
     masm.store_root(field(RAX, layout::OBJECT_PROPERTIES), Root::EmptyFixedArray);
@@ -102,6 +109,30 @@ pub fn array_literal(masm: &mut Masm) {
     masm.ret();
     masm.bind(slow);
     masm.jump_to_stub(Stub::Runtime(RuntimeFunction::NewArrayLiteral));
+}
+
+/// The fast path is for a short array of Smis or tagged values.
+pub fn holey_array(masm: &mut Masm) {
+    let slow = masm.label();
+    masm.untag_smi(COUNT, RAX);
+    masm.cmp(COUNT, MAX_ITEMS);
+    masm.jcc(Cond::Above, slow);
+    masm.cmp(field(RDX, layout::SHAPE_ELEMENTS_KIND).byte(), ElementsKind::HoleyDouble as u8);
+    masm.jcc(Cond::Equal, slow);
+    new_elements(masm, |masm| {
+        masm.mov(SCRATCH, Root::Hole.operand());
+        masm.mov(RDI.dword(), COUNT.dword());
+        let next = masm.here();
+        masm.dec(RDI.dword());
+        masm.store_tagged(ITEM, SCRATCH);
+        masm.test(RDI.dword(), RDI.dword());
+        masm.jcc(Cond::NOT_ZERO, next);
+    });
+    object_of_elements(masm, layout::ARRAY_SIZE);
+    store_count(masm, field(RAX, layout::ARRAY_LENGTH));
+    masm.ret();
+    masm.bind(slow);
+    masm.jump_to_stub(Stub::Runtime(RuntimeFunction::NewHoleyArray));
 }
 
 /// The fast path needs a shape whose fields are all known to take their values as they are.

@@ -73,6 +73,8 @@ pub enum Stub {
     /// Take what the runtime functions of the same names do, and handle small literals that have no holes.
     NewObjectLiteral,
     NewArrayLiteral,
+    /// An array of the shape in rdx, with as many holes as the Smi in rax says.
+    NewHoleyArray,
     /// Takes rdx, rax, rcx and rbx, as many as it has operands.
     Intrinsic(Intrinsic),
     Runtime(RuntimeFunction),
@@ -149,6 +151,7 @@ impl Stub {
             Stub::Native(native) => natives::generate(masm, native),
             Stub::NewObjectLiteral => literals::object_literal(masm),
             Stub::NewArrayLiteral => literals::array_literal(masm),
+            Stub::NewHoleyArray => literals::holey_array(masm),
             Stub::Runtime(function) => trampolines::exit_to(masm, function as usize, false),
             Stub::FirstCall => trampolines::exit_to(masm, RuntimeFunction::FirstCall as usize, true),
             Stub::HotFunction => trampolines::exit_to(masm, RuntimeFunction::HotFunction as usize, true),
