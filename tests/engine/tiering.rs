@@ -174,3 +174,18 @@ fn functions_are_found_by_path_or_inner_name() {
         assert!(parsed_text(lab, "step").unwrap().contains('5'));
     });
 }
+
+#[test]
+fn under_stress_a_long_loop_is_optimized_again_and_again_but_ever_less_often() {
+    let options = engine::Options { stress_deopt: Some(7), tiering: Tiering::Stress, ..Default::default() };
+    crate::support::with_options(options, |lab| {
+        lab.run(
+            "const list = [{ x: 1 }, { x: 2 }]; function loop(n) { for (let i = 0; i < n; i++) list[i & 1].x; }",
+        );
+        let [first, second] = [(); 2].map(|()| {
+            lab.run("loop(50000)");
+            lab.deopts().len()
+        });
+        assert!(second > 20 && 2 * second < first, "{first}, then {second}");
+    });
+}

@@ -24,6 +24,9 @@ pub(crate) const MAX_OPTIMIZATIONS: u32 = 10;
 pub(crate) const MAX_INVALIDATIONS: u32 = 100;
 /// Soft deopts are free, but after this many, code without feedback is compiled generically.
 pub(crate) const MAX_SOFT_DEOPTS: u32 = 12;
+/// Under `--stress-deopt` a long loop would be compiled again every few iterations, for hours. So each time that a
+/// function has been through this many, its budget grows by the usual amount.
+const STRESS_DEOPTS_PER_BUDGET: u32 = 32;
 
 fn update(shared: Gc<SharedFunction>, change: impl FnOnce(&mut TieringState)) -> TieringState {
     let mut tiering = shared.tiering.get();
@@ -39,12 +42,14 @@ impl State {
 
     /// The call that ran the budget out is charged again, so a refill always covers at least one.
     fn refill(&self, shared: Gc<SharedFunction>) {
-        shared.budget.set(match self.tiering() {
-            Tiering::Stress | Tiering::Always if !shared.tiering.get().is_disabled => {
-                2 * SharedFunction::CALL_COST
-            }
+        let tiering = shared.tiering.get();
+        let usual = match self.tiering() {
+            Tiering::Stress | Tiering::Always if !tiering.is_disabled => 2 * SharedFunction::CALL_COST,
             _ => BUDGET,
-        });
+        };
+        shared
+            .budget
+            .set(usual.saturating_mul(1 + (tiering.stress_deopts / STRESS_DEOPTS_PER_BUDGET) as i32));
     }
 
     /// Counts a tick. Says why the function should now be optimized, if it should.
@@ -147,7 +152,10 @@ impl Compilers for State {
                 }
             });
         }
-        update(shared, |tiering| (tiering.ticks, tiering.total_ticks) = (0, 0));
+        update(shared, |tiering| {
+            (tiering.ticks, tiering.total_ticks) = (0, 0);
+            tiering.stress_deopts += u32::from(deopt.is_stress);
+        });
         self.refill(shared);
         Engine::around(rt).record_deopt(deopt);
     }

@@ -26,6 +26,8 @@ pub struct TieringState {
     pub optimizations: u32,
     pub soft_deopts: u32,
     pub invalidations: u32,
+    /// How often its code was discarded only because guards were made to fail.
+    pub stress_deopts: u32,
     pub is_disabled: bool,
     /// A guard that a pass had moved has failed, so guards stay where they are from now on.
     pub is_cautious: bool,
