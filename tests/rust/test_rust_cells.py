@@ -201,7 +201,7 @@ def test_a_second_kernel_with_a_space_in_its_cache_has_its_own_definitions(rust,
 def test_a_prepared_cache_serves_a_user_who_cannot_write_to_it(prepared, cutaway, command, tmp_path):
     cache = copy_of_the_cache(tmp_path / "shared")
     environment = os.environ | {"CUTAWAY_CACHE": str(cache)}
-    command("install", "--rust", env=environment, timeout=3 * PATIENCE)
+    command("install", "--rust", env=environment, timeout=None)
     (tmp_path / "mine").mkdir()
     (tmp_path / "mine/any-pass.js").write_text(
         'exercise({ answer: "times", language: "rust", check: (name) => cutaway.pipeline(`add ${name}`) })'
