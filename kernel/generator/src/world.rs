@@ -78,7 +78,8 @@ const CHANGES: Rules = &[
     (1, "Object.defineProperty(Point.prototype, \"y\", { get() { return 4; }, set(n) { count = n; } });"),
     (1, "Object.defineProperty(Object.prototype, \"extra\", { value: 6, writable: true });"),
     (2, "Object.defineProperty(Array.prototype, 1, { value: 8, writable: true });"),
-    (1, "Array.prototype[Symbol.iterator] = function* () { yield this[0]; yield 5; };"),
+    // Against the specification, Node 20 runs this in default constructors. So it leaves their two arguments alone.
+    (1, "Array.prototype[Symbol.iterator] = function* () { yield this[0]; yield this[1]; yield 5; };"),
     (1, "Array.prototype.push = function (n) { return this[0] = n; };"),
     (1, "Point.made = §X;"),
     (1, "table.k1 = §X;"),

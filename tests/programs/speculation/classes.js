@@ -29,3 +29,7 @@ const heir = Parent => class Heir extends Parent {};
 const heirs = [heir(Counting), heir(heir(Counting)), heir(Array), heir(Error), class Last extends class extends Counting {} {}];
 for (let i = 0; i < 3000; i++) new heirs[i % heirs.length](i & 3, 1);
 for (const given of [[], ["own"], [1, 2, 3, 4, 5, 6]]) console.log(heirs.map(Heir => JSON.stringify(new Heir(...given))).join(" "));
+
+// A default constructor does not spread its arguments, so a replaced iterator never sees them.
+Array.prototype[Symbol.iterator] = function* () { yield "replaced"; };
+console.log(new heirs[0](1, 2).given);
