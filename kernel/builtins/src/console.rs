@@ -76,7 +76,8 @@ fn format(rt: &mut Runtime, mut values: &[Value]) -> JsResult<String> {
 }
 
 fn expand(rt: &mut Runtime, template: &str, values: &mut &[Value]) -> JsResult<String> {
-    let (mut text, mut characters) = (String::new(), template.chars().peekable());
+    let mut text = String::new();
+    let mut characters = template.chars().peekable();
     while let Some(character) = characters.next() {
         if character == '%'
             && characters.next_if_eq(&'%').is_none()
@@ -144,10 +145,8 @@ fn assert(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
 }
 
 fn trace(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
-    let (heading, error) = (
-        headed(rt, "Trace", call.arguments)?,
-        rt.new_error(rt.prototype(runtime::Prototype::Error), None, Value::undefined()),
-    );
+    let heading = headed(rt, "Trace", call.arguments)?;
+    let error = rt.new_error(rt.prototype(runtime::Prototype::Error), None, Value::undefined());
     let stack = error.error_stack().map(|stack| stack.to_string()).unwrap_or_default();
     print(rt, Stream::Stderr, heading + &stack)
 }
@@ -201,7 +200,8 @@ fn time(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
 }
 
 fn report_time(rt: &mut Runtime, call: &Call, stops: bool) -> JsResult<Value> {
-    let (label, library) = (label(rt, call)?, Library::of(rt));
+    let label = label(rt, call)?;
+    let library = Library::of(rt);
     let timers = &library.console.timers;
     let start = if stops { timers.borrow_mut().remove(&label) } else { timers.borrow().get(&label).copied() };
     let Some(seconds) = start.map(|start| start.elapsed().as_secs_f64()) else {

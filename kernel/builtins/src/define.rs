@@ -163,7 +163,8 @@ impl<'rt> Holder<'rt> {
         getter: impl Fn(&mut Runtime, &Call) -> JsResult<Value> + 'static,
         setter: Option<Native>,
     ) -> Self {
-        let (key, getter) = (self.key(name), self.function("get ", name, 0, getter));
+        let key = self.key(name);
+        let getter = self.function("get ", name, 0, getter);
         let setter = setter.map_or(Value::undefined(), |setter| self.function("set ", name, 1, setter));
         self.rt.define_accessors(self.object, key, getter, setter, Attributes::CONFIGURABLE);
         self

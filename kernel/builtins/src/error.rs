@@ -28,7 +28,8 @@ fn define<'a>(rt: &mut Runtime, name: &'a str, prototype: Prototype) -> Class<'a
     let class =
         Class::hidden(rt, name, 1, move |rt, call| construct(rt, call, prototype), rt.prototype(prototype))
             .expose(rt);
-    let (name, message) = (rt.intern_str(name), rt.empty_string());
+    let name = rt.intern_str(name);
+    let message = rt.empty_string();
     class.members(rt).value("name", name).value("message", message);
     class
 }
@@ -64,7 +65,8 @@ fn to_string(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
         Some(value) => rt.to_string(value),
         None => Ok(rt.new_string(default)),
     };
-    let (name, message) = (part(rt, rt.names.name, "Error")?, part(rt, rt.names.message, "")?);
+    let name = part(rt, rt.names.name, "Error")?;
+    let message = part(rt, rt.names.message, "")?;
     let separator = rt.new_string(if name.length() > 0 && message.length() > 0 { ": " } else { "" });
     rt.concat(name, separator).and_then(|start| rt.concat(start, message)).map(Value::from)
 }

@@ -35,8 +35,8 @@ pub fn install(rt: &mut Runtime) {
         rt.restrict(thrower, Integrity::Frozen).expect("a function can be frozen");
     }
 
-    let (functions, generators) =
-        (rt.prototype(Prototype::GeneratorFunction), rt.prototype(Prototype::Generator));
+    let functions = rt.prototype(Prototype::GeneratorFunction);
+    let generators = rt.prototype(Prototype::Generator);
     let generator = Class::hidden(
         rt,
         "GeneratorFunction",
@@ -60,8 +60,8 @@ fn construct(rt: &mut Runtime, call: &Call, default: Prototype) -> JsResult<Valu
         rt.reserve(part.length() + parts.iter().map(String::len).sum::<usize>())?;
         parts.push(part.to_string());
     }
-    let (body, star) =
-        (parts.pop().unwrap_or_default(), if default == Prototype::Function { "" } else { "*" });
+    let body = parts.pop().unwrap_or_default();
+    let star = if default == Prototype::Function { "" } else { "*" };
     let head = format!("function{star} anonymous({}\n)", parts.join(","));
     let source = format!("{head} {{\n{body}\n}}");
     // Each part must make sense alone: a comment may not start in the parameters and end in the body.
@@ -81,7 +81,8 @@ fn this_function(rt: &mut Runtime, call: &Call) -> JsResult<JsFunction> {
 }
 
 fn apply(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
-    let (function, receiver) = (this_function(rt, call)?, call.argument(0));
+    let function = this_function(rt, call)?;
+    let receiver = call.argument(0);
     if call.argument(1).is_nullish() {
         return rt.call(function, receiver, &[]);
     }
@@ -114,7 +115,8 @@ fn bind(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
     let length = if has_length { rt.get(target, rt.names.length)?.as_number() } else { None };
     let length = rt.number((length.unwrap_or(0.0).trunc() - call.rest(1).len() as f64).max(0.0) + 0.0);
     rt.define_value(bound, rt.names.length, length, Attributes::CONFIGURABLE);
-    let (prefix, name) = (rt.intern_str("bound "), rt.get(target, rt.names.name)?);
+    let prefix = rt.intern_str("bound ");
+    let name = rt.get(target, rt.names.name)?;
     let name = rt.concat(prefix, name.as_string().unwrap_or(rt.empty_string()))?;
     rt.define_value(bound, rt.names.name, name, Attributes::CONFIGURABLE);
     Ok(bound.into())

@@ -107,7 +107,8 @@ fn step_array(rt: &mut Runtime, iterator: JsObject) -> JsResult<Option<Value>> {
     };
     let length =
         if array.elements_kind().is_typed() { array.typed_length() as u64 } else { rt.length_of(array)? };
-    let (index, yields) = (rt.to_length(key)?, Yields::of(iterator));
+    let index = rt.to_length(key)?;
+    let yields = Yields::of(iterator);
     if index >= length {
         iterator.set_internal(0, Value::undefined());
         return Ok(None);

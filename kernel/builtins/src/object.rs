@@ -36,7 +36,8 @@ pub fn install(rt: &mut Runtime) {
             set_prototype(rt, call.argument(0), call.argument(1)).map(|_| call.argument(0))
         }),
         ("hasOwn", 2, |rt, call| {
-            let (object, key) = (rt.to_object(call.argument(0))?, rt.to_key(call.argument(1))?);
+            let object = rt.to_object(call.argument(0))?;
+            let key = rt.to_key(call.argument(1))?;
             Ok(rt.own_property(object, key).is_some().into())
         }),
         ("is", 2, |rt, call| Ok(rt.same_value(call.argument(0), call.argument(1)).into())),
@@ -55,14 +56,16 @@ pub fn install(rt: &mut Runtime) {
             ("__defineGetter__", 2, |rt, call| define_accessor(rt, call, true)),
             ("__defineSetter__", 2, |rt, call| define_accessor(rt, call, false)),
             ("hasOwnProperty", 1, |rt, call| {
-                let (key, object) = (rt.to_key(call.argument(0))?, rt.to_object(call.this)?);
+                let key = rt.to_key(call.argument(0))?;
+                let object = rt.to_object(call.this)?;
                 Ok(rt.own_property(object, key).is_some().into())
             }),
             ("__lookupGetter__", 1, |rt, call| Ok(look_up_accessors(rt, call)?.0)),
             ("__lookupSetter__", 1, |rt, call| Ok(look_up_accessors(rt, call)?.1)),
             ("isPrototypeOf", 1, is_prototype_of),
             ("propertyIsEnumerable", 1, |rt, call| {
-                let (key, object) = (rt.to_key(call.argument(0))?, rt.to_object(call.this)?);
+                let key = rt.to_key(call.argument(0))?;
+                let object = rt.to_object(call.this)?;
                 Ok(is_enumerable(rt, object, key).into())
             }),
             ("toString", 0, to_string),
@@ -182,7 +185,8 @@ fn to_descriptor(rt: &mut Runtime, value: Value) -> JsResult<Descriptor> {
 }
 
 fn from_property(rt: &mut Runtime, property: Property) -> Value {
-    let (object, names) = (rt.new_object(), &rt.names);
+    let object = rt.new_object();
+    let names = &rt.names;
     let flag = |attribute| Value::boolean(property.attributes.has(attribute));
     let contents = match property.accessors() {
         Some((getter, setter)) => [(names.get, getter), (names.set, setter)],
@@ -200,12 +204,14 @@ fn from_property(rt: &mut Runtime, property: Property) -> Value {
 
 fn define_property(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
     let object = require_object(rt, call.argument(0), "The target of Object.defineProperty")?;
-    let (key, descriptor) = (rt.to_key(call.argument(1))?, to_descriptor(rt, call.argument(2))?);
+    let key = rt.to_key(call.argument(1))?;
+    let descriptor = to_descriptor(rt, call.argument(2))?;
     rt.define_or_throw(object, key, descriptor).map(|()| object.into())
 }
 
 fn define_properties(rt: &mut Runtime, object: JsObject, properties: Value) -> JsResult<Value> {
-    let (properties, mut descriptors) = (rt.to_object(properties)?, RootedVec::default());
+    let properties = rt.to_object(properties)?;
+    let mut descriptors = RootedVec::default();
     for &key in rt.own_keys(properties)?.iter() {
         if let Some(value) = enumerable_value(rt, properties, key)? {
             let descriptor = to_descriptor(rt, value)?;
@@ -217,7 +223,8 @@ fn define_properties(rt: &mut Runtime, object: JsObject, properties: Value) -> J
 }
 
 fn define_accessor(rt: &mut Runtime, call: &Call, is_getter: bool) -> JsResult<Value> {
-    let (object, function) = (rt.to_object(call.this)?, rt.require_callable(call.argument(1))?.value());
+    let object = rt.to_object(call.this)?;
+    let function = rt.require_callable(call.argument(1))?.value();
     let (get, set) = if is_getter { (Some(function), None) } else { (None, Some(function)) };
     let descriptor =
         Descriptor { get, set, enumerable: Some(true), configurable: Some(true), ..Descriptor::default() };
@@ -226,18 +233,21 @@ fn define_accessor(rt: &mut Runtime, call: &Call, is_getter: bool) -> JsResult<V
 }
 
 fn look_up_accessors(rt: &mut Runtime, call: &Call) -> JsResult<(Value, Value)> {
-    let (object, key) = (rt.to_object(call.this)?, rt.to_key(call.argument(0))?);
+    let object = rt.to_object(call.this)?;
+    let key = rt.to_key(call.argument(0))?;
     let accessors = rt.find_property(object, key).and_then(|(_, property)| property.accessors());
     Ok(accessors.unwrap_or((Value::undefined(), Value::undefined())))
 }
 
 fn get_own_property_descriptor(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
-    let (object, key) = (rt.to_object(call.argument(0))?, rt.to_key(call.argument(1))?);
+    let object = rt.to_object(call.argument(0))?;
+    let key = rt.to_key(call.argument(1))?;
     Ok(rt.own_property(object, key).map_or(Value::undefined(), |property| from_property(rt, property)))
 }
 
 fn get_own_property_descriptors(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
-    let (object, result) = (rt.to_object(call.argument(0))?, rt.new_object());
+    let object = rt.to_object(call.argument(0))?;
+    let result = rt.new_object();
     for &key in rt.own_keys(object)?.iter() {
         rt.poll()?;
         if let Some(property) = rt.own_property(object, key) {
@@ -329,7 +339,8 @@ pub fn for_each_grouped(
     call: &Call,
     mut add: impl FnMut(&mut Runtime, Value, Value) -> JsResult<()>,
 ) -> JsResult<()> {
-    let (callback, mut index) = (rt.require_callable(call.argument(1))?.value(), 0);
+    let callback = rt.require_callable(call.argument(1))?.value();
+    let mut index = 0;
     iterate(rt, call.argument(0), |rt, item| {
         let position = crate::support::integer(rt, index);
         index += 1;

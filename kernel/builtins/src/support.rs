@@ -95,7 +95,8 @@ pub fn require_object(rt: &mut Runtime, value: Value, role: &str) -> JsResult<Js
 
 #[cold]
 pub fn incompatible_receiver(rt: &mut Runtime, call: &Call) -> Thrown {
-    let (method, receiver) = (crate::define::qualified_name(call), describe_value(call.this));
+    let method = crate::define::qualified_name(call);
+    let receiver = describe_value(call.this);
     rt.type_error(format!("Method {method} called on incompatible receiver {receiver}"))
 }
 

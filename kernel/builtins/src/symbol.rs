@@ -54,7 +54,8 @@ pub fn describe(rt: &mut Runtime, symbol: JsSymbol) -> JsResult<JsString> {
 }
 
 fn for_key(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
-    let (library, key) = (Library::of(rt), rt.to_string(call.argument(0))?);
+    let library = Library::of(rt);
+    let key = rt.to_string(call.argument(0))?;
     let key = rt.intern(key).value();
     let symbol =
         library.registered_symbols.borrow().get(&key).copied().unwrap_or_else(|| rt.new_symbol(key, false));

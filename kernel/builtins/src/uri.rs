@@ -27,7 +27,8 @@ fn rewrite(
     call: &Call,
     step: impl Fn(&mut StringBuilder, Units) -> Option<usize>,
 ) -> JsResult<Value> {
-    let (string, mut text) = (rt.to_string(call.argument(0))?, StringBuilder::default());
+    let string = rt.to_string(call.argument(0))?;
+    let mut text = StringBuilder::default();
     let mut rest = rt.units(string);
     while !rest.is_empty() {
         let used = step(&mut text, rest).ok_or_else(|| rt.throw_error(ErrorKind::Uri, "URI malformed"))?;
@@ -49,7 +50,8 @@ fn encode(text: &mut StringBuilder, rest: Units, kept: &str) -> Option<usize> {
 
 /// The number in the hexadecimal digits that follow `prefix` at `start`.
 fn hexadecimal(units: Units, start: usize, prefix: &str, digits: usize) -> Option<u16> {
-    let (middle, end) = (start + prefix.len(), start + prefix.len() + digits);
+    let middle = start + prefix.len();
+    let end = start + prefix.len() + digits;
     if end > units.len() || units.slice(start..middle) != Units::OneByte(prefix.as_bytes()) {
         return None;
     }

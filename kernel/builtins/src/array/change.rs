@@ -88,7 +88,8 @@ pub fn splice(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
 }
 
 pub fn fill(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
-    let ((array, length), value) = (this_array(rt, call)?, call.argument(0));
+    let (array, length) = this_array(rt, call)?;
+    let value = call.argument(0);
     let mut range = relative_range(rt, call.argument(1), call.argument(2), length)?;
     if is_flat(rt, array, length) {
         rt.ensure_elements(array, ElementsKind::of(value), 0);
@@ -114,7 +115,8 @@ pub fn reverse(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
         array.reverse_fast();
     } else if skip_holes(array, &mut (0..length)).is_some() {
         for (low, high) in (0..length / 2).map(|low| (low, length - 1 - low)) {
-            let (first, last) = (element_if_present(rt, array, low)?, element_if_present(rt, array, high)?);
+            let first = element_if_present(rt, array, low)?;
+            let last = element_if_present(rt, array, high)?;
             store(rt, array, low, last)?;
             store(rt, array, high, first)?;
         }

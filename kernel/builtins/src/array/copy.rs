@@ -40,7 +40,8 @@ pub fn slice(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
 
 /// One allocation and a copy for each part, if no script can tell.
 fn concat_flat(rt: &mut Runtime, parts: impl Iterator<Item = Value> + Clone) -> JsResult<Option<JsObject>> {
-    let (mut kind, mut length) = (ElementsKind::PackedSmi, 0);
+    let mut kind = ElementsKind::PackedSmi;
+    let mut length = 0;
     for part in parts.clone() {
         let (part_kind, part_length) = match part.as_object() {
             Some(object) if rt.has_property(object, rt.symbols.is_concat_spreadable) => return Ok(None),
@@ -56,7 +57,8 @@ fn concat_flat(rt: &mut Runtime, parts: impl Iterator<Item = Value> + Clone) -> 
         return Err(rt.range_error("Invalid array length"));
     }
     rt.reserve(length * size_of::<Value>())?;
-    let (result, mut filled) = (rt.new_array_of_kind(kind, length), 0);
+    let result = rt.new_array_of_kind(kind, length);
+    let mut filled = 0;
     for part in parts {
         if let Some(array) = part.as_instance_of(InstanceType::Array) {
             rt.copy_fast(array, 0..array.array_length() as usize, result, filled);
@@ -124,7 +126,8 @@ fn flatten_into(
 pub fn flat(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
     let (array, length) = this_array(rt, call)?;
     let depth = optional(call.argument(0)).map_or(Ok(1.0), |depth| rt.to_integer(depth))?;
-    let (result, mut filled) = (result_for(rt, array)?, 0);
+    let result = result_for(rt, array)?;
+    let mut filled = 0;
     for_each_present(rt, array, 0..length, |rt, _, item| flatten_into(rt, result, &mut filled, item, depth))?;
     Ok(result.into())
 }
@@ -132,7 +135,8 @@ pub fn flat(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
 pub fn flat_map(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
     let (array, length) = this_array(rt, call)?;
     let callback = rt.require_callable(call.argument(0))?.value();
-    let (result, mut filled) = (result_for(rt, array)?, 0);
+    let result = result_for(rt, array)?;
+    let mut filled = 0;
     for_each_present(rt, array, 0..length, |rt, index, item| {
         let index = integer(rt, index);
         let mapped = rt.call(callback, call.argument(1), &[item, index, array.value()])?;
@@ -163,7 +167,8 @@ pub fn to_reversed(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
 
 pub fn to_spliced(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
     let (array, length) = this_array(rt, call)?;
-    let (range, items) = (spliced_range(rt, call, length)?, call.rest(2));
+    let range = spliced_range(rt, call, length)?;
+    let items = call.rest(2);
     let items_end = range.start + items.len() as u64;
     tabulate(rt, items_end + (length - range.end), |rt, index| match index {
         _ if index < range.start => element(rt, array, index),

@@ -80,7 +80,8 @@ pub fn custom_species(rt: &mut Runtime, array: JsObject, length: u64) -> JsResul
 }
 
 pub fn species_array(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
-    let (array, length) = (rt.to_object(call.argument(0))?, rt.to_length(call.argument(1))?);
+    let array = rt.to_object(call.argument(0))?;
+    let length = rt.to_length(call.argument(1))?;
     Ok(custom_species(rt, array, length)?.map_or(Value::undefined(), Value::from))
 }
 
@@ -100,7 +101,8 @@ pub fn of(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
 }
 
 pub fn from(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
-    let (source, mut filled) = (call.argument(0), 0);
+    let source = call.argument(0);
+    let mut filled = 0;
     let mapper = optional(call.argument(1)).map(|mapper| rt.require_callable(mapper)).transpose()?;
     let mut append = |rt: &mut Runtime, array: JsObject, mut item: Value| {
         if let Some(mapper) = mapper {

@@ -11,7 +11,8 @@ use crate::support::{check_progress, element, invoke, optional, position, relati
 /// The first element of a flat array that is `=== wanted`.
 fn find_in_flat(rt: &mut Runtime, array: JsObject, range: Range<usize>, wanted: Value) -> Option<usize> {
     let Some(elements) = array.tagged_elements() else {
-        let (doubles, number) = (array.double_elements()?, wanted.as_number()?);
+        let doubles = array.double_elements()?;
+        let number = wanted.as_number()?;
         return range.into_iter().find(|&index| doubles.get(index) == Some(number));
     };
     let mut items = elements.items()[range.clone()].iter();
@@ -26,7 +27,8 @@ fn find_in_flat(rt: &mut Runtime, array: JsObject, range: Range<usize>, wanted: 
 
 /// `includes` differs from `indexOf` in that it finds NaN, and takes a hole for `undefined`.
 fn find(rt: &mut Runtime, call: &Call, is_includes: bool) -> JsResult<Option<u64>> {
-    let ((array, length), wanted) = (this_array(rt, call)?, call.argument(0));
+    let (array, length) = this_array(rt, call)?;
+    let wanted = call.argument(0);
     let mut range = if length == 0 { 0..0 } else { relative_index(rt, call.argument(1), length)?..length };
     let is_special = is_includes && (wanted.is_undefined() || wanted.as_number().is_some_and(f64::is_nan));
     if !is_special && is_flat(rt, array, length) {
@@ -75,7 +77,8 @@ pub fn join(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
 }
 
 pub fn to_locale_string(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
-    let ((array, length), method) = (this_array(rt, call)?, rt.name("toLocaleString"));
+    let (array, length) = this_array(rt, call)?;
+    let method = rt.name("toLocaleString");
     join_with(rt, array, length, None, |rt, item| invoke(rt, item, method, &[]))
 }
 
@@ -95,7 +98,8 @@ fn join_with(
     let separator = rt.units(separator);
     rt.check_stack()?;
     reserve_string(rt, (length - 1) as f64 * separator.len() as f64)?;
-    let (mut text, mut range) = (StringBuilder::default(), 0..length);
+    let mut text = StringBuilder::default();
+    let mut range = 0..length;
     let mut write_all = || {
         while let Some(index) =
             if separator.is_empty() { skip_holes(array, &mut range) } else { range.next() }

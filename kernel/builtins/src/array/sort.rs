@@ -10,8 +10,10 @@ use crate::support::integer;
 
 /// `(source, length, keepsHoles)` gives `[items, spare, undefinedCount]`. No item is `undefined`.
 pub fn sortable_items(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
-    let (source, length) = (rt.to_object(call.argument(0))?, rt.to_length(call.argument(1))?);
-    let (items, mut undefined_count) = (with_capacity(rt, length.min(source.capacity() as u64))?, 0);
+    let source = rt.to_object(call.argument(0))?;
+    let length = rt.to_length(call.argument(1))?;
+    let items = with_capacity(rt, length.min(source.capacity() as u64))?;
+    let mut undefined_count = 0;
     for_each_present(rt, source, 0..length, |rt, _, item| {
         if item.is_undefined() {
             undefined_count += 1
@@ -33,7 +35,8 @@ pub fn sortable_items(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
 
 /// `(items)`: the order when no comparison is given.
 pub fn sort_as_strings(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
-    let (items, mut keyed) = (rt.to_object(call.argument(0))?, RootedVec::default());
+    let items = rt.to_object(call.argument(0))?;
+    let mut keyed = RootedVec::default();
     if items.array_length() > 1 {
         for_each_present(rt, items, 0..items.array_length().into(), |rt, _, item| {
             let key = rt.to_string(item)?;
@@ -50,8 +53,10 @@ pub fn sort_as_strings(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
 
 /// `(target, items, undefinedCount, length)` gives `target`. An empty target is the new array of `toSorted`.
 pub fn store_sorted(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
-    let (target, items) = (rt.to_object(call.argument(0))?, rt.to_object(call.argument(1))?);
-    let (count, length) = (u64::from(items.array_length()), rt.to_length(call.argument(3))?);
+    let target = rt.to_object(call.argument(0))?;
+    let items = rt.to_object(call.argument(1))?;
+    let count = u64::from(items.array_length());
+    let length = rt.to_length(call.argument(3))?;
     let end = count + rt.to_length(call.argument(2))?;
     if count == length && is_flat(rt, target, length) {
         rt.ensure_elements(target, items.elements_kind(), 0);

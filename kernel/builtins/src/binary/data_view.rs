@@ -47,7 +47,8 @@ fn construct(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
     let buffer = call.argument(0).as_instance_of(InstanceType::ArrayBuffer);
     let buffer = buffer
         .ok_or_else(|| rt.type_error("First argument to DataView constructor must be an ArrayBuffer"))?;
-    let (available, offset) = (bytes_of(buffer).len(), to_index(rt, call.argument(1), "DataView offset")?);
+    let available = bytes_of(buffer).len();
+    let offset = to_index(rt, call.argument(1), "DataView offset")?;
     let length = optional(call.argument(2))
         .map_or(Ok(available.saturating_sub(offset)), |length| to_index(rt, length, "DataView length"))?;
     if offset + length > available {
@@ -67,8 +68,8 @@ fn locate<'a>(
     kind: ElementsKind,
     is_little_endian: Value,
 ) -> JsResult<impl Iterator<Item = &'a Cell<u8>> + use<'a>> {
-    let (view, start) =
-        (this_of_type(rt, call, InstanceType::DataView)?, to_index(rt, call.argument(0), "DataView offset")?);
+    let view = this_of_type(rt, call, InstanceType::DataView)?;
+    let start = to_index(rt, call.argument(0), "DataView offset")?;
     let [offset, length] = [1, 2].map(|slot| view.internal(slot).as_smi().unwrap_or(0) as usize);
     let visible = &bytes_of(rt.to_object(view.internal(0))?)[offset..offset + length];
     let bytes = visible
@@ -94,7 +95,8 @@ fn get(rt: &mut Runtime, call: &Call, kind: ElementsKind) -> JsResult<Value> {
 }
 
 fn set(rt: &mut Runtime, call: &Call, kind: ElementsKind) -> JsResult<Value> {
-    let (bytes, number) = (locate(rt, call, kind, call.argument(2))?, rt.to_number(call.argument(1))?);
+    let bytes = locate(rt, call, kind, call.argument(2))?;
+    let number = rt.to_number(call.argument(1))?;
     let bits = match kind {
         ElementsKind::Float32 => (number as f32).to_bits().into(),
         ElementsKind::Float64 => number.to_bits(),

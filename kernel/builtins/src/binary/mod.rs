@@ -58,17 +58,16 @@ fn new_buffer(rt: &mut Runtime, prototype: JsObject, length: usize) -> JsResult<
         return Err(rt.range_error("Array buffer allocation failed"));
     }
     rt.reserve(length)?;
-    let (bytes, buffer) = (rt.new_byte_array(length), rt.new_instance(InstanceType::ArrayBuffer, prototype));
+    let bytes = rt.new_byte_array(length);
+    let buffer = rt.new_instance(InstanceType::ArrayBuffer, prototype);
     buffer.set_internal(0, bytes.into());
     Ok(buffer)
 }
 
 fn construct(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
     require_new(rt, call)?;
-    let (length, prototype) = (
-        to_index(rt, call.argument(0), "array buffer length")?,
-        prototype_for(rt, call, Prototype::ArrayBuffer)?,
-    );
+    let length = to_index(rt, call.argument(0), "array buffer length")?;
+    let prototype = prototype_for(rt, call, Prototype::ArrayBuffer)?;
     new_buffer(rt, prototype, length).map(Value::from)
 }
 

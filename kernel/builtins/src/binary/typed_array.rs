@@ -141,7 +141,8 @@ fn view(
     offset: usize,
     length: Option<usize>,
 ) -> JsResult<JsObject> {
-    let (size, available) = (kind.element_size(), bytes_of(buffer).len());
+    let size = kind.element_size();
+    let available = bytes_of(buffer).len();
     let misaligned = |what| format!("{what} of {}Array should be a multiple of {size}", kind.name());
     let problem = match length {
         _ if !offset.is_multiple_of(size) => misaligned("start offset"),
@@ -179,7 +180,8 @@ pub fn derived_array(rt: &mut Runtime, model: JsObject, length: usize) -> JsResu
 
 /// A new view, of the class of `model`, of some of its elements.
 pub fn derived_view(rt: &mut Runtime, model: JsObject, start: usize, length: usize) -> JsResult<JsObject> {
-    let (kind, (buffer, offset)) = (model.elements_kind(), model.typed_buffer());
+    let kind = model.elements_kind();
+    let (buffer, offset) = model.typed_buffer();
     let offset = offset + start * kind.element_size();
     match species_constructor(rt, model)? {
         Some(class) => construct_with(

@@ -55,7 +55,8 @@ pub fn install(members: Holder) {
                 }),
                 ("sortAsNumbers", 1, sort_as_numbers),
                 ("speciesTypedArray", 2, |rt, call| {
-                    let (model, length) = (checked(rt, call)?, rt.to_length(call.argument(1))?);
+                    let model = checked(rt, call)?;
+                    let length = rt.to_length(call.argument(1))?;
                     derived_array(rt, model, length as usize).map(Value::from)
                 }),
             ],
@@ -92,8 +93,9 @@ fn chosen(rt: &mut Runtime, call: &Call, array: JsObject, first_argument: usize)
 }
 
 fn set(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
-    let (target, offset, source) =
-        (this_array(rt, call)?, to_index(rt, call.argument(1), "offset")?, rt.to_object(call.argument(0))?);
+    let target = this_array(rt, call)?;
+    let offset = to_index(rt, call.argument(1), "offset")?;
+    let source = rt.to_object(call.argument(0))?;
     let count = length_of(rt, source)?;
     if offset + count > target.typed_length() {
         return Err(rt.range_error("offset is out of bounds"));
@@ -102,9 +104,12 @@ fn set(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
 }
 
 fn fill(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
-    let (array, number) = (this_array(rt, call)?, rt.to_number(call.argument(0))?);
-    let ((start, count), size) = (chosen(rt, call, array, 1)?, array.elements_kind().element_size());
-    let (bytes, mut filled) = (&visible_bytes(array)[start * size..][..count * size], size);
+    let array = this_array(rt, call)?;
+    let number = rt.to_number(call.argument(0))?;
+    let (start, count) = chosen(rt, call, array, 1)?;
+    let size = array.elements_kind().element_size();
+    let bytes = &visible_bytes(array)[start * size..][..count * size];
+    let mut filled = size;
     if count > 0 {
         array.set_typed_element(start, number);
     }
@@ -119,16 +124,18 @@ fn fill(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
 fn copy_within(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
     let array = this_array(rt, call)?;
     let to = relative_index(rt, call.argument(0), array.typed_length() as u64)? as usize;
-    let ((from, count), size, bytes) =
-        (chosen(rt, call, array, 1)?, array.elements_kind().element_size(), visible_bytes(array));
+    let (from, count) = chosen(rt, call, array, 1)?;
+    let size = array.elements_kind().element_size();
+    let bytes = visible_bytes(array);
     copy_bytes(&bytes[from * size..][..count.min(array.typed_length() - to) * size], &bytes[to * size..]);
     Ok(array.into())
 }
 
 fn slice(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
     let array = this_array(rt, call)?;
-    let ((start, count), kind, (buffer, offset)) =
-        (chosen(rt, call, array, 0)?, array.elements_kind(), array.typed_buffer());
+    let (start, count) = chosen(rt, call, array, 0)?;
+    let kind = array.elements_kind();
+    let (buffer, offset) = array.typed_buffer();
     let part = rt.new_typed_array(
         kind,
         rt.prototype(Prototype::TypedArray),
@@ -147,7 +154,8 @@ fn subarray(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
 }
 
 fn reverse(array: JsObject) -> Value {
-    let (bytes, size) = (visible_bytes(array), array.elements_kind().element_size());
+    let bytes = visible_bytes(array);
+    let size = array.elements_kind().element_size();
     for (low, high) in bytes.chunks(size).zip(bytes.rchunks(size)).take(array.typed_length() / 2) {
         low.iter().zip(high).for_each(|(low, high)| low.swap(high));
     }
@@ -156,10 +164,10 @@ fn reverse(array: JsObject) -> Value {
 
 fn with(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
     let array = this_array(rt, call)?;
-    let (index, number) =
-        (exact_index(rt, call.argument(0), array.typed_length() as u64)?, rt.to_number(call.argument(1))?);
-    let (index, copy) =
-        (index.ok_or_else(|| rt.range_error("Invalid typed array index"))?, copy_of(rt, array)?);
+    let index = exact_index(rt, call.argument(0), array.typed_length() as u64)?;
+    let number = rt.to_number(call.argument(1))?;
+    let index = index.ok_or_else(|| rt.range_error("Invalid typed array index"))?;
+    let copy = copy_of(rt, array)?;
     copy.set_typed_element(index as usize, number);
     Ok(copy.into())
 }

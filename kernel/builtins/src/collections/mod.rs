@@ -43,11 +43,13 @@ fn install_shared<const IS_MAP: bool>(rt: &mut Runtime, class: &Class) {
         .members(rt)
         .methods(&[
             ("has", 1, |rt, call| {
-                let (table, key) = (this_table(rt, call, type_of(IS_MAP))?, Key::new(rt, call.argument(0)));
+                let table = this_table(rt, call, type_of(IS_MAP))?;
+                let key = Key::new(rt, call.argument(0));
                 Ok(table.get(rt, key).is_some().into())
             }),
             ("delete", 1, |rt, call| {
-                let (table, key) = (this_table(rt, call, type_of(IS_MAP))?, Key::new(rt, call.argument(0)));
+                let table = this_table(rt, call, type_of(IS_MAP))?;
+                let key = Key::new(rt, call.argument(0));
                 Ok(table.remove(rt, key).into())
             }),
             ("clear", 0, |rt, call| {
@@ -113,22 +115,26 @@ fn construct(
 }
 
 fn get(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
-    let (table, key) = (this_table(rt, call, Map)?, Key::new(rt, call.argument(0)));
+    let table = this_table(rt, call, Map)?;
+    let key = Key::new(rt, call.argument(0));
     Ok(table.get(rt, key).unwrap_or(Value::undefined()))
 }
 
 fn set(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
-    let (table, key) = (this_table(rt, call, Map)?, Key::new(rt, call.argument(0)));
+    let table = this_table(rt, call, Map)?;
+    let key = Key::new(rt, call.argument(0));
     table.insert(rt, key, call.argument(1)).map(|()| call.this)
 }
 
 fn add(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
-    let (table, key) = (this_table(rt, call, Set)?, Key::new(rt, call.argument(0)));
+    let table = this_table(rt, call, Set)?;
+    let key = Key::new(rt, call.argument(0));
     table.insert(rt, key, key.value).map(|()| call.this)
 }
 
 fn group_by(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
-    let (map, table) = (rt.new_instance(Map, rt.prototype(Prototype::Map)), rt.new_native(Table::default()));
+    let map = rt.new_instance(Map, rt.prototype(Prototype::Map));
+    let table = rt.new_native(Table::default());
     map.set_internal(0, table.into());
     for_each_grouped(rt, call, |rt, group, item| {
         let key = Key::new(rt, group);

@@ -172,7 +172,8 @@ impl Table {
     /// The key and value at or after the cursor, which moves past them.
     pub fn next(&self, cursor: &Cursor) -> Option<(Value, Value)> {
         let Contents { entries, leading_gaps, .. } = &*self.0.borrow();
-        let (serial, mut position) = (cursor.serial.get(), cursor.position.get());
+        let serial = cursor.serial.get();
+        let mut position = cursor.position.get();
         let is_in_place =
             position == 0 || entries.get(position - 1).is_some_and(|last| last.serial + 1 == serial);
         if !is_in_place {

@@ -44,7 +44,8 @@ fn this_table(rt: &mut Runtime, call: &Call, instance_type: InstanceType) -> JsR
 }
 
 fn insert(rt: &mut Runtime, call: &Call, instance_type: InstanceType, value: Value) -> JsResult<Value> {
-    let (table, key) = (this_table(rt, call, instance_type)?, call.argument(0));
+    let table = this_table(rt, call, instance_type)?;
+    let key = call.argument(0);
     // A registered symbol can be had again by its name, so it never dies.
     if !key.is_object() && key.as_symbol().is_none_or(|symbol| crate::symbol::is_registered(rt, symbol)) {
         let role = if instance_type == WeakMap { "as weak map key" } else { "in weak set" };

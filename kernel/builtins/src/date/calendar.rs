@@ -21,8 +21,8 @@ pub fn time_of(parts: Parts) -> f64 {
     if months_from_march.is_nan() || months_from_march.abs() > 1e9 {
         return f64::NAN;
     }
-    let (year, month) =
-        ((months_from_march as i64).div_euclid(12), (months_from_march as i64).rem_euclid(12));
+    let year = (months_from_march as i64).div_euclid(12);
+    let month = (months_from_march as i64).rem_euclid(12);
     let days = days_before(year) + (153 * month + 2) / 5 - DAYS_TO_EPOCH;
     let time_of_day = hours * 3_600_000.0 + minutes * 60_000.0 + seconds * 1000.0 + milliseconds;
     (days as f64 + day - 1.0) * DAY as f64 + time_of_day
@@ -37,7 +37,8 @@ pub fn parts_of(time: f64) -> Parts {
     if time.is_nan() {
         return [f64::NAN; 7];
     }
-    let (days, rest) = ((time as i64).div_euclid(DAY) + DAYS_TO_EPOCH, (time as i64).rem_euclid(DAY));
+    let days = (time as i64).div_euclid(DAY) + DAYS_TO_EPOCH;
+    let rest = (time as i64).rem_euclid(DAY);
     let mut year = (days * 400).div_euclid(DAYS_IN_ERA) + 1;
     while days_before(year) > days {
         year -= 1;
@@ -45,7 +46,8 @@ pub fn parts_of(time: f64) -> Parts {
     let day_of_year = days - days_before(year);
     let month = (5 * day_of_year + 2) / 153;
     let day = day_of_year - (153 * month + 2) / 5 + 1;
-    let (year, month) = (year + (month + 2) / 12, (month + 2) % 12);
+    let year = year + (month + 2) / 12;
+    let month = (month + 2) % 12;
     [year, month, day, rest / 3_600_000, rest / 60_000 % 60, rest / 1000 % 60, rest % 1000]
         .map(|part| part as f64)
 }

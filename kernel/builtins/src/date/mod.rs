@@ -50,8 +50,8 @@ pub fn install(rt: &mut Runtime) {
                 derive(rt, call, |time| if time.is_nan() { time } else { 0.0 })
             }),
             ("setTime", 1, |rt, call| {
-                let (date, time) =
-                    (this_of_type(rt, call, InstanceType::Date)?, rt.to_number(call.argument(0))?);
+                let date = this_of_type(rt, call, InstanceType::Date)?;
+                let time = rt.to_number(call.argument(0))?;
                 Ok(store(rt, date, time))
             }),
             ("toString", 0, |rt, call| format(rt, call, Form::Full)),
@@ -146,7 +146,8 @@ fn format(rt: &mut Runtime, call: &Call, form: Form) -> JsResult<Value> {
 }
 
 fn to_json(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
-    let (date, method) = (rt.to_object(call.this)?.value(), rt.name("toISOString"));
+    let date = rt.to_object(call.this)?.value();
+    let method = rt.name("toISOString");
     let is_invalid = rt.to_primitive(date, Hint::Number)?.as_number().is_some_and(|time| !time.is_finite());
     if is_invalid { Ok(Value::null()) } else { invoke(rt, date, method, &[]) }
 }

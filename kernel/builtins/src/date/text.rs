@@ -23,7 +23,9 @@ pub fn format(time: f64, form: Form) -> String {
         return "Invalid Date".into();
     }
     let [year, month, day, hours, minutes, seconds, milliseconds] = parts_of(time).map(|part| part as i64);
-    let (day_name, month_name, month) = (WEEKDAYS[weekday(time) as usize], MONTHS[month as usize], month + 1);
+    let day_name = WEEKDAYS[weekday(time) as usize];
+    let month_name = MONTHS[month as usize];
+    let month = month + 1;
     let clock = format!("{hours:02}:{minutes:02}:{seconds:02}");
     let year_text = match form {
         _ if (0..10_000).contains(&year) => format!("{year:04}"),
@@ -119,7 +121,8 @@ impl<'a> Reader<'a> {
             Some(sign) => Some(sign * self.exactly(6)?).filter(|&year| year != 0.0 || sign > 0.0)?,
             None => self.exactly(4)?,
         };
-        let (mut parts, mut offset) = ([year, 0.0, 1.0, 0.0, 0.0, 0.0, 0.0], 0.0);
+        let mut parts = [year, 0.0, 1.0, 0.0, 0.0, 0.0, 0.0];
+        let mut offset = 0.0;
         if self.eat(&['-']) {
             parts[1] = self.exactly(2)? - 1.0;
             if self.eat(&['-']) {
@@ -140,7 +143,9 @@ impl<'a> Reader<'a> {
 
     fn words(&mut self) -> Option<(Parts, f64)> {
         let (mut parts, mut offset) = ([0.0; 7], 0.0);
-        let (mut numbers, mut month, mut zone_may_follow) = (Vec::new(), None, false);
+        let mut numbers = Vec::new();
+        let mut month = None;
+        let mut zone_may_follow = false;
         while let Some(next) = self.0.chars().next().filter(|&next| next != '(') {
             if next.is_ascii_digit() {
                 let number = self.number()?;

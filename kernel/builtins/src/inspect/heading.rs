@@ -33,7 +33,8 @@ fn inherited(object: JsObject, name: Name) -> Option<Value> {
 
 impl Identity {
     fn of(rt: &mut Runtime, object: JsObject) -> Identity {
-        let (constructor, tag) = (rt.names.constructor, rt.symbols.to_string_tag);
+        let constructor = rt.names.constructor;
+        let tag = rt.symbols.to_string_tag;
         let mut constructors = object.chain().filter_map(|link| own_data(link, constructor)?.as_function());
         let made_it = |class: &JsFunction| {
             object.chain().skip(1).any(|link| Some(link.value()) == class.peek_prototype())
@@ -81,7 +82,8 @@ impl Heading {
     /// For an error, this also adjusts `keys` to what its stack leaves unsaid.
     pub(super) fn of(inspector: &mut Inspector, object: JsObject, keys: &mut Vec<PropertyKey>) -> Heading {
         use InstanceType::*;
-        let (identity, instance_type) = (Identity::of(inspector.rt, object), object.instance_type());
+        let identity = Identity::of(inspector.rt, object);
+        let instance_type = object.instance_type();
         let kind = format!("{instance_type:?}");
         let name = identity.prefix(&kind, None);
         let name = if identity.class.is_some() { format!("[{name}]") } else { name };
@@ -130,7 +132,8 @@ impl Heading {
 
 fn function(rt: &mut Runtime, object: JsObject, identity: &Identity) -> String {
     let kind = object.value().as_function().and_then(|function| Some(function.shared().ast()?.kind));
-    let (name, tag) = (name_of(rt, object.value()), identity.tag_suffix());
+    let name = name_of(rt, object.value());
+    let tag = identity.tag_suffix();
     if let Some(FunctionKind::BaseConstructor | FunctionKind::DerivedConstructor) = kind {
         let parent = name_of(rt, object.shape().prototype).map(|parent| format!(" extends {parent}"));
         return format!(

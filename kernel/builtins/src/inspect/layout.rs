@@ -53,7 +53,8 @@ pub fn in_columns(
 ) -> Option<Vec<String>> {
     let widths: Vec<usize> = entries.iter().map(|entry| entry.width()).collect();
     let widest = widths.iter().copied().max()?;
-    let (cell, total) = (widest + 2, (widths.iter().sum::<usize>() + 2 * widths.len()) as f64);
+    let cell = widest + 2;
+    let total = (widths.iter().sum::<usize>() + 2 * widths.len()) as f64;
     if cell * 3 + indentation >= LINE_WIDTH || (total / cell as f64 <= 5.0 && widest > 6) {
         return None;
     }

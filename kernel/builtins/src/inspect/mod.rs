@@ -59,7 +59,9 @@ struct Inspector<'rt> {
 
 impl<'rt> Inspector<'rt> {
     fn new(rt: &'rt mut Runtime, levels: usize) -> Inspector<'rt> {
-        let (levels, open, circular) = (levels.min(MAX_DEPTH), Vec::new(), Vec::new());
+        let levels = levels.min(MAX_DEPTH);
+        let open = Vec::new();
+        let circular = Vec::new();
         Inspector {
             rt,
             levels,

@@ -51,7 +51,8 @@ fn property_columns(rt: &mut Runtime, rows: JsObject, chosen: Option<JsObject>) 
             continue;
         };
         for &key in enumerable_keys(rt, record)?.iter() {
-            let (heading, value) = (key.to_string(), rt.get(record, key)?);
+            let heading = key.to_string();
+            let value = rt.get(record, key)?;
             if chosen.is_none() && !columns.iter().any(|column| column.0 == heading) {
                 columns.push((heading.clone(), Vec::new()));
             }

@@ -25,7 +25,8 @@ pub use stringify::stringify;
 
 /// Revivers and replacers see the top value as the property `""` of an object made for it.
 fn holder_of(rt: &mut Runtime, value: Value) -> (JsObject, PropertyKey) {
-    let (holder, key) = (rt.new_object(), rt.key(""));
+    let holder = rt.new_object();
+    let key = rt.key("");
     rt.define_value(holder, key, value, Attributes::DEFAULT);
     (holder, key)
 }

@@ -34,7 +34,8 @@ pub fn stringify(rt: &mut Runtime, value: Value, replacer: Value, space: Value) 
 }
 
 fn keys_in(rt: &mut Runtime, list: JsObject) -> JsResult<RootedVec<PropertyKey>> {
-    let (mut keys, mut seen) = (RootedVec::default(), FxHashSet::default());
+    let mut keys = RootedVec::default();
+    let mut seen = FxHashSet::default();
     for index in 0..list.array_length() {
         rt.poll()?;
         let item = rt.get(list, PropertyKey::Index(index))?;
@@ -174,7 +175,8 @@ impl Writer<'_> {
         self.out.push_str("\"");
         let mut rest = units;
         while let Some(at) = rest.iter().position(|unit| !is_plain(unit)) {
-            let (unit, is_pair) = (rest.at(at), crate::string::code_point_at(rest, at) > 0xFFFF);
+            let unit = rest.at(at);
+            let is_pair = crate::string::code_point_at(rest, at) > 0xFFFF;
             self.out.push_units(rest.slice(0..if is_pair { at + 2 } else { at }));
             match super::ESCAPES.iter().find(|&&(_, escaped)| u16::from(escaped) == unit) {
                 Some(&(letter, _)) => self.out.push_units(Units::OneByte(&[b'\\', letter])),

@@ -95,8 +95,10 @@ pub fn grouped(number: f64) -> String {
 
 /// A finite number in a base from 2 to 36, with just enough fraction digits to identify it.
 pub fn in_radix(number: f64, radix: u32) -> String {
-    let (magnitude, base) = (number.abs(), f64::from(radix));
-    let (mut whole, mut fraction) = (magnitude.floor(), magnitude.fract());
+    let magnitude = number.abs();
+    let base = f64::from(radix);
+    let mut whole = magnitude.floor();
+    let mut fraction = magnitude.fract();
     // Digits that are worth less than half the gap to the next double would say nothing.
     let mut tolerance = ((magnitude.next_up() - magnitude) / 2.0).max(0f64.next_up());
     let mut fraction_digits: Vec<u32> = Vec::new();

@@ -77,13 +77,15 @@ fn within(rt: &mut Runtime, count: f64, allowed: RangeInclusive<u8>, role: &str)
 }
 
 fn to_fixed(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
-    let (number, count) = (this_number(rt, call)?, rt.to_integer(call.argument(0))?);
+    let number = this_number(rt, call)?;
+    let count = rt.to_integer(call.argument(0))?;
     let count = within(rt, count, 0..=100, "toFixed() digits argument")?;
     text(rt, &format::fixed(number, count))
 }
 
 fn to_exponential(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
-    let (number, count) = (this_number(rt, call)?, rt.to_integer(call.argument(0))?);
+    let number = this_number(rt, call)?;
+    let count = rt.to_integer(call.argument(0))?;
     if !number.is_finite() {
         return text(rt, &format_number(number));
     }
@@ -92,7 +94,8 @@ fn to_exponential(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
 }
 
 fn to_precision(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
-    let (number, count) = (this_number(rt, call)?, rt.to_integer(call.argument(0))?);
+    let number = this_number(rt, call)?;
+    let count = rt.to_integer(call.argument(0))?;
     if !number.is_finite() || call.argument(0).is_undefined() {
         return text(rt, &format_number(number));
     }

@@ -50,7 +50,8 @@ fn exec_pattern(
     pattern: Gc<Pattern>,
     subject: JsString,
 ) -> JsResult<Option<Found>> {
-    let (index, has_state) = (last_index(rt, regexp)?, pattern.flags.has('g') || pattern.flags.has('y'));
+    let index = last_index(rt, regexp)?;
+    let has_state = pattern.flags.has('g') || pattern.flags.has('y');
     let start = if has_state { index } else { 0 };
     let found = if start <= subject.length() { pattern.find(rt, subject, start) } else { None };
     if has_state {
@@ -100,7 +101,8 @@ fn named_groups(rt: &mut Runtime, found: &Match, convert: Convert) -> Value {
     let mut groups = None;
     for (name, range) in found.named_groups() {
         let object = *groups.get_or_insert_with(|| rt.new_instance(InstanceType::Object, Value::null()));
-        let (key, value) = (rt.key(name), group_value(rt, range, convert));
+        let key = rt.key(name);
+        let value = group_value(rt, range, convert);
         rt.define_value(object, key, value, Attributes::DEFAULT);
     }
     groups.map_or(Value::undefined(), Value::from)
@@ -114,15 +116,17 @@ impl Found {
             Found::Scripted(result) => return result.value(),
         };
         let as_text: Convert = &|rt, range| rt.substring(subject, range).into();
-        let (array, groups) = (group_array(rt, found, as_text), named_groups(rt, found, as_text));
+        let array = group_array(rt, found, as_text);
+        let groups = named_groups(rt, found, as_text);
         rt.define_value(array, rt.names.index, found.start() as i32, Attributes::DEFAULT);
         rt.define_value(array, rt.names.input, subject, Attributes::DEFAULT);
         rt.define_value(array, rt.names.groups, groups, Attributes::DEFAULT);
         if flags.has('d') {
             let as_pair: Convert =
                 &|rt, range| rt.new_array(&[range.start, range.end].map(|end| Value::smi(end as i32))).into();
-            let (indices, groups, name) =
-                (group_array(rt, found, as_pair), named_groups(rt, found, as_pair), rt.name("indices"));
+            let indices = group_array(rt, found, as_pair);
+            let groups = named_groups(rt, found, as_pair);
+            let name = rt.name("indices");
             rt.define_value(indices, rt.names.groups, groups, Attributes::DEFAULT);
             rt.define_value(array, name, indices, Attributes::DEFAULT);
         }

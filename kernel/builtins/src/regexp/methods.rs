@@ -87,7 +87,8 @@ pub fn match_(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
 
 pub fn replace(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
     let (regexp, subject) = this_and_subject(rt, call)?;
-    let (mut replacer, flags) = (Replacer::new(rt, subject, call.argument(1))?, flags_of(rt, regexp)?);
+    let mut replacer = Replacer::new(rt, subject, call.argument(1))?;
+    let flags = flags_of(rt, regexp)?;
     let mut replace_one = |rt: &mut Runtime, found: &Found| {
         let range = found.range(rt, subject)?;
         replacer.replace(rt, range, |rt, occurrence| found.describe(rt, subject, occurrence))
@@ -146,7 +147,9 @@ pub fn split(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
             Ok(Some((start..last_index(rt, copy)?.min(subject.length()), found)))
         }
     };
-    let (pieces, mut start, mut next) = (rt.new_array(&[]), 0, 0);
+    let pieces = rt.new_array(&[]);
+    let mut start = 0;
+    let mut next = 0;
     let add = |rt: &mut Runtime, piece: Value| {
         if pieces.array_length() < limit {
             rt.push(pieces, piece);

@@ -53,7 +53,8 @@ pub fn install(rt: &mut Runtime) {
         class.members(rt).accessor(name, move |rt, call| flag(rt, call, letter), None);
     }
     for name in ["exec", "flags"] {
-        let (name, library) = (rt.name(name), Library::of(rt));
+        let name = rt.name(name);
+        let library = Library::of(rt);
         library
             .regexp
             .originals
@@ -73,7 +74,8 @@ fn pattern_of(value: Value) -> Option<Gc<Pattern>> {
 
 /// The pattern of a regular expression that no script has customized, whose steps then cannot be observed.
 fn untouched_pattern(rt: &Runtime, regexp: JsObject) -> Option<Gc<Pattern>> {
-    let (prototype, library) = (rt.prototype(Prototype::RegExp), Library::of(rt));
+    let prototype = rt.prototype(Prototype::RegExp);
+    let library = Library::of(rt);
     let is_original =
         |&(name, value): &(_, Value)| prototype.peek(name).is_some_and(|now| now.value == value);
     let is_untouched = regexp.prototype() == Some(prototype)
@@ -90,13 +92,14 @@ pub fn is_regexp(rt: &mut Runtime, value: Value) -> JsResult<bool> {
 
 fn instantiate(rt: &mut Runtime, prototype: JsObject, source: Value, flags: Value) -> JsResult<Value> {
     let mut text_of = |value| optional(value).map_or(Ok(rt.empty_string()), |value| rt.to_string(value));
-    let (source, letters) = (text_of(source)?, text_of(flags)?);
+    let source = text_of(source)?;
+    let letters = text_of(flags)?;
     let flags = Flags::parse(rt.units(letters));
     let flags = flags.ok_or_else(|| {
         rt.syntax_error(format!("Invalid flags supplied to RegExp constructor '{letters}'"))
     })?;
-    let (pattern, regexp) =
-        (Pattern::new(rt, source, flags)?, rt.new_instance(InstanceType::RegExp, prototype));
+    let pattern = Pattern::new(rt, source, flags)?;
+    let regexp = rt.new_instance(InstanceType::RegExp, prototype);
     regexp.set_internal(0, pattern.into());
     rt.define_value(regexp, rt.names.last_index, 0, Attributes::WRITABLE);
     Ok(regexp.into())
@@ -107,7 +110,8 @@ pub fn create(rt: &mut Runtime, source: Value, flags: Value) -> JsResult<Value> 
 }
 
 fn construct(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
-    let (model, given_flags) = (call.argument(0), optional(call.argument(1)));
+    let model = call.argument(0);
+    let given_flags = optional(call.argument(1));
     let is_like_regexp = is_regexp(rt, model)?;
     let may_be_reused = is_like_regexp && call.new_target.is_undefined() && given_flags.is_none();
     if may_be_reused && rt.get(model, rt.names.constructor)? == call.callee.value() {
@@ -151,7 +155,8 @@ fn last_group(rt: &mut Runtime, number: usize) -> JsResult<Value> {
 }
 
 fn flags(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
-    let (regexp, mut letters) = (this_object(rt, call)?, String::new());
+    let regexp = this_object(rt, call)?;
+    let mut letters = String::new();
     for (letter, name) in FLAGS {
         letters.extend(property(rt, regexp, name)?.to_boolean().then_some(letter));
     }
@@ -161,7 +166,9 @@ fn flags(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
 /// The source as it must be written between slashes.
 fn escaped_source(pattern: Option<Gc<Pattern>>) -> StringBuilder {
     let source = pattern.map(|pattern| pattern.source.to_vec()).unwrap_or_default();
-    let (mut text, mut is_escaped, mut is_in_class) = (StringBuilder::default(), false, false);
+    let mut text = StringBuilder::default();
+    let mut is_escaped = false;
+    let mut is_in_class = false;
     for &unit in &source {
         let character = char::from_u32(unit.into()).unwrap_or_default();
         let escape = match character {
@@ -192,7 +199,8 @@ fn source(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
 }
 
 fn to_string(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
-    let (regexp, mut text) = (this_object(rt, call)?, StringBuilder::default());
+    let regexp = this_object(rt, call)?;
+    let mut text = StringBuilder::default();
     for name in ["source", "flags"] {
         text.push_str("/");
         text.push_string(property(rt, regexp, name).and_then(|part| rt.to_string(part))?);

@@ -118,7 +118,8 @@ fn starts_with_anchor(source: &[u16]) -> bool {
 
 impl Pattern {
     pub fn new(rt: &mut Runtime, source: JsString, flags: Flags) -> JsResult<Gc<Pattern>> {
-        let (library, source) = (Library::of(rt), rt.intern(source));
+        let library = Library::of(rt);
+        let source = rt.intern(source);
         if let Some(&pattern) = library.regexp.caches.patterns.borrow().get(&(source, flags)) {
             return Ok(pattern);
         }

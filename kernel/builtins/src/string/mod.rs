@@ -150,7 +150,8 @@ fn from_code_point(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
 fn raw(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
     let template = rt.to_object(call.argument(0))?;
     let pieces = rt.get(template, rt.names.raw).and_then(|pieces| rt.to_object(pieces))?;
-    let (count, mut text) = (rt.length_of(pieces)?, StringBuilder::default());
+    let count = rt.length_of(pieces)?;
+    let mut text = StringBuilder::default();
     for index in 0..count {
         if let Some(&substitution) = call.arguments.get(index as usize).filter(|_| index > 0) {
             text.push_string(rt.to_string(substitution)?);
@@ -165,7 +166,8 @@ fn raw(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
 /// The text of `this` and the first argument, if that is a position in it.
 #[inline]
 fn units_at<'a>(rt: &mut Runtime, call: &Call) -> JsResult<Option<(Units<'a>, usize)>> {
-    let (string, index) = (this_string(rt, call)?, rt.to_number(call.argument(0))?);
+    let string = this_string(rt, call)?;
+    let index = rt.to_number(call.argument(0))?;
     let is_outside = index <= -1.0 || index as usize >= string.length();
     Ok((!is_outside).then(|| (rt.units(string), index as usize)))
 }
@@ -186,10 +188,8 @@ fn slice(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
 fn substring(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
     let string = this_string(rt, call)?;
     let length = string.length();
-    let (first, second) = (
-        clamped_index(rt, call.argument(0), 0, length)?,
-        clamped_index(rt, call.argument(1), length, length)?,
-    );
+    let first = clamped_index(rt, call.argument(0), 0, length)?;
+    let second = clamped_index(rt, call.argument(1), length, length)?;
     Ok(rt.substring(string, first.min(second)..first.max(second)).into())
 }
 

@@ -33,7 +33,8 @@ pub fn by_regexp(rt: &mut Runtime, call: &Call, method: Name) -> JsResult<Value>
     if let Some(result) = delegate(rt, call, method, is_global)? {
         return Ok(result);
     }
-    let (string, flags) = (this_string(rt, call)?, rt.new_string(if is_global { "g" } else { "" }));
+    let string = this_string(rt, call)?;
+    let flags = rt.new_string(if is_global { "g" } else { "" });
     let pattern = regexp::create(rt, call.argument(0), flags.into())?;
     invoke(rt, pattern, method, &[string.into()])
 }
@@ -44,7 +45,9 @@ pub fn split(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
     }
     let string = this_string(rt, call)?;
     let limit = optional(call.argument(1)).map_or(Ok(u32::MAX), |limit| rt.to_uint32(limit))?;
-    let (separator, pieces, mut start) = (rt.to_string(call.argument(0))?, rt.new_array(&[]), 0);
+    let separator = rt.to_string(call.argument(0))?;
+    let pieces = rt.new_array(&[]);
+    let mut start = 0;
     while pieces.array_length() < limit {
         rt.poll()?;
         let end = match separator.length() {
@@ -65,8 +68,10 @@ pub fn replace(rt: &mut Runtime, call: &Call, replaces_all: bool) -> JsResult<Va
     if let Some(result) = delegate(rt, call, rt.symbols.replace, replaces_all)? {
         return Ok(result);
     }
-    let (string, wanted) = (this_string(rt, call)?, rt.to_string(call.argument(0))?);
-    let (mut replacer, mut start) = (Replacer::new(rt, string, call.argument(1))?, 0);
+    let string = this_string(rt, call)?;
+    let wanted = rt.to_string(call.argument(0))?;
+    let mut replacer = Replacer::new(rt, string, call.argument(1))?;
+    let mut start = 0;
     while let Some(at) = find(rt, string, wanted, start)?.filter(|_| replaces_all || start == 0) {
         replacer.replace(rt, at..at + wanted.length(), |_, occurrence| {
             occurrence.groups.push(wanted.into());
@@ -118,7 +123,8 @@ impl Replacer {
         range: Range<usize>,
         describe: impl FnOnce(&mut Runtime, &mut Occurrence) -> JsResult<()>,
     ) -> JsResult<()> {
-        let (subject, done) = (rt.units(self.subject), self.done.unwrap_or(0));
+        let subject = rt.units(self.subject);
+        let done = self.done.unwrap_or(0);
         // Only a script's own `exec` can go backwards.
         if range.start < done {
             return Ok(());

@@ -15,7 +15,8 @@ fn occurs_at(text: Units, wanted: Units, start: usize) -> bool {
 
 /// The first position, from `start` on, at which `wanted` occurs.
 pub fn find(rt: &mut Runtime, text: JsString, wanted: JsString, start: usize) -> JsResult<Option<usize>> {
-    let (text, wanted) = (rt.units(text), rt.units(wanted));
+    let text = rt.units(text);
+    let wanted = rt.units(wanted);
     if start + wanted.len() > text.len() {
         return Ok(None);
     }
@@ -47,17 +48,20 @@ fn first_occurrence(
 }
 
 pub fn index_of(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
-    let (string, wanted) = (this_string(rt, call)?, rt.to_string(call.argument(0))?);
+    let string = this_string(rt, call)?;
+    let wanted = rt.to_string(call.argument(0))?;
     let start = clamped_index(rt, call.argument(1), 0, string.length())?;
     let found = find(rt, string, wanted, start)?;
     position(rt, found.map(|found| found as u64))
 }
 
 pub fn last_index_of(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
-    let (string, wanted, limit) =
-        (this_string(rt, call)?, rt.to_string(call.argument(0))?, rt.to_number(call.argument(1))?);
+    let string = this_string(rt, call)?;
+    let wanted = rt.to_string(call.argument(0))?;
+    let limit = rt.to_number(call.argument(1))?;
     let Some(last) = string.length().checked_sub(wanted.length()) else { return position(rt, None) };
-    let (text, wanted) = (rt.units(string), rt.units(wanted));
+    let text = rt.units(string);
+    let wanted = rt.units(wanted);
     // `min` passes over NaN, which here means the end.
     let found = first_occurrence(rt, text, wanted, (0..=limit.min(last as f64) as usize).rev())?;
     position(rt, found.map(|found| found as u64))
@@ -99,8 +103,10 @@ type Weigh = fn(char) -> Option<(u8, char)>;
 
 /// Dictionary order, near to that of the `en` locale: letters count first, then accents, then case.
 pub fn locale_compare(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
-    let (left, right) = (this_string(rt, call)?, rt.to_string(call.argument(0))?);
-    let (left, right) = (rt.units(left), rt.units(right));
+    let left = this_string(rt, call)?;
+    let right = rt.to_string(call.argument(0))?;
+    let left = rt.units(left);
+    let right = rt.units(right);
     let levels: [Weigh; 3] = [
         |character| {
             let class = u8::from(character.is_alphanumeric()) + u8::from(character.is_alphabetic());

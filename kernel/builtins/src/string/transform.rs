@@ -21,7 +21,8 @@ fn repeated(rt: &mut Runtime, piece: JsString, length: usize) -> JsResult<JsStri
     if length <= piece.length() {
         return Ok(rt.substring(piece, 0..length));
     }
-    let (mut result, mut power) = (rt.substring(piece, 0..length % piece.length()), piece);
+    let mut result = rt.substring(piece, 0..length % piece.length());
+    let mut power = piece;
     let mut count = length / piece.length();
     while count > 0 {
         if count % 2 == 1 {
@@ -40,7 +41,8 @@ fn repeated(rt: &mut Runtime, piece: JsString, length: usize) -> JsResult<JsStri
 }
 
 pub fn repeat(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
-    let (string, count) = (this_string(rt, call)?, rt.to_integer(call.argument(0))?);
+    let string = this_string(rt, call)?;
+    let count = rt.to_integer(call.argument(0))?;
     if count < 0.0 || count.is_infinite() {
         return Err(rt.range_error(format!("Invalid count value: {}", describe_value(call.argument(0)))));
     }
@@ -50,7 +52,8 @@ pub fn repeat(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
 }
 
 pub fn pad(rt: &mut Runtime, call: &Call, is_at_start: bool) -> JsResult<Value> {
-    let (string, length) = (this_string(rt, call)?, rt.to_length(call.argument(0))? as usize);
+    let string = this_string(rt, call)?;
+    let length = rt.to_length(call.argument(0))? as usize;
     if length <= string.length() {
         return Ok(string.into());
     }
@@ -85,7 +88,8 @@ pub fn characters(units: Units) -> impl Iterator<Item = char> {
 /// Converts each run of proper Unicode text, and keeps the lone surrogates between them.
 fn convert_runs(rt: &mut Runtime, string: JsString, convert: impl Fn(&str) -> String) -> JsResult<Value> {
     rt.reserve(string.length() * 4)?;
-    let (mut text, mut run) = (StringBuilder::default(), String::new());
+    let mut text = StringBuilder::default();
+    let mut run = String::new();
     for decoded in char::decode_utf16(rt.units(string).iter()) {
         match decoded {
             Ok(character) => run.push(character),
