@@ -19,10 +19,10 @@ pub fn generate(masm: &mut Masm, state: ArithmeticState) {
     let allows =
         |wanted| [state.left, state.right, state.result].map(|seen: OperandType| seen.includes(wanted));
     let [left_may_be_boxed, right_may_be_boxed, result_may_be_boxed] = allows(OperandType::Number);
-    if op == Add && allows(OperandType::String) == [true; 3] {
-        let not_a_rope = masm.label();
-        super::strings::concatenate(masm, not_a_rope);
-        masm.bind(not_a_rope);
+    if op == Add && state.result.includes(OperandType::String) {
+        let not_joined = masm.label();
+        super::strings::concatenate(masm, [state.left, state.right], not_joined);
+        masm.bind(not_joined);
     }
     if allows(OperandType::Smi) == [true; 3] && op.is_bitwise() {
         truncate_to_int32(masm, R8, RDX, left_may_be_boxed, miss);

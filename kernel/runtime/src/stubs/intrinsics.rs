@@ -3,9 +3,10 @@
 use syntax::ast::Intrinsic;
 use x64::*;
 
-use super::{Stub, literals, natives, trampolines};
+use super::{Stub, literals, natives, strings, trampolines};
 use crate::layout::{self, SMI_PAYLOAD};
-use crate::{InstanceType, Masm, Root, RuntimeFunction, SCRATCH, Shape, field};
+use crate::masm::indexed_field;
+use crate::{ElementsKind, InstanceType, Masm, Root, RuntimeFunction, SCRATCH, Shape, field};
 
 /// A fast path keeps the operands as they are until it can no longer jump to `slow`.
 pub fn generate(masm: &mut Masm, intrinsic: Intrinsic) {
@@ -20,10 +21,20 @@ pub fn generate(masm: &mut Masm, intrinsic: Intrinsic) {
             give(masm, RDX.into());
         }
         Intrinsic::ToString | Intrinsic::ToPropertyKey => {
-            masm.jump_if_smi(RDX, slow);
+            let is_smi = masm.label();
+            masm.jump_if_smi(RDX, is_smi);
             masm.compare_instance_type(RDX, InstanceType::LAST_STRING);
             masm.jcc(Cond::Above, slow);
             give(masm, RDX.into());
+            masm.bind(is_smi);
+            if intrinsic == Intrinsic::ToString {
+                strings::smi_to_string(masm, RDX, slow);
+            }
+            give(masm, RDX.into());
+        }
+        Intrinsic::HasProperty => {
+            jump_unless_has_element(masm, RAX, RDX, slow);
+            give(masm, Root::True.operand().into());
         }
         Intrinsic::Typeof => type_of(masm, slow),
         Intrinsic::GetPrototypeOf => {
@@ -64,6 +75,33 @@ pub fn jump_unless_plain_array(masm: &mut Masm, value: Reg, otherwise: Label) {
     masm.test(field(R8, layout::SHAPE_FLAGS).byte(), Shape::PLAIN_ARRAY);
     masm.jcc(Cond::ZERO, otherwise);
     masm.jump_unless_intact(Root::NoElementsProtector, otherwise);
+}
+
+/// Falls through if the key is a Smi, and the object has an element there in a flat store or a typed array.
+fn jump_unless_has_element(masm: &mut Masm, object: Reg, key: Reg, otherwise: Label) {
+    let (is_flat, has_it) = (masm.label(), masm.label());
+    masm.jump_unless_smi(key, otherwise);
+    masm.jump_unless_object(object, otherwise);
+    masm.cmp(field(SCRATCH, layout::SHAPE_ELEMENTS_KIND).byte(), ElementsKind::Dictionary as u8);
+    masm.jcc_short(Cond::Below, is_flat);
+    masm.jcc(Cond::Equal, otherwise);
+    masm.cmp(key, field(object, layout::TYPED_ARRAY_LENGTH));
+    masm.jcc(Cond::Below, has_it);
+    masm.jmp(otherwise);
+
+    masm.bind(is_flat);
+    masm.mov(R8, field(object, layout::OBJECT_ELEMENTS));
+    masm.cmp(key, field(R8, layout::FIXED_LENGTH));
+    masm.jcc(Cond::AboveEqual, otherwise);
+    masm.untag_smi(R9, key);
+    masm.mov(R8, indexed_field(R8, layout::FIXED_ITEMS, R9));
+    // Whatever the kind, a word that is neither sort of hole is an element.
+    masm.cmp(R8, Root::Hole.operand());
+    masm.jcc(Cond::Equal, otherwise);
+    masm.mov(SCRATCH, layout::HOLE_NAN);
+    masm.cmp(R8, SCRATCH);
+    masm.jcc(Cond::Equal, otherwise);
+    masm.bind(has_it);
 }
 
 /// Calls the generator's function with the generator, still in rdx, as `new.target`.

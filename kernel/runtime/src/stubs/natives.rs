@@ -7,6 +7,7 @@ use x64::*;
 use super::intrinsics::jump_unless_plain_array;
 use super::{Stub, literals};
 use crate::layout::{self, SMI_PAYLOAD, WORD};
+use crate::masm::indexed_field;
 use crate::{ElementsKind, InstanceType, Masm, Native, Root, Roots, RuntimeFunction, SCRATCH, field};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -33,7 +34,7 @@ impl FastNative {
 
 const RECEIVER: Mem = Mem::at(RSP, WORD);
 /// Item rsi of the fixed array in r9.
-const ITEM: Mem = Mem::indexed(R9, RSI, 8, layout::FIXED_ITEMS - layout::HEAP_TAG as i32);
+const ITEM: Mem = indexed_field(R9, layout::FIXED_ITEMS, RSI);
 /// Longer lists are left to Rust, which knows how many arguments the stack can take.
 const MAX_SPREAD: i32 = 1024;
 
@@ -109,6 +110,7 @@ pub fn call_with_list(masm: &mut Masm, [callee, receiver, list]: [Reg; 3], slow:
     masm.untag_smi(RSI, RSI);
     masm.cmp(RSI, MAX_SPREAD);
     masm.jcc(Cond::Above, slow);
+    // r8 remembers the stack, in case a hole turns up, and r11 the count.
     masm.mov(R8, RSP);
     masm.mov(R11, RSI);
     let next = masm.here();
@@ -137,7 +139,9 @@ fn bound(masm: &mut Masm, slow: Label) {
     masm.jcc(Cond::Below, slow);
     masm.mov(R9, field(RDI, layout::FUNCTION_CONTEXT));
     masm.mov(RSI.dword(), field(R9, layout::FIXED_LENGTH + SMI_PAYLOAD));
+    // All but two of the items, the target and the receiver, add to the count of arguments.
     masm.lea(RAX.dword(), Mem::indexed(RAX, RSI, 1, -2));
+    // The return address is put back on top afterwards, and the receiver is dropped.
     masm.pop(RCX);
     masm.pop(SCRATCH);
     masm.dec(RSI.dword());
@@ -180,6 +184,7 @@ fn pop(masm: &mut Masm, slow: Label) {
     masm.sub(RSI.dword(), 1);
     masm.jcc(Cond::CARRY, slow);
     masm.mov(RAX, ITEM);
+    // This leaves the hole in the scratch register.
     masm.store_root(ITEM, Root::Hole);
     masm.cmp(RAX, SCRATCH);
     masm.cmov(Cond::Equal, RAX, Root::Undefined.operand());
