@@ -9,6 +9,7 @@ use crate::Builder;
 use crate::path::Flow;
 use crate::property::Generic;
 use crate::shapes::{Case, Otherwise, add_case};
+use crate::speculate::MAX_FAILURES;
 use crate::table::{any_value, storage_of};
 
 /// How the elements of some shapes are reached.
@@ -85,6 +86,27 @@ impl Builder<'_> {
         self.access_elements(object, &receivers, true, &generic, |builder, plan| {
             builder.store_element(object, key, value, plan)
         })
+    }
+
+    /// Reads an element ahead of the program, which no script can tell if the shape rules out a getter. That answers
+    /// the library's `index in array`, and the load that follows is then redundant. `None` if no such shape is known.
+    pub(crate) fn peek_element(
+        &mut self,
+        site: &Expr,
+        array: ValueId,
+        index: ValueId,
+    ) -> Option<Flow<ValueId>> {
+        let shapes = self.hinted_shapes(array).filter(|_| self.failures(site) <= MAX_FAILURES)?;
+        let reach = Some(if self.may_guess(site) { Reach::Present } else { Reach::Beyond });
+        let receivers: Vec<_> =
+            shapes.iter().map(|&shape| Receiver { shape, reach, widens_to: None }).collect();
+        if !receivers.iter().all(|receiver| self.plan_elements(receiver, false).is_some()) {
+            return None;
+        }
+        let unknown = |builder: &mut Builder| builder.undefined();
+        Some(self.access_elements(array, &receivers, false, &unknown, |builder, plan| {
+            builder.load_element(array, index, plan)
+        }))
     }
 
     /// The name that a key is, or is checked to be. Private names come this way.

@@ -65,10 +65,13 @@ impl Builder<'_> {
             }
             (Intrinsic::RestArguments, &[start]) => self.inlined_rest(start).or_else(|| generic(self)),
             (Intrinsic::ArgumentCount, _) => Some(self.argument_count()),
-            // Destructuring is nearly always of an array, and the library asks `in` only where it met `undefined`.
+            // Destructuring is nearly always of an array.
             (Intrinsic::OpenCursor, _) => self.guess_unreached(site).and_then(|()| generic(self)),
-            (Intrinsic::HasProperty, _) if self.scope.is_library() => {
-                self.guess_unreached(site).and_then(|()| generic(self))
+            (Intrinsic::HasProperty, &[index, array]) if self.scope.is_library() => {
+                let Some(element) = self.peek_element(site, array, index) else { return generic(self) };
+                let is_in_doubt = self.is(Types::UNDEFINED, element?);
+                let ask = |builder: &mut Self| builder.guess_unreached(site).and_then(|()| generic(builder));
+                self.choose(is_in_doubt, ask, |builder| Some(builder.graph.boolean(true)))
             }
             _ => generic(self),
         }

@@ -14,7 +14,7 @@ use crate::Builder;
 use crate::path::Flow;
 
 /// An inline cache may honestly widen this often before it is megamorphic.
-const MAX_FAILURES: u32 = 4;
+pub(crate) const MAX_FAILURES: u32 = 4;
 /// Each wrong guess costs a compilation, so a function that has had this many makes no more.
 const MAX_GUESSING_COMPILATIONS: u32 = 6;
 

@@ -1,11 +1,14 @@
 // The array methods that call a function for each element.
 //
 // They are JavaScript so that the optimizer can inline the method into its caller and the callback into the
-// method, which leaves one plain loop. Each loop reads the element first and asks `index in array` only if it
-// got `undefined`, so a dense array never pays for the test.
+// method, which leaves one plain loop. Where it knows the array's shape, `index in array` becomes the same load as
+// the `array[index]` after it, so a dense array never pays for the test.
 (function (helpers) {
   "use strict";
   const { notCallable, speciesArray, emptyArray, sortableItems, sortAsStrings, storeSorted } = helpers;
+  const MAX_LENGTH = 9007199254740991;
+  const MAX_INSERTION_SORT = 6;
+  const NOTHING_TO_REDUCE = "Reduce of empty array with no initial value";
 
   function lengthOf(array) {
     const length = array.length;
@@ -15,7 +18,7 @@
   function toLength(value) {
     const number = +value;
     if (!(number >= 1)) return 0;
-    return number > 9007199254740991 ? 9007199254740991 : number - (number % 1);
+    return number > MAX_LENGTH ? MAX_LENGTH : number - (number % 1);
   }
 
   function insertionSort(items, start, end, compare) {
@@ -29,7 +32,7 @@
 
   // Stable. The left half waits in `spare` while the two halves are merged over it.
   function mergeSort(items, spare, start, end, compare) {
-    if (end - start <= 6) return insertionSort(items, start, end, compare);
+    if (end - start <= MAX_INSERTION_SORT) return insertionSort(items, start, end, compare);
     const middle = (start + end) >> 1;
     mergeSort(items, spare, start, middle, compare);
     mergeSort(items, spare, middle, end, compare);
@@ -64,8 +67,7 @@
       const array = $ToObject(this), length = lengthOf(array);
       if (typeof callback !== "function") notCallable(callback);
       for (let index = 0; index < length; index++) {
-        const value = array[index];
-        if (value !== undefined || index in array) $Call(callback, receiver, value, index, array);
+        if (index in array) $Call(callback, receiver, array[index], index, array);
       }
     },
 
@@ -76,10 +78,7 @@
       // A plain result grows from empty, so that it stays packed.
       const result = custom === undefined ? emptyArray(length) : custom;
       for (let index = 0; index < length; index++) {
-        const value = array[index];
-        if (value !== undefined || index in array) {
-          $Define(result, index, $Call(callback, receiver, value, index, array));
-        }
+        if (index in array) $Define(result, index, $Call(callback, receiver, array[index], index, array));
       }
       if (custom === undefined && result.length !== length) result.length = length;
       return result;
@@ -91,10 +90,9 @@
       const custom = speciesArray(array, 0);
       const result = custom === undefined ? emptyArray(0) : custom;
       for (let index = 0, kept = 0; index < length; index++) {
+        if (!(index in array)) continue;
         const value = array[index];
-        if ((value !== undefined || index in array) && $Call(callback, receiver, value, index, array)) {
-          $Define(result, kept++, value);
-        }
+        if ($Call(callback, receiver, value, index, array)) $Define(result, kept++, value);
       }
       return result;
     },
@@ -103,8 +101,7 @@
       const array = $ToObject(this), length = lengthOf(array);
       if (typeof callback !== "function") notCallable(callback);
       for (let index = 0; index < length; index++) {
-        const value = array[index];
-        if ((value !== undefined || index in array) && $Call(callback, receiver, value, index, array)) return true;
+        if (index in array && $Call(callback, receiver, array[index], index, array)) return true;
       }
       return false;
     },
@@ -113,8 +110,7 @@
       const array = $ToObject(this), length = lengthOf(array);
       if (typeof callback !== "function") notCallable(callback);
       for (let index = 0; index < length; index++) {
-        const value = array[index];
-        if ((value !== undefined || index in array) && !$Call(callback, receiver, value, index, array)) return false;
+        if (index in array && !$Call(callback, receiver, array[index], index, array)) return false;
       }
       return true;
     },
@@ -160,14 +156,12 @@
       if (typeof callback !== "function") notCallable(callback);
       let index = 0;
       if ($ArgumentCount() < 2) {
-        do {
-          if (index >= length) $ThrowTypeError("Reduce of empty array with no initial value");
-          total = array[index++];
-        } while (total === undefined && !(index - 1 in array));
+        while (index < length && !(index in array)) index++;
+        if (index >= length) $ThrowTypeError(NOTHING_TO_REDUCE);
+        total = array[index++];
       }
       for (; index < length; index++) {
-        const value = array[index];
-        if (value !== undefined || index in array) total = callback(total, value, index, array);
+        if (index in array) total = callback(total, array[index], index, array);
       }
       return total;
     },
@@ -177,14 +171,12 @@
       if (typeof callback !== "function") notCallable(callback);
       let index = length - 1;
       if ($ArgumentCount() < 2) {
-        do {
-          if (index < 0) $ThrowTypeError("Reduce of empty array with no initial value");
-          total = array[index--];
-        } while (total === undefined && !(index + 1 in array));
+        while (index >= 0 && !(index in array)) index--;
+        if (index < 0) $ThrowTypeError(NOTHING_TO_REDUCE);
+        total = array[index--];
       }
       for (; index >= 0; index--) {
-        const value = array[index];
-        if (value !== undefined || index in array) total = callback(total, value, index, array);
+        if (index in array) total = callback(total, array[index], index, array);
       }
       return total;
     },
