@@ -8,6 +8,24 @@ pub type Native = fn(&mut Runtime, &Call) -> JsResult<Value>;
 /// A name such as `push` or `[Symbol.iterator]`, the value of the function's `length`, and its body.
 pub type Method<'a> = (&'a str, u32, Native);
 
+/// A file of the library's own JavaScript.
+#[derive(Clone, Copy)]
+pub struct Script {
+    pub path: &'static str,
+    pub text: &'static str,
+}
+
+/// The [`Script`] at a path under `src`.
+macro_rules! script {
+    ($path:literal) => {
+        $crate::define::Script {
+            path: $path,
+            text: include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/src/", $path)),
+        }
+    };
+}
+pub(crate) use script;
+
 /// `Array.prototype.push`
 pub fn qualified_name(call: &Call) -> String {
     call.callee.shared().display_name().into()
@@ -32,6 +50,7 @@ impl<'a> Class<'a> {
         Class::hidden(rt, name, length, body, rt.prototype(prototype)).expose(rt)
     }
 
+    /// A class that is not a global, unless it is then exposed.
     pub fn hidden(
         rt: &mut Runtime,
         name: &'a str,
@@ -157,6 +176,17 @@ impl<'rt> Holder<'rt> {
         table.iter().fold(self, |holder, &method| holder.method_with(method, Attributes::HIDDEN))
     }
 
+    /// A method whose body has captured something, which must not be a value.
+    pub fn closure(
+        mut self,
+        name: &str,
+        length: u32,
+        body: impl Fn(&mut Runtime, &Call) -> JsResult<Value> + 'static,
+    ) -> Self {
+        let function = self.function("", name, length, body);
+        self.value(name, function)
+    }
+
     pub fn accessor(
         mut self,
         name: &str,
@@ -180,12 +210,12 @@ impl<'rt> Holder<'rt> {
     }
 
     /// Adds methods written in JavaScript. The file is one function, from an object of helpers to an object of methods.
-    pub fn self_hosted(self, file: &str, text: &str, helpers: &[Method]) -> Self {
+    pub fn self_hosted(self, script: Script, add_helpers: impl FnOnce(Holder) -> Holder) -> Self {
         let rt = &mut *self.rt;
-        let argument = rt.new_instance(InstanceType::Object, Value::null());
-        Holder::new(rt, argument, "").methods(helpers);
-        let methods = evaluate(rt, Source::builtin(file, text))
-            .and_then(|function| rt.call(function, Value::undefined(), &[argument.into()]))
+        let helpers = rt.new_instance(InstanceType::Object, Value::null());
+        add_helpers(Holder::new(rt, helpers, ""));
+        let methods = evaluate(rt, Source::builtin(script.path, script.text))
+            .and_then(|function| rt.call(function, Value::undefined(), &[helpers.into()]))
             .and_then(|methods| rt.to_object(methods))
             .expect("the library's own JavaScript runs");
         for name in methods.own_names() {

@@ -17,8 +17,6 @@ pub fn install(rt: &mut Runtime) {
             ("isFinite", 1, |rt, call| Ok(rt.to_number(call.argument(0))?.is_finite().into())),
         ]);
     let start = Instant::now();
-    let now = rt.new_native_function("performance.now", 0, move |rt, _| {
-        Ok(rt.number(start.elapsed().as_secs_f64() * 1000.0))
-    });
-    Holder::namespace(rt, "performance").value("now", now);
+    Holder::namespace(rt, "performance")
+        .closure("now", 0, move |rt, _| Ok(rt.number(start.elapsed().as_secs_f64() * 1000.0)));
 }

@@ -1,7 +1,7 @@
 //! The standard library: every global that a script finds when it starts.
 //!
 //! Each family has a file or folder whose `install` is a table of its methods. Most are Rust functions. Those
-//! that call back for each element are JavaScript, beside the Rust, so that the optimizer can inline them.
+//! that call back for each element, and the iterators' `next`, are JavaScript, so that the optimizer can inline them.
 //!
 //! This crate must not know the compilers. They know a builtin only by its qualified name, such as `Math.floor`.
 #![forbid(unsafe_code)]

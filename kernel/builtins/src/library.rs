@@ -2,14 +2,19 @@
 
 use std::cell::{Cell, RefCell};
 
-use runtime::{Gc, JsObject, JsSymbol, Runtime, Value};
+use runtime::{CellState, Gc, JsObject, JsSymbol, Name, PropertyCell, Runtime, Value};
 use rustc_hash::FxHashMap;
+
+use crate::iterator::IteratorClass;
 
 #[derive(Default)]
 pub struct Library {
     pub array_constructor: Cell<Option<JsObject>>,
-    /// The `next` of each built-in iterator, as it was made.
-    pub iterator_methods: RefCell<Vec<Value>>,
+    /// What decides the class of the arrays that `slice`, `map` and their kin make.
+    pub array_species: Originals,
+    /// What could tell `concat` not to spread a plain array.
+    pub array_spreading: Originals,
+    pub iterator_classes: RefCell<Vec<IteratorClass>>,
     /// In the order of `ElementsKind::TYPED`.
     pub typed_prototypes: RefCell<Vec<JsObject>>,
     pub arrays_being_joined: RefCell<Vec<JsObject>>,
@@ -20,7 +25,10 @@ pub struct Library {
     pub console: crate::console::State,
 }
 
-runtime::trace_fields!(Library: array_constructor, iterator_methods, typed_prototypes, arrays_being_joined, registered_symbols, regexp);
+runtime::trace_fields!(
+    Library: array_constructor, array_species, array_spreading, iterator_classes, typed_prototypes,
+    arrays_being_joined, registered_symbols, regexp
+);
 
 pub fn install(rt: &mut Runtime) {
     let library = rt.new_native(Library::default());
@@ -31,5 +39,29 @@ impl Library {
     #[inline]
     pub fn of(rt: &Runtime) -> Gc<Library> {
         rt.library().as_native().expect("the library's state is installed first")
+    }
+}
+
+/// Properties of built-in objects that a short cut takes for granted, present or absent.
+/// It watches their cells, as optimized code would, and so need not look them up.
+#[derive(Default)]
+pub struct Originals {
+    cells: RefCell<Vec<Gc<PropertyCell>>>,
+}
+
+runtime::trace_fields!(Originals: cells);
+
+impl Originals {
+    pub fn watch(&self, rt: &mut Runtime, object: JsObject, name: Name) {
+        let cell = rt.watch(object, name);
+        self.cells.borrow_mut().push(cell);
+    }
+
+    #[inline]
+    pub fn are_unchanged(&self) -> bool {
+        self.cells
+            .borrow()
+            .iter()
+            .all(|cell| matches!(cell.state.get(), CellState::Constant | CellState::Absent))
     }
 }

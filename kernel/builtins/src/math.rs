@@ -1,9 +1,11 @@
 //! `Math`. The functions come from `libm`, so every platform prints the same digits.
 
 use std::cell::Cell;
+use std::cmp::Ordering;
 use std::f64::consts;
 
 use runtime::{Call, JsResult, MathFunction, Runtime, Value};
+use smallvec::SmallVec;
 
 use crate::define::Holder;
 use crate::library::Library;
@@ -22,16 +24,16 @@ pub fn install(rt: &mut Runtime) {
             }),
             ("sqrt", 1, |rt, call| unary(rt, call, f64::sqrt)),
             ("cbrt", 1, |rt, call| unary(rt, call, libm::cbrt)),
-            ("pow", 2, |rt, call| shared(rt, MathFunction::Pow, call.argument(0), call.argument(1))),
-            ("atan2", 2, |rt, call| shared(rt, MathFunction::Atan2, call.argument(0), call.argument(1))),
-            ("sin", 1, |rt, call| shared(rt, MathFunction::Sin, call.argument(0), Value::smi(0))),
-            ("cos", 1, |rt, call| shared(rt, MathFunction::Cos, call.argument(0), Value::smi(0))),
-            ("tan", 1, |rt, call| shared(rt, MathFunction::Tan, call.argument(0), Value::smi(0))),
-            ("asin", 1, |rt, call| shared(rt, MathFunction::Asin, call.argument(0), Value::smi(0))),
-            ("acos", 1, |rt, call| shared(rt, MathFunction::Acos, call.argument(0), Value::smi(0))),
-            ("atan", 1, |rt, call| shared(rt, MathFunction::Atan, call.argument(0), Value::smi(0))),
-            ("exp", 1, |rt, call| shared(rt, MathFunction::Exp, call.argument(0), Value::smi(0))),
-            ("log", 1, |rt, call| shared(rt, MathFunction::Log, call.argument(0), Value::smi(0))),
+            ("pow", 2, |rt, call| shared(rt, call, MathFunction::Pow)),
+            ("atan2", 2, |rt, call| shared(rt, call, MathFunction::Atan2)),
+            ("sin", 1, |rt, call| shared(rt, call, MathFunction::Sin)),
+            ("cos", 1, |rt, call| shared(rt, call, MathFunction::Cos)),
+            ("tan", 1, |rt, call| shared(rt, call, MathFunction::Tan)),
+            ("asin", 1, |rt, call| shared(rt, call, MathFunction::Asin)),
+            ("acos", 1, |rt, call| shared(rt, call, MathFunction::Acos)),
+            ("atan", 1, |rt, call| shared(rt, call, MathFunction::Atan)),
+            ("exp", 1, |rt, call| shared(rt, call, MathFunction::Exp)),
+            ("log", 1, |rt, call| shared(rt, call, MathFunction::Log)),
             ("sinh", 1, |rt, call| unary(rt, call, libm::sinh)),
             ("cosh", 1, |rt, call| unary(rt, call, libm::cosh)),
             ("tanh", 1, |rt, call| unary(rt, call, libm::tanh)),
@@ -44,8 +46,8 @@ pub fn install(rt: &mut Runtime) {
             ("log1p", 1, |rt, call| unary(rt, call, libm::log1p)),
             ("log2", 1, |rt, call| unary(rt, call, libm::log2)),
             ("log10", 1, |rt, call| unary(rt, call, libm::log10)),
-            ("max", 2, |rt, call| fold(rt, call, f64::NEG_INFINITY, maximum)),
-            ("min", 2, |rt, call| fold(rt, call, f64::INFINITY, |left, right| -maximum(-left, -right))),
+            ("max", 2, |rt, call| extreme(rt, call, Ordering::Greater)),
+            ("min", 2, |rt, call| extreme(rt, call, Ordering::Less)),
             ("hypot", 2, hypot),
             ("clz32", 1, |rt, call| Ok(Value::smi(rt.to_int32(call.argument(0))?.leading_zeros() as i32))),
             ("imul", 2, |rt, call| {
@@ -71,23 +73,31 @@ fn unary(rt: &mut Runtime, call: &Call, function: impl Fn(f64) -> f64) -> JsResu
 }
 
 /// A function that optimized code calls directly, so that both tiers get the same answer.
-fn shared(rt: &mut Runtime, function: MathFunction, first: Value, second: Value) -> JsResult<Value> {
-    let result = function.evaluate(rt.to_number(first)?, rt.to_number(second)?);
-    Ok(rt.number(result))
+fn shared(rt: &mut Runtime, call: &Call, function: MathFunction) -> JsResult<Value> {
+    let first = rt.to_number(call.argument(0))?;
+    let is_binary = matches!(function, MathFunction::Pow | MathFunction::Atan2);
+    let second = if is_binary { rt.to_number(call.argument(1))? } else { 0.0 };
+    Ok(rt.number(function.evaluate(first, second)))
 }
 
-fn fold(rt: &mut Runtime, call: &Call, start: f64, combine: impl Fn(f64, f64) -> f64) -> JsResult<Value> {
-    let result = call
-        .arguments
-        .iter()
-        .try_fold(start, |total, &next| rt.to_number(next).map(|next| combine(total, next)))?;
-    Ok(rt.number(result))
+/// The argument that lies furthest in one direction. NaN wins, and +0 is above -0.
+fn extreme(rt: &mut Runtime, call: &Call, direction: Ordering) -> JsResult<Value> {
+    let mut best = if direction.is_gt() { f64::NEG_INFINITY } else { f64::INFINITY };
+    for &argument in call.arguments {
+        let number = rt.to_number(argument)?;
+        if number.is_nan() || (!best.is_nan() && number.total_cmp(&best) == direction) {
+            best = number;
+        }
+    }
+    Ok(rt.number(best))
 }
 
 /// Scaling by the largest term avoids overflow, and a compensated sum keeps the last digit right.
 fn hypot(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
-    let terms: Vec<f64> =
-        call.arguments.iter().map(|&term| rt.to_number(term).map(f64::abs)).collect::<JsResult<_>>()?;
+    let mut terms = SmallVec::<[f64; 4]>::new();
+    for &argument in call.arguments {
+        terms.push(rt.to_number(argument)?.abs());
+    }
     let largest = terms.iter().copied().fold(0.0, f64::max);
     if largest.is_infinite() {
         return Ok(rt.number(largest));
@@ -98,11 +108,6 @@ fn hypot(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
         (sum + square, (sum + square - sum) - square)
     });
     Ok(rt.number(sum.sqrt() * scale))
-}
-
-/// NaN wins, and +0 is above -0.
-fn maximum(left: f64, right: f64) -> f64 {
-    if left.is_nan() || right.is_nan() { f64::NAN } else { std::cmp::max_by(left, right, f64::total_cmp) }
 }
 
 /// A tie goes up. Adding a half and rounding down would be wrong just below a half.
@@ -118,8 +123,11 @@ pub struct Random(Cell<u64>);
 impl Random {
     fn next(&self) -> f64 {
         self.0.set(self.0.get().wrapping_add(0x9E37_79B9_7F4A_7C15));
-        let mix = |bits: u64, shift: u32, factor: u64| (bits ^ (bits >> shift)).wrapping_mul(factor);
-        let bits = mix(mix(mix(self.0.get(), 30, 0xBF58_476D_1CE4_E5B9), 27, 0x94D0_49BB_1331_11EB), 31, 1);
+        let mut bits = self.0.get();
+        bits = (bits ^ (bits >> 30)).wrapping_mul(0xBF58_476D_1CE4_E5B9);
+        bits = (bits ^ (bits >> 27)).wrapping_mul(0x94D0_49BB_1331_11EB);
+        bits ^= bits >> 31;
+        // The top 53 bits fill a double's fraction.
         (bits >> 11) as f64 / (1u64 << 53) as f64
     }
 }

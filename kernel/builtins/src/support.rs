@@ -7,11 +7,12 @@ use runtime::{
     StringBuilder, Thrown, Value, describe_value,
 };
 
-use crate::define::Method;
+use crate::define::{Method, qualified_name};
 
 /// 2⁵³ − 1: the greatest length of something array-like.
 pub const MAX_SAFE_INTEGER: u64 = (1 << 53) - 1;
 
+#[inline]
 pub fn integer(rt: &mut Runtime, number: u64) -> Value {
     i32::try_from(number).map_or_else(|_| rt.new_heap_number(number as f64), Value::smi)
 }
@@ -95,7 +96,7 @@ pub fn require_object(rt: &mut Runtime, value: Value, role: &str) -> JsResult<Js
 
 #[cold]
 pub fn incompatible_receiver(rt: &mut Runtime, call: &Call) -> Thrown {
-    let method = crate::define::qualified_name(call);
+    let method = qualified_name(call);
     let receiver = describe_value(call.this);
     rt.type_error(format!("Method {method} called on incompatible receiver {receiver}"))
 }
@@ -136,15 +137,18 @@ pub fn wrap_if_constructing(
 }
 
 /// The prototype of the object that a constructor is to make, which a subclass decides.
+#[inline]
 pub fn prototype_for(rt: &mut Runtime, call: &Call, default: Prototype) -> JsResult<JsObject> {
+    // A built-in constructor's own `prototype` cannot be changed.
+    if call.new_target == call.callee.value() {
+        return Ok(rt.prototype(default));
+    }
     rt.prototype_for_new(call.new_target, rt.prototype(default))
 }
 
 pub fn require_new(rt: &mut Runtime, call: &Call) -> JsResult<()> {
     if call.new_target.is_undefined() {
-        return Err(
-            rt.type_error(format!("Constructor {} requires 'new'", crate::define::qualified_name(call)))
-        );
+        return Err(rt.type_error(format!("Constructor {} requires 'new'", qualified_name(call))));
     }
     Ok(())
 }

@@ -143,19 +143,29 @@ impl Runtime {
             Unpacked::Number(number) => number,
             Unpacked::Null => 0.0,
             Unpacked::Boolean(truth) => f64::from(truth),
-            Unpacked::String(string) => parse_number(&string.to_vec()),
+            Unpacked::String(string) => {
+                self.units(string).as_decimal().map_or_else(|| parse_number(&string.to_vec()), f64::from)
+            }
             Unpacked::Symbol(_) => return Err(self.type_error("Cannot convert a Symbol value to a number")),
             _ => f64::NAN,
         })
     }
 
     /// The integer part; 0 for NaN and -0; infinities as they are.
+    #[inline]
     pub fn to_integer(&mut self, value: Value) -> JsResult<f64> {
+        if let Some(small) = value.as_smi() {
+            return Ok(small.into());
+        }
         self.to_number(value).map(|number| if number.is_nan() { 0.0 } else { number.trunc() + 0.0 })
     }
 
     /// An integer from 0 to 2⁵³ − 1.
+    #[inline]
     pub fn to_length(&mut self, value: Value) -> JsResult<u64> {
+        if let Some(small) = value.as_smi() {
+            return Ok(small.max(0) as u64);
+        }
         self.to_number(value).map(|number| (number as u64).min((1 << 53) - 1))
     }
 
@@ -189,6 +199,7 @@ impl Runtime {
         Ok(JsString(name.value()))
     }
 
+    #[inline]
     pub fn to_object(&mut self, value: Value) -> JsResult<JsObject> {
         if let Some(object) = value.as_object() {
             return Ok(object);

@@ -60,6 +60,7 @@ crate::trace_fields!(PropertyCell: value, name, dependents);
 
 impl PropertyCell {
     /// For a protector: whether what it protects is still true.
+    #[inline]
     pub fn is_intact(&self) -> bool {
         self.state.get() == CellState::Constant
     }

@@ -78,6 +78,8 @@ fn describe_internal(value: Value) -> String {
         format!("byte array of {}", bytes.length())
     } else if value.instance_type() == InstanceType::DoubleArray {
         format!("double array of {}", DoubleArray(value).length())
+    } else if value.instance_type() == InstanceType::ElementsWindow {
+        format!("window on a {}", describe_internal(value.read(crate::layout::WINDOW_STORE)))
     } else if value.as_context().is_some() {
         "context".into()
     } else {

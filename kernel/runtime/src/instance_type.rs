@@ -30,6 +30,8 @@ instance_types! {
     FixedArray,
     Context,
     DoubleArray,
+    /// The later part of a fixed array or a double array, which `shift` has left.
+    ElementsWindow,
     ByteArray,
     /// A Rust struct; see [`crate::Gc`].
     Native,
@@ -85,12 +87,13 @@ impl InstanceType {
     }
 
     /// How many words an object of this type has between its elements pointer and its first field.
+    #[inline]
     pub(crate) const fn internal_slots(self) -> usize {
         use InstanceType::*;
         match self {
             Array | Error | BooleanWrapper | NumberWrapper | StringWrapper | SymbolWrapper | Date | Map
             | Set | WeakMap | WeakSet | ArrayBuffer => 1,
-            Function | RegExp | DataView | ArrayIterator | StringIterator | MapIterator | SetIterator => 3,
+            Function | RegExp | DataView => 3,
             TypedArray | Generator | RegExpStringIterator => 4,
             _ => 0,
         }

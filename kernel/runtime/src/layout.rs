@@ -38,6 +38,8 @@ pub const SYMBOL_SIZE: usize = 24;
 /// A Smi. Fixed arrays, double arrays, byte arrays and contexts share this header.
 pub const FIXED_LENGTH: i32 = 8;
 pub const FIXED_ITEMS: i32 = 16;
+/// A window on such an array has the same header, and before it a pointer to the whole.
+pub const WINDOW_STORE: i32 = -WORD;
 /// The bits of a hole in a double array: a NaN that no arithmetic produces. Stores canonicalize NaN.
 pub const HOLE_NAN: u64 = 0xFFF7_FFFF_FFF7_FFFF;
 
@@ -59,6 +61,7 @@ pub const OBJECT_ELEMENTS: i32 = 16;
 pub const OBJECT_HEADER_WORDS: usize = 3;
 /// The properties array grows by this many fields, so its capacity follows from the shape.
 pub const PROPERTIES_GROWTH: usize = 4;
+#[inline]
 pub const fn internal_slot(index: usize) -> i32 {
     WORD * (OBJECT_HEADER_WORDS + index) as i32
 }

@@ -82,6 +82,7 @@ impl Trace for Realm {
 }
 
 impl Runtime {
+    #[inline]
     pub fn prototype(&self, which: Prototype) -> JsObject {
         self.realm.prototypes[which as usize]
     }
@@ -111,6 +112,7 @@ impl Runtime {
     }
 
     /// Intact while no prototype has an element, so that a hole reads as `undefined` and can be filled freely.
+    #[inline]
     pub fn no_elements_protector(&self) -> Gc<PropertyCell> {
         Gc::from_cell(self.root(Root::NoElementsProtector))
     }

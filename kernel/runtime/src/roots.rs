@@ -43,6 +43,7 @@ roots! {
 }
 
 impl Root {
+    #[inline]
     pub fn array_shape(kind: ElementsKind) -> Root {
         assert!(kind.is_fast());
         Root::ALL[Root::PackedSmiArrayShape as usize + kind as usize]

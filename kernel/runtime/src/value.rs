@@ -27,6 +27,7 @@ pub enum Unpacked {
 }
 
 impl Value {
+    #[inline]
     pub const fn smi(number: i32) -> Value {
         Value((number as u32 as u64) << layout::SMI_SHIFT)
     }
@@ -53,6 +54,7 @@ impl Value {
     }
 
     /// The word itself, as generated code sees it.
+    #[inline]
     pub const fn bits(self) -> u64 {
         self.0
     }
@@ -184,6 +186,7 @@ impl Value {
 }
 
 /// The Smi that stands for `number`, if there is one. There is none for -0.
+#[inline]
 pub fn exact_smi(number: f64) -> Option<i32> {
     let truncated = number as i32;
     (f64::from(truncated).to_bits() == number.to_bits()).then_some(truncated)
@@ -211,6 +214,7 @@ impl From<bool> for Value {
 }
 
 impl From<i32> for Value {
+    #[inline]
     fn from(number: i32) -> Value {
         Value::smi(number)
     }
@@ -231,12 +235,14 @@ macro_rules! handle {
         pub struct $name(pub(crate) $crate::Value);
 
         impl $name {
+            #[inline]
             pub fn value(self) -> $crate::Value {
                 self.0
             }
         }
 
         impl From<$name> for $crate::Value {
+            #[inline]
             fn from(handle: $name) -> $crate::Value {
                 handle.0
             }

@@ -11,3 +11,5 @@ const texts = ["2024", "2024-03-01", "2024-03-01T10:20:30.4+01:30", "-000001-01-
 log(texts.map(text => new Date(text)), Date.parse(date.toString()), Date.parse(date.toUTCString()));
 log(new Date(NaN).getDay(), new Date(NaN).toJSON(), typeof Date(), Date.now() > 1.7e12, performance.now() <= performance.now());
 fails(() => new Date(NaN).toISOString(), () => date.getTime.call({}));
+
+console.log(new Date(-1e14).toDateString(), ["2020-01-01T24:00:00.001Z", "2020-01-01T10:00:00.Z", "Jan 5 2020 12:30 PM EST"].map(Date.parse));

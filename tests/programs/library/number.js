@@ -16,3 +16,5 @@ const samples = Array.from({ length: 200 }, Math.random);
 log(samples.every(sample => sample >= 0 && sample < 1), new Set(samples).size);
 fails(() => (1).toFixed(101), () => (1).toPrecision(0), () => (1).toString(1), () => (1).toFixed.call("1"));
 log(Math.hypot(1, 2, 3), Math.hypot(), Math.hypot(NaN, 0), Math.hypot(1e300, 1e300));
+
+console.log((-0).toLocaleString(), Math.max(0, -0), Math.min(0, -0), Math.max(NaN, 1), Math.min(1, NaN, 0));

@@ -17,3 +17,7 @@ log(/(\w)(\w)/.test("hi"), RegExp.$2, RegExp.lastMatch, /\p{Lu}/u.test("É"), /(
 class Logging extends RegExp { exec(text) { log("exec at", this.lastIndex); return super.exec(text); } }
 log("aba".replace(new Logging("a", "g"), "[$&]"), "a,".split(new Logging(",")), "text".replace({ [Symbol.replace]: (...args) => args }, 1));
 fails(() => RegExp("("), () => RegExp("a)(b", "y"), () => RegExp("a", "gg"), () => "a".matchAll(/a/), () => "a".replaceAll(/a/, ""), () => /a/.exec.call({}));
+
+/(x)(y)?/.test("axb");
+console.log(["input", "$&", "lastParen", "leftContext", "$'", "$1", "$3"].map(name => RegExp[name]));
+console.log(Object.assign(/./gu, { lastIndex: 1 }).exec("😀x").index);

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use runtime::{Call, JsObject, JsResult, Runtime, Value};
 
-use crate::support::{MAX_SAFE_INTEGER, element, incompatible_receiver, integer};
+use crate::support::{MAX_SAFE_INTEGER, incompatible_receiver, integer};
 
 /// `this` as an object, and its length.
 #[inline]
@@ -34,14 +34,14 @@ pub fn narrow(range: &Range<u64>) -> Range<usize> {
 }
 
 /// `None` for a hole.
+#[inline]
 pub fn element_if_present(rt: &mut Runtime, array: JsObject, index: u64) -> JsResult<Option<Value>> {
     rt.poll()?;
-    let value = element(rt, array, index)?;
-    let is_present = !value.is_undefined() || {
-        let key = rt.key_of_index(index);
-        rt.has_property(array, key)
-    };
-    Ok(is_present.then_some(value))
+    if let Some(value) = rt.fast_element(array, index as usize) {
+        return Ok(Some(value));
+    }
+    let key = rt.key_of_index(index);
+    rt.has_property(array, key).then(|| rt.get(array, key)).transpose()
 }
 
 /// Removes the first index from the range that may hold an element, and all before it.

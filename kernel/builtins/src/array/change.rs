@@ -53,6 +53,7 @@ pub fn unshift(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
     replace_range(rt, array, length, 0..0, call.arguments)
 }
 
+/// Removes one element and gives it.
 fn take(rt: &mut Runtime, array: JsObject, length: u64, index: u64) -> JsResult<Value> {
     if length == 0 {
         return set_length(rt, array, 0).map(|_| Value::undefined());
@@ -68,6 +69,12 @@ pub fn pop(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
 
 pub fn shift(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
     let (array, length) = this_array(rt, call)?;
+    if is_flat(rt, array, length)
+        && let Some(first) = rt.fast_element(array, 0)
+    {
+        rt.drop_first_elements(array, 1);
+        return Ok(first);
+    }
     take(rt, array, length, 0)
 }
 
@@ -93,7 +100,7 @@ pub fn fill(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
     let mut range = relative_range(rt, call.argument(1), call.argument(2), length)?;
     if is_flat(rt, array, length) {
         rt.ensure_elements(array, ElementsKind::of(value), 0);
-        narrow(&range).for_each(|index| array.set_fast_element(index, value));
+        array.fill_fast(narrow(&range), value);
     } else {
         rt.reserve((range.end - range.start) as usize * size_of::<Value>())?;
         range.try_for_each(|index| store(rt, array, index, Some(value)))?;

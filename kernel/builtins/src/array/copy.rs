@@ -2,11 +2,12 @@
 
 use std::ops::Range;
 
-use runtime::{Call, ElementsKind, InstanceType, JsObject, JsResult, Runtime, Value};
+use runtime::{Call, ElementsKind, InstanceType, JsObject, JsResult, Runtime, Shape, Value};
 
 use super::access::{check_length, define, for_each_present, is_flat, narrow, set_length, this_array};
 use super::change::spliced_range;
 use super::create::{custom_species, with_capacity};
+use crate::library::Library;
 use crate::support::{element, exact_index, integer, optional, relative_range};
 
 /// The array for a method's result, which its receiver may choose.
@@ -20,9 +21,7 @@ pub fn copy_range(rt: &mut Runtime, array: JsObject, length: u64, range: Range<u
         Some(result) => result,
         None if is_flat(rt, array, length) => {
             rt.reserve(count as usize * size_of::<Value>())?;
-            let result = rt.new_array_of_kind(array.elements_kind(), count as usize);
-            rt.copy_fast(array, narrow(&range), result, 0);
-            return Ok(result.into());
+            return Ok(rt.slice_fast(array, narrow(&range)).into());
         }
         None => with_capacity(rt, count)?,
     };
@@ -38,13 +37,20 @@ pub fn slice(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
     copy_range(rt, array, length, range)
 }
 
+/// Whether a script may have told `concat` how to treat the object.
+fn has_spreading_choice(rt: &mut Runtime, object: JsObject) -> bool {
+    let is_ordinary =
+        object.shape().has(Shape::PLAIN_ARRAY) && Library::of(rt).array_spreading.are_unchanged();
+    !is_ordinary && rt.has_property(object, rt.symbols.is_concat_spreadable)
+}
+
 /// One allocation and a copy for each part, if no script can tell.
 fn concat_flat(rt: &mut Runtime, parts: impl Iterator<Item = Value> + Clone) -> JsResult<Option<JsObject>> {
     let mut kind = ElementsKind::PackedSmi;
     let mut length = 0;
     for part in parts.clone() {
         let (part_kind, part_length) = match part.as_object() {
-            Some(object) if rt.has_property(object, rt.symbols.is_concat_spreadable) => return Ok(None),
+            Some(object) if has_spreading_choice(rt, object) => return Ok(None),
             Some(array) if array.is_array() && !is_flat(rt, array, array.array_length().into()) => {
                 return Ok(None);
             }

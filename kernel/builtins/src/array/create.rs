@@ -1,9 +1,9 @@
 //! Making arrays: the constructor, `Array.from`, `Array.of`, and the results of methods.
 
-use runtime::{Call, ElementsKind, JsObject, JsResult, Prototype, Runtime, Value};
+use runtime::{Call, ElementsKind, JsObject, JsResult, Prototype, Runtime, Shape, Value};
 
 use super::access::{define, set_length};
-use crate::iterator::iterate_with;
+use crate::iterator::{collect, iterate_with};
 use crate::library::Library;
 use crate::support::{element, integer, optional, prototype_for, require_object};
 
@@ -44,30 +44,30 @@ pub fn empty_array(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
     with_capacity(rt, length).map(Value::from)
 }
 
+fn is_array_constructor(rt: &Runtime, value: Value) -> bool {
+    Library::of(rt).array_constructor.get().map(Value::from) == Some(value)
+}
+
+/// `None` if the constructor is `Array` itself.
 fn construct_custom(rt: &mut Runtime, constructor: Value, arguments: &[Value]) -> JsResult<Option<JsObject>> {
-    if constructor.as_object() == Library::of(rt).array_constructor.get() && constructor.is_object() {
+    if is_array_constructor(rt, constructor) {
         return Ok(None);
     }
     let result = rt.construct(constructor, arguments, constructor)?;
     require_object(rt, result, "The result of a constructor").map(Some)
 }
 
-/// Whether `class[Symbol.species]` is the built-in getter, which need not be called to know its answer.
-fn is_its_own_species(rt: &Runtime, class: JsObject) -> bool {
-    let getter = class.peek(rt.symbols.species).and_then(|species| species.accessors()?.0.as_function());
-    getter.is_some_and(|getter| getter.shared().display_name() == "get Array[Symbol.species]")
+/// The object for a method's result if the array's class wants to make it; `None` if a plain array will do.
+#[inline]
+pub fn custom_species(rt: &mut Runtime, array: JsObject, length: u64) -> JsResult<Option<JsObject>> {
+    let is_ordinary = array.shape().has(Shape::PLAIN_ARRAY) && Library::of(rt).array_species.are_unchanged();
+    if is_ordinary || !array.is_array() { Ok(None) } else { ask_for_species(rt, array, length) }
 }
 
-/// The object for a method's result if the array's class wants to make it; `None` if a plain array will do.
-pub fn custom_species(rt: &mut Runtime, array: JsObject, length: u64) -> JsResult<Option<JsObject>> {
-    if !array.is_array() {
-        return Ok(None);
-    }
+fn ask_for_species(rt: &mut Runtime, array: JsObject, length: u64) -> JsResult<Option<JsObject>> {
     let mut constructor = rt.get(array, rt.names.constructor)?;
     if let Some(class) = constructor.as_object() {
-        if !is_its_own_species(rt, class) {
-            constructor = rt.get(class, rt.symbols.species)?;
-        }
+        constructor = rt.get(class, rt.symbols.species)?;
         if constructor.is_null() {
             return Ok(None);
         }
@@ -113,6 +113,9 @@ pub fn from(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
         define(rt, array, filled - 1, item)
     };
     let array = if let Some(method) = rt.get_method(source, rt.symbols.iterator)? {
+        if mapper.is_none() && is_array_constructor(rt, call.this) {
+            return collect(rt, source, method).map(Value::from);
+        }
         let array = result_of_static(rt, call, None)?;
         iterate_with(rt, source, method, |rt, item| append(rt, array, item))?;
         array

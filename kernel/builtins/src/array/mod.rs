@@ -13,8 +13,8 @@ pub use search::{includes, index_of, join, last_index_of, to_locale_string};
 
 use runtime::{Attributes, Call, InstanceType, JsObject, JsResult, Prototype, Runtime, Value};
 
-use crate::define::Class;
-use crate::iterator::{Yields, new_array_iterator};
+use crate::define::{Class, script};
+use crate::iterator::{IteratorClass, Yields};
 use crate::library::Library;
 use crate::support::{element, exact_index};
 
@@ -58,19 +58,35 @@ pub fn install(rt: &mut Runtime) {
             ("entries", 0, |rt, call| new_array_iterator(rt, call.this, Yields::Entries)),
         ])
         .alias("[Symbol.iterator]", "values")
-        .self_hosted(
-            "array/callbacks.js",
-            include_str!("callbacks.js"),
-            &[
+        .self_hosted(script!("array/callbacks.js"), |helpers| {
+            helpers.methods(&[
                 crate::support::NOT_CALLABLE,
                 ("speciesArray", 2, create::species_array),
                 ("emptyArray", 1, create::empty_array),
                 ("sortableItems", 3, sort::sortable_items),
                 ("sortAsStrings", 1, sort::sort_as_strings),
                 ("storeSorted", 4, sort::store_sorted),
-            ],
-        );
-    Library::of(rt).array_constructor.set(Some(class.constructor));
+            ])
+        });
+    let script = script!("array/iterator.js");
+    IteratorClass::define(
+        rt,
+        InstanceType::ArrayIterator,
+        Prototype::ArrayIterator,
+        "Array Iterator",
+        script,
+        |helpers| helpers,
+    );
+
+    let library = Library::of(rt);
+    library.array_constructor.set(Some(class.constructor));
+    library.array_species.watch(rt, class.prototype, rt.names.constructor);
+    library.array_species.watch(rt, class.constructor, rt.symbols.species);
+
+    for prototype in class.prototype.chain() {
+        library.array_spreading.watch(rt, prototype, rt.symbols.is_concat_spreadable);
+    }
+
     install_unscopables(rt, class.prototype);
 }
 
@@ -83,6 +99,11 @@ fn install_unscopables(rt: &mut Runtime, prototype: JsObject) {
         rt.define_value(list, name, true, Attributes::DEFAULT);
     }
     rt.define_value(prototype, rt.symbols.unscopables, list, Attributes::CONFIGURABLE);
+}
+
+pub fn new_array_iterator(rt: &mut Runtime, array: Value, yields: Yields) -> JsResult<Value> {
+    let array = rt.to_object(array)?;
+    Ok(IteratorClass::of(rt, InstanceType::ArrayIterator).instantiate(rt, array.into(), 0, yields))
 }
 
 pub fn at(rt: &mut Runtime, call: &Call) -> JsResult<Value> {

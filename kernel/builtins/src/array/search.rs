@@ -16,13 +16,18 @@ fn find_in_flat(rt: &mut Runtime, array: JsObject, range: Range<usize>, wanted: 
         return range.into_iter().find(|&index| doubles.get(index) == Some(number));
     };
     let mut items = elements.items()[range.clone()].iter();
-    let has_one_form =
-        !(wanted.is_string() || wanted.is_number()) || (wanted.is_smi() && array.elements_kind().is_smi());
-    let found = match has_one_form {
-        true => items.position(|&item| item == wanted),
-        false => items.position(|&item| rt.strictly_equal(item, wanted)),
+    let found = if let Some(wanted) = wanted.as_string() {
+        items.position(|item| item.as_string().is_some_and(|item| rt.strings_equal(item, wanted)))
+    } else if wanted.is_number() && !(wanted.is_smi() && array.elements_kind().is_smi()) {
+        items.position(|item| item.as_number() == wanted.as_number())
+    } else {
+        items.position(|&item| item == wanted)
     };
     found.map(|offset| range.start + offset)
+}
+
+fn next_index(array: JsObject, range: &mut Range<u64>, holes_count: bool) -> Option<u64> {
+    if holes_count { range.next() } else { skip_holes(array, range) }
 }
 
 /// `includes` differs from `indexOf` in that it finds NaN, and takes a hole for `undefined`.
@@ -34,9 +39,8 @@ fn find(rt: &mut Runtime, call: &Call, is_includes: bool) -> JsResult<Option<u64
     if !is_special && is_flat(rt, array, length) {
         return Ok(find_in_flat(rt, array, narrow(&range), wanted).map(|index| index as u64));
     }
-    while let Some(index) =
-        if is_includes && wanted.is_undefined() { range.next() } else { skip_holes(array, &mut range) }
-    {
+    let holes_count = is_includes && wanted.is_undefined();
+    while let Some(index) = next_index(array, &mut range, holes_count) {
         let is_found = match element_if_present(rt, array, index)? {
             item if is_includes => rt.same_value_zero(item.unwrap_or(Value::undefined()), wanted),
             item => item.is_some_and(|item| rt.strictly_equal(item, wanted)),
@@ -101,9 +105,7 @@ fn join_with(
     let mut text = StringBuilder::default();
     let mut range = 0..length;
     let mut write_all = || {
-        while let Some(index) =
-            if separator.is_empty() { skip_holes(array, &mut range) } else { range.next() }
-        {
+        while let Some(index) = next_index(array, &mut range, !separator.is_empty()) {
             if index > 0 {
                 text.push_units(separator);
             }

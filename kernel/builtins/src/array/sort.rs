@@ -2,7 +2,7 @@
 //!
 //! The elements are sorted in a private copy, so a comparison that changes the array or throws does no harm.
 
-use runtime::{Call, JsResult, RootedVec, Runtime, Value};
+use runtime::{Call, JsObject, JsResult, RootedVec, Runtime, Value};
 
 use super::access::{define, for_each_present, is_flat, skip_holes, store};
 use super::create::with_capacity;
@@ -12,6 +12,24 @@ use crate::support::integer;
 pub fn sortable_items(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
     let source = rt.to_object(call.argument(0))?;
     let length = rt.to_length(call.argument(1))?;
+    let (items, undefined_count) = defined_elements(rt, source, length)?;
+    if !items.elements_kind().is_fast() {
+        return Err(rt.range_error("Invalid array length"));
+    }
+    let count = items.array_length() as usize;
+    let keeps_holes = call.argument(2).to_boolean();
+    let undefined_count = integer(rt, if keeps_holes { undefined_count } else { length - count as u64 });
+    let spare = rt.slice_fast(items, 0..count / 2);
+    Ok(rt.new_packed_array(&[items.into(), spare.into(), undefined_count]).into())
+}
+
+/// A copy without holes or `undefined`, and how many of the latter were left out.
+fn defined_elements(rt: &mut Runtime, source: JsObject, length: u64) -> JsResult<(JsObject, u64)> {
+    let has_undefined =
+        || source.tagged_elements().is_some_and(|all| all.items().contains(&Value::undefined()));
+    if is_flat(rt, source, length) && !source.elements_kind().is_holey() && !has_undefined() {
+        return Ok((rt.slice_fast(source, 0..length as usize), 0));
+    }
     let items = with_capacity(rt, length.min(source.capacity() as u64))?;
     let mut undefined_count = 0;
     for_each_present(rt, source, 0..length, |rt, _, item| {
@@ -22,15 +40,7 @@ pub fn sortable_items(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
         }
         Ok(())
     })?;
-    let count = items.array_length() as usize;
-    if !items.elements_kind().is_fast() {
-        return Err(rt.range_error("Invalid array length"));
-    }
-    let undefined_count =
-        integer(rt, if call.argument(2).to_boolean() { undefined_count } else { length - count as u64 });
-    let spare = rt.new_array_of_kind(items.elements_kind(), count / 2);
-    rt.copy_fast(items, 0..count / 2, spare, 0);
-    Ok(rt.new_array(&[items.into(), spare.into(), undefined_count]).into())
+    Ok((items, undefined_count))
 }
 
 /// `(items)`: the order when no comparison is given.

@@ -1,41 +1,40 @@
-//! `DataView`. Its internal slots are the buffer, the offset in it and the length.
+//! `DataView`. It reads and writes numbers of any type at any offset in a buffer, in either byte order.
 
 use std::cell::Cell;
 
-use runtime::{Call, ElementsKind, InstanceType, JsResult, Prototype, Runtime, Value, to_int32};
+use runtime::{Call, ElementsKind, InstanceType, JsObject, JsResult, Prototype, Runtime, Value, to_int32};
 
 use super::{bytes_of, to_index};
-use crate::define::{Class, Native};
+use crate::define::Class;
 use crate::support::{new_instance, optional, require_new, this_of_type};
+
+// Its internal slots.
+const BUFFER: usize = 0;
+const OFFSET: usize = 1;
+const LENGTH: usize = 2;
 
 pub fn install(rt: &mut Runtime) {
     let class = Class::define(rt, "DataView", 1, construct, Prototype::DataView);
     class
         .members(rt)
-        .getters(&[("buffer", slot::<0>), ("byteOffset", slot::<1>), ("byteLength", slot::<2>)])
+        .getters(&[
+            ("buffer", slot::<BUFFER>),
+            ("byteOffset", slot::<OFFSET>),
+            ("byteLength", slot::<LENGTH>),
+        ])
         .tag(class.name);
-    let accessors = [
-        pair::<0>(),
-        pair::<1>(),
-        pair::<3>(),
-        pair::<4>(),
-        pair::<5>(),
-        pair::<6>(),
-        pair::<7>(),
-        pair::<8>(),
-    ];
-    for (name, getter, setter) in accessors {
-        class.members(rt).methods(&[(&format!("get{name}"), 1, getter), (&format!("set{name}"), 2, setter)]);
+    for kind in ElementsKind::TYPED.into_iter().filter(|&kind| kind != ElementsKind::Uint8Clamped) {
+        class
+            .members(rt)
+            .closure(&format!("get{}", kind.name()), 1, move |rt, call| get(rt, call, kind))
+            .closure(&format!("set{}", kind.name()), 2, move |rt, call| set(rt, call, kind));
     }
 }
 
-/// `KIND` indexes [`ElementsKind::TYPED`].
-fn pair<const KIND: usize>() -> (&'static str, Native, Native) {
-    (
-        ElementsKind::TYPED[KIND].name(),
-        |rt, call| get(rt, call, ElementsKind::TYPED[KIND]),
-        |rt, call| set(rt, call, ElementsKind::TYPED[KIND]),
-    )
+/// What the console shows of a view.
+pub fn fields_of(view: JsObject) -> [(&'static str, Value); 3] {
+    [("byteLength", LENGTH), ("byteOffset", OFFSET), ("buffer", BUFFER)]
+        .map(|(name, slot)| (name, view.internal(slot)))
 }
 
 fn slot<const SLOT: usize>(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
@@ -55,33 +54,36 @@ fn construct(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
         return Err(rt.range_error("The DataView is outside the bounds of the buffer"));
     }
     let view = new_instance(rt, call, InstanceType::DataView, Prototype::DataView)?;
-    view.set_internal(0, buffer.into());
-    view.set_internal(1, Value::smi(offset as i32));
-    view.set_internal(2, Value::smi(length as i32));
+    view.set_internal(BUFFER, buffer.into());
+    view.set_internal(OFFSET, Value::smi(offset as i32));
+    view.set_internal(LENGTH, Value::smi(length as i32));
     Ok(view.into())
+}
+
+/// The view, and the offset in it that the first argument gives.
+fn this_and_start(rt: &mut Runtime, call: &Call) -> JsResult<(JsObject, usize)> {
+    Ok((this_of_type(rt, call, InstanceType::DataView)?, to_index(rt, call.argument(0), "DataView offset")?))
 }
 
 /// The bytes of one number, from the least significant.
 fn locate<'a>(
     rt: &mut Runtime,
-    call: &Call,
+    (view, start): (JsObject, usize),
     kind: ElementsKind,
-    is_little_endian: Value,
+    is_little_endian: bool,
 ) -> JsResult<impl Iterator<Item = &'a Cell<u8>> + use<'a>> {
-    let view = this_of_type(rt, call, InstanceType::DataView)?;
-    let start = to_index(rt, call.argument(0), "DataView offset")?;
-    let [offset, length] = [1, 2].map(|slot| view.internal(slot).as_smi().unwrap_or(0) as usize);
-    let visible = &bytes_of(rt.to_object(view.internal(0))?)[offset..offset + length];
+    let [offset, length] = [OFFSET, LENGTH].map(|slot| view.internal(slot).as_smi().unwrap_or(0) as usize);
+    let visible = &bytes_of(rt.to_object(view.internal(BUFFER))?)[offset..offset + length];
     let bytes = visible
         .get(start..start + kind.element_size())
         .ok_or_else(|| rt.range_error("Offset is outside the bounds of the DataView"))?;
-    let is_little_endian = is_little_endian.to_boolean();
     Ok((0..bytes.len())
         .map(move |index| &bytes[if is_little_endian { index } else { bytes.len() - 1 - index }]))
 }
 
 fn get(rt: &mut Runtime, call: &Call, kind: ElementsKind) -> JsResult<Value> {
-    let bits = locate(rt, call, kind, call.argument(1))?
+    let place = this_and_start(rt, call)?;
+    let bits = locate(rt, place, kind, call.argument(1).to_boolean())?
         .enumerate()
         .fold(0, |bits, (index, byte)| bits | u64::from(byte.get()) << (8 * index));
     Ok(rt.number(match kind {
@@ -95,8 +97,9 @@ fn get(rt: &mut Runtime, call: &Call, kind: ElementsKind) -> JsResult<Value> {
 }
 
 fn set(rt: &mut Runtime, call: &Call, kind: ElementsKind) -> JsResult<Value> {
-    let bytes = locate(rt, call, kind, call.argument(2))?;
+    let place = this_and_start(rt, call)?;
     let number = rt.to_number(call.argument(1))?;
+    let bytes = locate(rt, place, kind, call.argument(2).to_boolean())?;
     let bits = match kind {
         ElementsKind::Float32 => (number as f32).to_bits().into(),
         ElementsKind::Float64 => number.to_bits(),

@@ -6,6 +6,8 @@ mod data_view;
 mod typed_array;
 mod typed_methods;
 
+pub use data_view::fields_of as data_view_fields;
+
 use std::cell::Cell;
 
 use runtime::{ByteArray, Call, InstanceType, JsObject, JsResult, Prototype, Runtime, Value};

@@ -6,7 +6,7 @@ use runtime::{Attributes, Call, ElementsKind, InstanceType, JsObject, JsResult, 
 
 use super::{bytes_of, copy_bytes, new_buffer, to_index};
 use crate::define::{Class, Native};
-use crate::iterator::iterate_with;
+use crate::iterator::collect;
 use crate::library::Library;
 use crate::support::{element, integer, optional, require_new, species_constructor};
 
@@ -99,16 +99,10 @@ pub fn length_of(rt: &mut Runtime, source: JsObject) -> JsResult<usize> {
 
 /// An iterable's items in an array; anything else as it is.
 fn array_like(rt: &mut Runtime, source: Value) -> JsResult<JsObject> {
-    let method = rt
-        .get_method(source, rt.symbols.iterator)?
-        .filter(|_| source.instance_type() != InstanceType::TypedArray);
-    let Some(method) = method else { return rt.to_object(source) };
-    let items = rt.new_array(&[]);
-    iterate_with(rt, source, method, |rt, item| {
-        rt.push(items, item);
-        Ok(())
-    })?;
-    Ok(items)
+    match rt.get_method(source, rt.symbols.iterator)? {
+        Some(method) if source.instance_type() != InstanceType::TypedArray => collect(rt, source, method),
+        _ => rt.to_object(source),
+    }
 }
 
 fn construct(rt: &mut Runtime, call: &Call, kind: ElementsKind) -> JsResult<JsObject> {

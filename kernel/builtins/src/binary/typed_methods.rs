@@ -5,8 +5,8 @@ use runtime::{Call, InstanceType, JsObject, JsResult, Prototype, Runtime, Value,
 use super::typed_array::{copy_into, copy_of, derived_array, derived_view, length_of, visible_bytes};
 use super::{copy_bytes, to_index};
 use crate::array;
-use crate::define::{Holder, Native};
-use crate::iterator::{Yields, new_array_iterator};
+use crate::define::{Holder, Native, script};
+use crate::iterator::Yields;
 use crate::support::{exact_index, relative_index, relative_range, text, this_of_type};
 
 pub fn install(members: Holder) {
@@ -45,22 +45,20 @@ pub fn install(members: Holder) {
         ])
         .alias("[Symbol.iterator]", "values")
         .value("toString", to_string)
-        .self_hosted(
-            "binary/callbacks.js",
-            include_str!("callbacks.js"),
-            &[
-                ("checked", 1, |rt, call| checked(rt, call).map(Value::from)),
-                ("copyOf", 1, |rt, call| {
-                    checked(rt, call).and_then(|array| copy_of(rt, array)).map(Value::from)
-                }),
-                ("sortAsNumbers", 1, sort_as_numbers),
-                ("speciesTypedArray", 2, |rt, call| {
-                    let model = checked(rt, call)?;
-                    let length = rt.to_length(call.argument(1))?;
-                    derived_array(rt, model, length as usize).map(Value::from)
-                }),
-            ],
-        );
+        .self_hosted(script!("binary/callbacks.js"), add_helpers);
+}
+
+fn add_helpers(helpers: Holder) -> Holder {
+    helpers.methods(&[
+        ("checked", 1, |rt, call| checked(rt, call).map(Value::from)),
+        ("copyOf", 1, |rt, call| checked(rt, call).and_then(|array| copy_of(rt, array)).map(Value::from)),
+        ("sortAsNumbers", 1, sort_as_numbers),
+        ("speciesTypedArray", 2, |rt, call| {
+            let model = checked(rt, call)?;
+            let length = rt.to_length(call.argument(1))?;
+            derived_array(rt, model, length as usize).map(Value::from)
+        }),
+    ])
 }
 
 fn this_array(rt: &mut Runtime, call: &Call) -> JsResult<JsObject> {
@@ -78,7 +76,7 @@ fn as_array(rt: &mut Runtime, call: &Call, method: Native) -> JsResult<Value> {
 }
 
 fn iterator(rt: &mut Runtime, call: &Call, yields: Yields) -> JsResult<Value> {
-    this_array(rt, call).and_then(|array| new_array_iterator(rt, array.into(), yields))
+    this_array(rt, call).and_then(|array| array::new_array_iterator(rt, array.into(), yields))
 }
 
 /// The start and count that two arguments choose.

@@ -1,15 +1,20 @@
-// `forEach` of `Map` and of `Set`. It is JavaScript so that the optimizer can inline the callback.
+// `forEach` of `Map` and of `Set`. It reads the table that `table.rs` describes.
 (function (helpers) {
   "use strict";
-  const { notCallable, open, nextKey, currentValue } = helpers;
+  const { OWNER, FIRST, END, VALUE, ENTRY_SIZE, tableOf, positionAfterRebuild, notCallable } = helpers;
 
   return {
     forEach(callback, receiver = undefined) {
-      const iterator = open(this);
+      let table = tableOf(this);
       if (typeof callback !== "function") notCallable(callback);
-      // No script can get hold of the iterator, so it can stand for "no more keys".
-      for (let key; (key = nextKey(iterator)) !== iterator; ) {
-        $Call(callback, receiver, currentValue(iterator), key, this);
+      for (let entry = table[FIRST]; entry < table[END]; ) {
+        const key = table[entry];
+        if (key !== table) $Call(callback, receiver, table[entry + VALUE], key, this);
+        entry += ENTRY_SIZE;
+        if (table[OWNER] !== undefined) {
+          entry = positionAfterRebuild(table, entry);
+          table = tableOf(this);
+        }
       }
     },
   };

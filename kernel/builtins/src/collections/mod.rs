@@ -1,204 +1,143 @@
-//! `Map` and `Set`. Internal slot 0 of either is its [`Table`]; a set maps each member to itself.
+//! `Map` and `Set`. Either is an object with a [`Table`]; a set maps each member to itself.
 
+mod iterator;
 mod table;
 mod weak;
 
-use runtime::{Call, Gc, InstanceType, JsObject, JsResult, Prototype, RootedVec, Runtime, Value};
+pub use iterator::preview;
 
-use crate::define::{Class, Native};
-use crate::iterator::{Yields, iterate, new_iterator};
+use runtime::{Call, InstanceType, JsFunction, JsObject, JsResult, Prototype, Runtime, Value};
+
+use crate::define::Class;
+use crate::iterator::{Yields, iterate};
 use crate::object::{for_each_grouped, unpack_entry};
-use crate::support::{incompatible_receiver, integer, new_instance, property, require_new};
-use InstanceType::{Map, Set};
-use table::{Cursor, Key, Table};
+use crate::support::{new_instance, require_new, this_of_type};
+use table::{Key, Table};
 
 pub fn install(rt: &mut Runtime) {
-    let map =
-        Class::define(rt, "Map", 0, |rt, call| construct(rt, call, Map, Prototype::Map), Prototype::Map);
+    let map = Class::define(rt, "Map", 0, construct::<true>, Prototype::Map);
     map.statics(rt).methods(&[("groupBy", 2, group_by)]);
     map.members(rt).methods(&[("get", 1, get), ("set", 2, set)]);
     install_shared::<true>(rt, &map);
     map.members(rt)
-        .methods(&[("keys", 0, |rt, call| open(rt, call, Map, Yields::Keys))])
+        .methods(&[("keys", 0, |rt, call| iterator::open::<true>(rt, call, Yields::Keys))])
         .alias("[Symbol.iterator]", "entries");
 
-    let set =
-        Class::define(rt, "Set", 0, |rt, call| construct(rt, call, Set, Prototype::Set), Prototype::Set);
+    let set = Class::define(rt, "Set", 0, construct::<false>, Prototype::Set);
     set.members(rt).methods(&[("add", 1, add)]);
     install_shared::<false>(rt, &set);
     set.members(rt).alias("keys", "values").alias("[Symbol.iterator]", "values");
 
+    let drain = rt.new_native_function("drainCollection", 3, iterator::drain);
+    rt.register("drainCollection", drain);
     weak::install(rt);
 }
 
 const fn type_of(is_map: bool) -> InstanceType {
-    if is_map { Map } else { Set }
+    if is_map { InstanceType::Map } else { InstanceType::Set }
 }
 
 fn install_shared<const IS_MAP: bool>(rt: &mut Runtime, class: &Class) {
-    let size: Native =
-        |rt, call| this_table(rt, call, type_of(IS_MAP)).map(|table| integer(rt, table.size() as u64));
     class.statics(rt).species();
-    class
+    let members = class
         .members(rt)
-        .methods(&[
-            ("has", 1, |rt, call| {
-                let table = this_table(rt, call, type_of(IS_MAP))?;
-                let key = Key::new(rt, call.argument(0));
-                Ok(table.get(rt, key).is_some().into())
-            }),
-            ("delete", 1, |rt, call| {
-                let table = this_table(rt, call, type_of(IS_MAP))?;
-                let key = Key::new(rt, call.argument(0));
-                Ok(table.remove(rt, key).into())
-            }),
-            ("clear", 0, |rt, call| {
-                this_table(rt, call, type_of(IS_MAP))?.clear();
-                Ok(Value::undefined())
-            }),
-            ("entries", 0, |rt, call| open(rt, call, type_of(IS_MAP), Yields::Entries)),
-            ("values", 0, |rt, call| open(rt, call, type_of(IS_MAP), Yields::Values)),
-        ])
-        .getters(&[("size", size)])
-        .tag(class.name)
-        .self_hosted(
-            "collections/callbacks.js",
-            include_str!("callbacks.js"),
-            &[
-                crate::support::NOT_CALLABLE,
-                ("open", 1, |rt, call| open_for_each(rt, call.argument(0), type_of(IS_MAP))),
-                ("nextKey", 1, next_key),
-                ("currentValue", 1, |_, call| {
-                    Ok(call.argument(0).as_object().map_or(call.argument(0), |it| it.internal(2)))
-                }),
-            ],
-        );
+        .methods(&[("has", 1, has::<IS_MAP>), ("delete", 1, delete::<IS_MAP>), ("clear", 0, clear::<IS_MAP>)])
+        .getters(&[("size", size::<IS_MAP>)])
+        .tag(class.name);
+    iterator::install::<IS_MAP>(members);
 }
 
-#[inline]
-fn table_of(collection: Value, instance_type: InstanceType) -> Option<Gc<Table>> {
-    collection.as_instance_of(instance_type)?.internal(0).as_native()
+#[inline(always)]
+fn this_collection<const IS_MAP: bool>(rt: &mut Runtime, call: &Call) -> JsResult<JsObject> {
+    this_of_type(rt, call, type_of(IS_MAP))
 }
 
-#[inline]
-fn this_table(rt: &mut Runtime, call: &Call, instance_type: InstanceType) -> JsResult<Gc<Table>> {
-    table_of(call.this, instance_type).ok_or_else(|| incompatible_receiver(rt, call))
-}
-
-/// The constructor of all four collections, which adds the first items through the public method.
-fn construct(
-    rt: &mut Runtime,
-    call: &Call,
-    instance_type: InstanceType,
-    prototype: Prototype,
-) -> JsResult<Value> {
+fn construct<const IS_MAP: bool>(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
     require_new(rt, call)?;
-    let collection = new_instance(rt, call, instance_type, prototype)?;
-    let table = match instance_type {
-        Map | Set => rt.new_native(Table::default()).value(),
-        _ => rt.new_native(runtime::WeakTable::default()).value(),
-    };
-    collection.set_internal(0, table);
-    if !call.argument(0).is_nullish() {
-        let takes_entries = matches!(instance_type, Map | InstanceType::WeakMap);
-        let adder = property(rt, collection, if takes_entries { "set" } else { "add" })?;
-        rt.require_callable(adder)?;
-        iterate(rt, call.argument(0), |rt, item| {
-            if !takes_entries {
-                return rt.call(adder, collection.value(), &[item]).map(drop);
-            }
-            let (key, value) = unpack_entry(rt, item)?;
-            rt.call(adder, collection.value(), &[key, value]).map(drop)
-        })?;
+    let collection =
+        new_instance(rt, call, type_of(IS_MAP), if IS_MAP { Prototype::Map } else { Prototype::Set })?;
+    Table::attach(rt, collection);
+    add_all(rt, collection, call.argument(0), IS_MAP)
+}
+
+/// Gives any of the four collections its first items, through its public method, and returns it.
+fn add_all(rt: &mut Runtime, collection: JsObject, items: Value, takes_entries: bool) -> JsResult<Value> {
+    if items.is_nullish() {
+        return Ok(collection.into());
     }
+    let name = if takes_entries { rt.names.set } else { rt.name("add") };
+    let adder = rt.get(collection, name)?;
+    let adder = rt.require_callable(adder)?;
+    let is_original = match collection.instance_type() {
+        InstanceType::Map => is_native(adder, "Map.prototype.set"),
+        InstanceType::Set => is_native(adder, "Set.prototype.add"),
+        _ => false,
+    };
+    iterate(rt, items, |rt, item| {
+        let (key, value) = if takes_entries { unpack_entry(rt, item)? } else { (item, item) };
+        if is_original {
+            let key = Key::new(rt, key);
+            return table::insert(rt, collection, key, if takes_entries { value } else { key.value });
+        }
+        let arguments: &[Value] = if takes_entries { &[key, value] } else { &[key] };
+        rt.call(adder, collection.value(), arguments).map(drop)
+    })?;
     Ok(collection.into())
 }
 
-fn get(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
-    let table = this_table(rt, call, Map)?;
+fn is_native(function: JsFunction, qualified_name: &str) -> bool {
+    function.shared().native().is_some_and(|native| native.name == qualified_name)
+}
+
+fn size<const IS_MAP: bool>(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
+    Ok(Value::smi(Table::of(this_collection::<IS_MAP>(rt, call)?).size() as i32))
+}
+
+fn has<const IS_MAP: bool>(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
+    let collection = this_collection::<IS_MAP>(rt, call)?;
     let key = Key::new(rt, call.argument(0));
-    Ok(table.get(rt, key).unwrap_or(Value::undefined()))
+    Ok(Table::of(collection).get(rt, key).is_some().into())
+}
+
+fn get(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
+    let map = this_of_type(rt, call, InstanceType::Map)?;
+    let key = Key::new(rt, call.argument(0));
+    Ok(Table::of(map).get(rt, key).unwrap_or(Value::undefined()))
 }
 
 fn set(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
-    let table = this_table(rt, call, Map)?;
+    let map = this_of_type(rt, call, InstanceType::Map)?;
     let key = Key::new(rt, call.argument(0));
-    table.insert(rt, key, call.argument(1)).map(|()| call.this)
+    table::insert(rt, map, key, call.argument(1)).map(|()| call.this)
 }
 
 fn add(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
-    let table = this_table(rt, call, Set)?;
+    let set = this_of_type(rt, call, InstanceType::Set)?;
     let key = Key::new(rt, call.argument(0));
-    table.insert(rt, key, key.value).map(|()| call.this)
+    table::insert(rt, set, key, key.value).map(|()| call.this)
+}
+
+fn delete<const IS_MAP: bool>(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
+    let collection = this_collection::<IS_MAP>(rt, call)?;
+    let key = Key::new(rt, call.argument(0));
+    table::remove(rt, collection, key).map(Value::from)
+}
+
+fn clear<const IS_MAP: bool>(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
+    let collection = this_collection::<IS_MAP>(rt, call)?;
+    table::clear(rt, collection);
+    Ok(Value::undefined())
 }
 
 fn group_by(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
-    let map = rt.new_instance(Map, rt.prototype(Prototype::Map));
-    let table = rt.new_native(Table::default());
-    map.set_internal(0, table.into());
+    let map = rt.new_instance(InstanceType::Map, rt.prototype(Prototype::Map));
+    Table::attach(rt, map);
     for_each_grouped(rt, call, |rt, group, item| {
         let key = Key::new(rt, group);
-        let members = table.get(rt, key).and_then(Value::as_object).unwrap_or_else(|| rt.new_array(&[]));
+        let members =
+            Table::of(map).get(rt, key).and_then(Value::as_object).unwrap_or_else(|| rt.new_array(&[]));
         rt.push(members, item);
-        table.insert(rt, key, members.into())
+        table::insert(rt, map, key, members.into())
     })?;
     Ok(map.into())
-}
-
-fn iterator_over(rt: &mut Runtime, table: Gc<Table>, instance_type: InstanceType, yields: Yields) -> Value {
-    let iterator_type =
-        if instance_type == Map { InstanceType::MapIterator } else { InstanceType::SetIterator };
-    let cursor = rt.new_native(Cursor::default());
-    new_iterator(rt, iterator_type, table.into(), cursor.into(), yields)
-}
-
-fn open(rt: &mut Runtime, call: &Call, instance_type: InstanceType, yields: Yields) -> JsResult<Value> {
-    this_table(rt, call, instance_type).map(|table| iterator_over(rt, table, instance_type, yields))
-}
-
-fn open_for_each(rt: &mut Runtime, collection: Value, instance_type: InstanceType) -> JsResult<Value> {
-    let Some(table) = table_of(collection, instance_type) else {
-        let receiver = runtime::describe_value(collection);
-        return Err(rt.type_error(format!(
-            "Method {instance_type:?}.prototype.forEach called on incompatible receiver {receiver}"
-        )));
-    };
-    Ok(iterator_over(rt, table, instance_type, Yields::Keys))
-}
-
-fn position_of(iterator: JsObject) -> Option<(Gc<Table>, Gc<Cursor>)> {
-    iterator.internal(0).as_native().zip(iterator.internal(1).as_native())
-}
-
-pub fn step(rt: &mut Runtime, iterator: JsObject) -> JsResult<Option<Value>> {
-    let entry = position_of(iterator).and_then(|(table, cursor)| table.next(&cursor));
-    if entry.is_none() {
-        iterator.set_internal(0, Value::undefined());
-    }
-    Ok(entry.map(|(key, value)| Yields::of(iterator).pick(rt, key, value)))
-}
-
-/// Steps the private iterator of `forEach`, and leaves the entry's value in its last slot.
-fn next_key(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
-    let iterator = rt.to_object(call.argument(0))?;
-    let (key, value) = position_of(iterator)
-        .and_then(|(table, cursor)| table.next(&cursor))
-        .unwrap_or((iterator.into(), Value::undefined()));
-    iterator.set_internal(2, value);
-    Ok(key)
-}
-
-/// The first entries that a collection has, or that an iterator has left, and how many there are in all.
-pub fn preview(object: JsObject, limit: usize) -> (RootedVec<(Value, Value)>, usize) {
-    let Some(table) = object.internal(0).as_native::<Table>() else { return Default::default() };
-    let is_collection = matches!(object.instance_type(), Map | Set);
-    let cursor = (!is_collection)
-        .then(|| position_of(object))
-        .flatten()
-        .map(|(_, cursor)| Cursor::clone(&cursor))
-        .unwrap_or_default();
-    let mut entries = std::iter::from_fn(|| table.next(&cursor));
-    let first: Vec<_> = entries.by_ref().take(limit).collect();
-    let count = first.len() + entries.count();
-    (RootedVec::new(first), count)
 }

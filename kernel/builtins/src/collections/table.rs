@@ -1,23 +1,52 @@
 //! The hash table behind `Map` and `Set`, which remembers the order of insertion.
 //!
-//! Entries sit in a vector in that order, and each bucket chains its entries by position. Deleting leaves a
-//! gap, and the gaps are squeezed out when they become half of the vector. An iterator must survive that, so
-//! every entry has a serial number, and an iterator remembers the serial number at which to go on.
+//! It is one array that scripts never see, so that the library's JavaScript can walk it:
+//!
+//! ```text
+//! header | key value next serial | key value next serial | ... | buckets
+//! ```
+//!
+//! Entries are appended, and each bucket chains its entries by their positions. Deleting one leaves a gap, whose
+//! key is the table itself. When the entries run out or half are gaps, the collection gets a new table. An iterator
+//! that is still in the old one finds its place in the new by the serial numbers, which only ever go up.
 
-use std::cell::{Cell, RefCell};
+use std::cell::Cell;
 
-use runtime::{JsResult, Runtime, Trace, Tracer, Unpacked, Value, exact_smi};
+use runtime::{ElementsKind, JsObject, JsResult, Runtime, Value, exact_smi};
 
-const END_OF_CHAIN: u32 = u32::MAX;
+use crate::define::Holder;
 
-#[derive(Clone, Copy)]
-struct Entry {
-    /// The hole in a gap.
-    key: Value,
-    value: Value,
-    hash: u32,
-    next_in_bucket: u32,
-    serial: u64,
+/// `undefined` while the table is in use, and afterwards the collection that has left it.
+const OWNER: usize = 0;
+/// The position of the first entry that is not a gap. A cache that evicts its oldest entry leaves many before it.
+const FIRST: usize = 1;
+/// The position after the last entry.
+const END: usize = 2;
+const SIZE: usize = 3;
+const NEXT_SERIAL: usize = 4;
+const HEADER_SIZE: usize = 5;
+
+const KEY: usize = 0;
+const VALUE: usize = 1;
+const NEXT_IN_BUCKET: usize = 2;
+const SERIAL: usize = 3;
+const ENTRY_SIZE: usize = 4;
+
+const END_OF_CHAIN: usize = 0;
+/// A capacity is a power of two, and there are as many buckets. The greatest is V8's.
+const MIN_CAPACITY: usize = 4;
+const MAX_CAPACITY: usize = 1 << 24;
+/// A table is not rebuilt to be rid of fewer gaps than this.
+const MIN_GAPS_TO_SHRINK: usize = 32;
+
+/// The internal slot of a collection that holds its table.
+pub const TABLE_SLOT: usize = 0;
+
+/// Tells the library's JavaScript where things are.
+pub fn add_layout(helpers: Holder) -> Holder {
+    let layout =
+        [("OWNER", OWNER), ("FIRST", FIRST), ("END", END), ("VALUE", VALUE), ("ENTRY_SIZE", ENTRY_SIZE)];
+    layout.into_iter().fold(helpers, |helpers, (name, offset)| helpers.value(name, offset as i32))
 }
 
 /// A key in the one form that all equal keys share, with its hash.
@@ -25,177 +54,254 @@ struct Entry {
 pub struct Key {
     pub value: Value,
     hash: u32,
+    /// Whether an equal key may be at another address, as a string or a heap number may.
+    has_copies: bool,
 }
 
 impl Key {
-    #[inline]
+    #[inline(always)]
     pub fn new(rt: &mut Runtime, value: Value) -> Key {
-        // The address of an object decides its bucket, but never the order in which a script sees it.
-        let (value, bits) = match value.unpack() {
-            _ if value.is_smi() => (value, value.bits()),
-            Unpacked::String(string) => (rt.flatten(string).value(), rt.string_hash(string).into()),
-            Unpacked::Number(number) => match exact_smi(number + 0.0).map(Value::smi) {
-                Some(small) => (small, small.bits()),
-                None => (value, if number.is_nan() { 0 } else { number.to_bits() }),
-            },
-            _ => (value, value.bits()),
-        };
-        Key { value, hash: ((bits ^ (bits >> 32)).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 32) as u32 }
+        if let Some(string) = value.as_string() {
+            let flat = rt.flatten(string);
+            return Key::mixed(flat.value(), rt.string_hash(flat).into(), true);
+        }
+        if value.is_smi() || !value.is_number() {
+            // The address of an object decides its bucket, but never the order in which a script sees it.
+            return Key::mixed(value, value.bits(), false);
+        }
+        Key::of_heap_number(value)
     }
-}
 
-/// How far an iteration has come.
-#[derive(Clone, Default)]
-pub struct Cursor {
-    serial: Cell<u64>,
-    /// Where that serial number was when the cursor last moved.
-    position: Cell<usize>,
-}
+    fn of_heap_number(value: Value) -> Key {
+        // Adding zero turns -0 into 0.
+        let number = value.as_number().unwrap_or_default() + 0.0;
+        match exact_smi(number).map(Value::smi) {
+            Some(small) => Key::mixed(small, small.bits(), false),
+            None => Key::mixed(value, if number.is_nan() { 0 } else { number.to_bits() }, true),
+        }
+    }
 
-runtime::trace_fields!(Cursor:);
+    /// Multiplying by 2⁶⁴ over the golden ratio lets every bit have a say in the bucket.
+    #[inline(always)]
+    fn mixed(value: Value, bits: u64, has_copies: bool) -> Key {
+        let hash = ((bits ^ (bits >> 32)).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 32) as u32;
+        Key { value, hash, has_copies }
+    }
 
-#[derive(Default)]
-pub struct Table(RefCell<Contents>);
-
-#[derive(Default)]
-struct Contents {
-    entries: Vec<Entry>,
-    /// None, or a power of two of them.
-    buckets: Vec<u32>,
-    size: usize,
-    /// How many entries at the start are gaps. A cache that evicts its oldest entry makes many.
-    leading_gaps: usize,
-    next_serial: u64,
-}
-
-impl Contents {
+    /// Whether it equals a stored key that is at another address.
     #[inline]
-    fn find(&self, rt: &mut Runtime, key: Key) -> Option<usize> {
-        let mut position =
-            *self.buckets.get(key.hash as usize & self.buckets.len().wrapping_sub(1))? as usize;
+    fn is_copy_of(self, rt: &mut Runtime, stored: Value) -> bool {
+        match (self.value.as_string(), stored.as_string()) {
+            (Some(left), Some(right)) => {
+                rt.string_hash(left) == rt.string_hash(right) && rt.strings_equal(left, right)
+            }
+            (None, None) => rt.same_value(self.value, stored),
+            _ => false,
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Table<'a> {
+    array: JsObject,
+    words: &'a [Cell<Value>],
+}
+
+impl<'a> Table<'a> {
+    #[inline(always)]
+    pub fn from_value(value: Value) -> Option<Table<'a>> {
+        let array = value.as_object()?;
+        Some(Table { array, words: array.tagged_elements()?.cells() })
+    }
+
+    /// The table that a `Map` or a `Set` has now.
+    #[inline(always)]
+    pub fn of(collection: JsObject) -> Table<'a> {
+        Table::from_value(collection.internal(TABLE_SLOT)).expect("a collection always has a table")
+    }
+
+    /// Gives a collection an empty table.
+    pub fn attach(rt: &mut Runtime, collection: JsObject) {
+        Table::attach_with_capacity(rt, collection, MIN_CAPACITY);
+    }
+
+    fn attach_with_capacity(rt: &mut Runtime, collection: JsObject, capacity: usize) -> Table<'a> {
+        let array = rt.new_array_of_kind(ElementsKind::Packed, HEADER_SIZE + capacity * (ENTRY_SIZE + 1));
+        collection.set_internal(TABLE_SLOT, array.into());
+        let table = Table::of(collection);
+        let (header, rest) = table.words.split_at(HEADER_SIZE);
+        // The entries stay holes, which is safe since nothing reads past the last.
+        for words in [header, &rest[capacity * ENTRY_SIZE..]] {
+            words.iter().for_each(|word| word.set(Value::smi(0)));
+        }
+        table.words[OWNER].set(Value::undefined());
+        table.set_number(FIRST, HEADER_SIZE);
+        table.set_number(END, HEADER_SIZE);
+        table
+    }
+
+    pub fn value(self) -> Value {
+        self.array.value()
+    }
+
+    #[inline(always)]
+    fn number(self, position: usize) -> usize {
+        self.words[position].get().as_smi().unwrap_or(0) as usize
+    }
+
+    #[inline(always)]
+    fn set_number(self, position: usize, number: usize) {
+        self.words[position].set(Value::smi(number as i32));
+    }
+
+    /// Serial numbers may outgrow a Smi.
+    fn serial(self, position: usize) -> f64 {
+        self.words[position].get().as_number().unwrap_or_default()
+    }
+
+    pub fn size(self) -> usize {
+        self.number(SIZE)
+    }
+
+    /// Where an iteration starts.
+    pub fn first(self) -> usize {
+        self.number(FIRST)
+    }
+
+    #[inline(always)]
+    fn capacity(self) -> usize {
+        (self.words.len() - HEADER_SIZE) / (ENTRY_SIZE + 1)
+    }
+
+    /// How many entries there are, gaps included.
+    fn used(self) -> usize {
+        (self.number(END) - HEADER_SIZE) / ENTRY_SIZE
+    }
+
+    #[inline(always)]
+    fn bucket(self, key: Key) -> usize {
+        self.words.len() - 1 - (key.hash as usize & (self.capacity() - 1))
+    }
+
+    /// The entries from a position on that are not gaps.
+    fn entries_from(self, position: usize) -> impl Iterator<Item = usize> {
+        let is_present = move |&entry: &usize| self.words[entry + KEY].get() != self.value();
+        (position..self.number(END)).step_by(ENTRY_SIZE).filter(is_present)
+    }
+
+    /// The keys and values from a position on.
+    pub fn pairs_from(self, position: usize) -> impl Iterator<Item = (Value, Value)> {
+        self.entries_from(position)
+            .map(move |entry| (self.words[entry + KEY].get(), self.words[entry + VALUE].get()))
+    }
+
+    /// The position of the key's entry, and that of the link that leads to it.
+    #[inline(always)]
+    fn find(self, rt: &mut Runtime, key: Key) -> Option<(usize, usize)> {
+        let mut link = self.bucket(key);
         loop {
-            let entry = self.entries.get(position)?;
-            if entry.key == key.value || (entry.hash == key.hash && rt.same_value(entry.key, key.value)) {
-                return Some(position);
+            let entry = self.number(link);
+            if entry == END_OF_CHAIN {
+                return None;
             }
-            position = entry.next_in_bucket as usize;
-        }
-    }
-
-    fn link(&mut self, position: usize) {
-        let bucket = self.entries[position].hash as usize & (self.buckets.len() - 1);
-        self.entries[position].next_in_bucket = std::mem::replace(&mut self.buckets[bucket], position as u32);
-    }
-
-    /// Drops the gaps, and leaves room for half as many entries again at least.
-    fn rebuild(&mut self) {
-        self.entries.retain(|entry| !entry.key.is_hole());
-        self.leading_gaps = 0;
-        let capacity = (self.size + self.size / 2 + 4).next_power_of_two();
-        self.entries.shrink_to(capacity);
-        self.entries.reserve_exact(capacity - self.size);
-        self.buckets = vec![END_OF_CHAIN; capacity];
-        (0..self.size).for_each(|position| self.link(position));
-    }
-
-    fn bytes(&self) -> usize {
-        self.buckets.len() * (size_of::<Entry>() + size_of::<u32>())
-    }
-}
-
-impl Table {
-    pub fn size(&self) -> usize {
-        self.0.borrow().size
-    }
-
-    pub fn get(&self, rt: &mut Runtime, key: Key) -> Option<Value> {
-        let contents = self.0.borrow();
-        contents.find(rt, key).map(|position| contents.entries[position].value)
-    }
-
-    pub fn insert(&self, rt: &mut Runtime, key: Key, value: Value) -> JsResult<()> {
-        let contents = &mut *self.0.borrow_mut();
-        if let Some(position) = contents.find(rt, key) {
-            contents.entries[position].value = value;
-            return Ok(());
-        }
-        if contents.entries.len() == contents.buckets.len() {
-            let before = contents.bytes();
-            rt.reserve(before)?;
-            contents.rebuild();
-            rt.heap.note_external(contents.bytes().saturating_sub(before));
-        }
-        let serial = contents.next_serial;
-        contents.entries.push(Entry {
-            key: key.value,
-            value,
-            hash: key.hash,
-            next_in_bucket: END_OF_CHAIN,
-            serial,
-        });
-        contents.link(contents.entries.len() - 1);
-        contents.next_serial += 1;
-        contents.size += 1;
-        Ok(())
-    }
-
-    pub fn remove(&self, rt: &mut Runtime, key: Key) -> bool {
-        let contents = &mut *self.0.borrow_mut();
-        let Some(position) = contents.find(rt, key) else { return false };
-        let Entry { hash, next_in_bucket, .. } = contents.entries[position];
-        // Unlinking it keeps a key that is deleted and added again and again from making its chain long.
-        let bucket = hash as usize & (contents.buckets.len() - 1);
-        let mut link = contents.buckets[bucket] as usize;
-        if link == position {
-            contents.buckets[bucket] = next_in_bucket;
-        } else {
-            while contents.entries[link].next_in_bucket as usize != position {
-                link = contents.entries[link].next_in_bucket as usize;
+            let stored = self.words[entry + KEY].get();
+            if stored == key.value || (key.has_copies && key.is_copy_of(rt, stored)) {
+                return Some((entry, link));
             }
-            contents.entries[link].next_in_bucket = next_in_bucket;
+            link = entry + NEXT_IN_BUCKET;
         }
-        let gap = &mut contents.entries[position];
-        (gap.key, gap.value) = (Value::hole(), Value::hole());
-        contents.size -= 1;
-        contents.leading_gaps +=
-            contents.entries[contents.leading_gaps..].iter().take_while(|entry| entry.key.is_hole()).count();
-        if contents.size + 16 < contents.entries.len() / 2 {
-            contents.rebuild();
-        }
-        true
     }
 
-    pub fn clear(&self) {
-        self.0.replace_with(|old| Contents { next_serial: old.next_serial, ..Contents::default() });
+    #[inline(always)]
+    pub fn get(self, rt: &mut Runtime, key: Key) -> Option<Value> {
+        self.find(rt, key).map(|(entry, _)| self.words[entry + VALUE].get())
     }
 
-    /// The key and value at or after the cursor, which moves past them.
-    pub fn next(&self, cursor: &Cursor) -> Option<(Value, Value)> {
-        let Contents { entries, leading_gaps, .. } = &*self.0.borrow();
-        let serial = cursor.serial.get();
-        let mut position = cursor.position.get();
-        let is_in_place =
-            position == 0 || entries.get(position - 1).is_some_and(|last| last.serial + 1 == serial);
-        if !is_in_place {
-            position = entries.partition_point(|entry| entry.serial < serial);
+    /// There must be room.
+    #[inline(always)]
+    fn append(self, key: Key, value: Value, serial: Value) {
+        let (entry, bucket) = (self.number(END), self.bucket(key));
+        self.words[entry + KEY].set(key.value);
+        self.words[entry + VALUE].set(value);
+        self.words[entry + SERIAL].set(serial);
+        self.words[entry + NEXT_IN_BUCKET].set(self.words[bucket].get());
+        self.set_number(bucket, entry);
+        self.set_number(END, entry + ENTRY_SIZE);
+        self.set_number(SIZE, self.size() + 1);
+    }
+
+    /// Gives the collection an empty table in place of this one.
+    fn retire(self, rt: &mut Runtime, collection: JsObject, capacity: usize) -> Table<'a> {
+        let successor = Table::attach_with_capacity(rt, collection, capacity);
+        successor.words[NEXT_SERIAL].set(self.words[NEXT_SERIAL].get());
+        self.words[OWNER].set(collection.into());
+        successor
+    }
+
+    /// Drops the gaps, and leaves room for half as many entries again.
+    #[cold]
+    fn rebuild(self, rt: &mut Runtime, collection: JsObject) -> JsResult<Table<'a>> {
+        if self.size() == MAX_CAPACITY {
+            return Err(rt.range_error(format!("{:?} maximum size exceeded", collection.instance_type())));
         }
-        position = position.max(*leading_gaps);
-        position += entries[position..].iter().position(|entry| !entry.key.is_hole())?;
-        cursor.serial.set(entries[position].serial + 1);
-        cursor.position.set(position + 1);
-        Some((entries[position].key, entries[position].value))
+        rt.reserve(size_of_val(self.words))?;
+        let capacity = (self.size() + self.size() / 2).next_power_of_two().clamp(MIN_CAPACITY, MAX_CAPACITY);
+        let successor = self.retire(rt, collection, capacity);
+        for entry in self.entries_from(self.first()) {
+            let key = Key::new(rt, self.words[entry + KEY].get());
+            successor.append(key, self.words[entry + VALUE].get(), self.words[entry + SERIAL].get());
+        }
+        Ok(successor)
+    }
+
+    /// Where an iteration goes on that has come to `position` in this table, which may have been retired.
+    pub fn resume(self, position: usize) -> (Table<'a>, usize) {
+        let Some(current) = self.words[OWNER].get().as_object().map(Table::of) else {
+            return (self, position);
+        };
+        if position == HEADER_SIZE {
+            return (current, current.first());
+        }
+        let last_seen = self.serial(position - ENTRY_SIZE + SERIAL);
+        let (entries, _) = current.words[HEADER_SIZE..current.number(END)].as_chunks::<ENTRY_SIZE>();
+        let seen = entries.partition_point(|entry| entry[SERIAL].get().as_number() <= Some(last_seen));
+        (current, current.first().max(HEADER_SIZE + seen * ENTRY_SIZE))
     }
 }
 
-impl Trace for Table {
-    fn trace(&self, tracer: &mut Tracer) {
-        self.0.trace(tracer);
+#[inline(always)]
+pub fn insert(rt: &mut Runtime, collection: JsObject, key: Key, value: Value) -> JsResult<()> {
+    let mut table = Table::of(collection);
+    if let Some((entry, _)) = table.find(rt, key) {
+        table.words[entry + VALUE].set(value);
+        return Ok(());
     }
+    if table.used() == table.capacity() {
+        table = table.rebuild(rt, collection)?;
+    }
+    table.append(key, value, table.words[NEXT_SERIAL].get());
+    table.words[NEXT_SERIAL].set(rt.number(table.serial(NEXT_SERIAL) + 1.0));
+    Ok(())
 }
 
-impl Trace for Contents {
-    fn trace(&self, tracer: &mut Tracer) {
-        tracer.note_external(self.bytes());
-        self.entries.iter().for_each(|entry| (entry.key, entry.value).trace(tracer));
+/// Tells whether the key was there.
+pub fn remove(rt: &mut Runtime, collection: JsObject, key: Key) -> JsResult<bool> {
+    let table = Table::of(collection);
+    let Some((entry, link)) = table.find(rt, key) else { return Ok(false) };
+    // Unlinking it keeps a key that is deleted and added again and again from making its chain long.
+    table.set_number(link, table.number(entry + NEXT_IN_BUCKET));
+    table.words[entry + KEY].set(table.value());
+    table.words[entry + VALUE].set(Value::undefined());
+    table.set_number(SIZE, table.size() - 1);
+    if entry == table.first() {
+        table.set_number(FIRST, table.entries_from(entry).next().unwrap_or(table.number(END)));
     }
+    if table.used() > 2 * table.size() + MIN_GAPS_TO_SHRINK {
+        table.rebuild(rt, collection)?;
+    }
+    Ok(true)
+}
+
+pub fn clear(rt: &mut Runtime, collection: JsObject) {
+    Table::of(collection).retire(rt, collection, MIN_CAPACITY);
 }

@@ -3,18 +3,13 @@
 use runtime::InstanceType::{WeakMap, WeakSet};
 use runtime::{Call, Gc, InstanceType, JsResult, Prototype, Runtime, Value, WeakTable, describe_value};
 
-use super::construct;
+use super::add_all;
+use super::table::TABLE_SLOT;
 use crate::define::Class;
-use crate::support::incompatible_receiver;
+use crate::support::{incompatible_receiver, new_instance, require_new};
 
 pub fn install(rt: &mut Runtime) {
-    let map = Class::define(
-        rt,
-        "WeakMap",
-        0,
-        |rt, call| construct(rt, call, WeakMap, Prototype::WeakMap),
-        Prototype::WeakMap,
-    );
+    let map = Class::define(rt, "WeakMap", 0, |rt, call| construct(rt, call, WeakMap), Prototype::WeakMap);
     map.members(rt).tag(map.name).methods(&[
         ("get", 1, |rt, call| {
             Ok(this_table(rt, call, WeakMap)?.get(call.argument(0)).unwrap_or(Value::undefined()))
@@ -23,13 +18,7 @@ pub fn install(rt: &mut Runtime) {
         ("has", 1, |rt, call| Ok(this_table(rt, call, WeakMap)?.get(call.argument(0)).is_some().into())),
         ("delete", 1, |rt, call| Ok(this_table(rt, call, WeakMap)?.remove(call.argument(0)).into())),
     ]);
-    let set = Class::define(
-        rt,
-        "WeakSet",
-        0,
-        |rt, call| construct(rt, call, WeakSet, Prototype::WeakSet),
-        Prototype::WeakSet,
-    );
+    let set = Class::define(rt, "WeakSet", 0, |rt, call| construct(rt, call, WeakSet), Prototype::WeakSet);
     set.members(rt).tag(set.name).methods(&[
         ("add", 1, |rt, call| insert(rt, call, WeakSet, true.into())),
         ("has", 1, |rt, call| Ok(this_table(rt, call, WeakSet)?.get(call.argument(0)).is_some().into())),
@@ -37,9 +26,20 @@ pub fn install(rt: &mut Runtime) {
     ]);
 }
 
+fn construct(rt: &mut Runtime, call: &Call, instance_type: InstanceType) -> JsResult<Value> {
+    require_new(rt, call)?;
+    let is_map = instance_type == WeakMap;
+    let collection =
+        new_instance(rt, call, instance_type, if is_map { Prototype::WeakMap } else { Prototype::WeakSet })?;
+    collection.set_internal(TABLE_SLOT, rt.new_native(WeakTable::default()).into());
+    add_all(rt, collection, call.argument(0), is_map)
+}
+
 fn this_table(rt: &mut Runtime, call: &Call, instance_type: InstanceType) -> JsResult<Gc<WeakTable>> {
-    let table =
-        call.this.as_instance_of(instance_type).and_then(|collection| collection.internal(0).as_native());
+    let table = call
+        .this
+        .as_instance_of(instance_type)
+        .and_then(|collection| collection.internal(TABLE_SLOT).as_native());
     table.ok_or_else(|| incompatible_receiver(rt, call))
 }
 

@@ -6,8 +6,21 @@ const DAYS_IN_ERA: i64 = 146_097;
 /// From 1 March of the year 0 to 1970. Counting years from March puts the leap day last.
 const DAYS_TO_EPOCH: i64 = 719_468;
 
-/// Year, month (from 0), day (from 1), hours, minutes, seconds and milliseconds.
+/// A time taken apart. Months count from 0, and days from 1.
 pub type Parts = [f64; 7];
+
+pub const YEAR: usize = 0;
+pub const MONTH: usize = 1;
+pub const DAY_OF_MONTH: usize = 2;
+pub const HOURS: usize = 3;
+pub const MINUTES: usize = 4;
+pub const SECONDS: usize = 5;
+pub const MILLISECONDS: usize = 6;
+
+/// Midnight on 1 January.
+pub fn start_of(year: f64) -> Parts {
+    [year, 0.0, 1.0, 0.0, 0.0, 0.0, 0.0]
+}
 
 /// NaN unless the time is within 100 million days of 1970.
 pub fn clip(time: f64) -> f64 {
@@ -23,7 +36,7 @@ pub fn time_of(parts: Parts) -> f64 {
     }
     let year = (months_from_march as i64).div_euclid(12);
     let month = (months_from_march as i64).rem_euclid(12);
-    let days = days_before(year) + (153 * month + 2) / 5 - DAYS_TO_EPOCH;
+    let days = days_before(year) + days_before_month(month) - DAYS_TO_EPOCH;
     let time_of_day = hours * 3_600_000.0 + minutes * 60_000.0 + seconds * 1000.0 + milliseconds;
     (days as f64 + day - 1.0) * DAY as f64 + time_of_day
 }
@@ -31,6 +44,11 @@ pub fn time_of(parts: Parts) -> f64 {
 /// The days from 1 March of the year 0 to 1 March of this one.
 fn days_before(year: i64) -> i64 {
     year * 365 + year.div_euclid(4) - year.div_euclid(100) + year.div_euclid(400)
+}
+
+/// The days from 1 March to the start of a month that counts from March. Every five months have 153.
+fn days_before_month(month: i64) -> i64 {
+    (153 * month + 2) / 5
 }
 
 pub fn parts_of(time: f64) -> Parts {
@@ -45,7 +63,7 @@ pub fn parts_of(time: f64) -> Parts {
     }
     let day_of_year = days - days_before(year);
     let month = (5 * day_of_year + 2) / 153;
-    let day = day_of_year - (153 * month + 2) / 5 + 1;
+    let day = day_of_year - days_before_month(month) + 1;
     let year = year + (month + 2) / 12;
     let month = (month + 2) % 12;
     [year, month, day, rest / 3_600_000, rest / 60_000 % 60, rest / 1000 % 60, rest % 1000]

@@ -3,14 +3,18 @@
 mod calendar;
 mod text;
 
+use std::ops::Range;
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use runtime::{Attributes, Call, Hint, InstanceType, JsObject, JsResult, Prototype, Runtime, Value};
 
-use crate::define::{Class, Native};
+use crate::define::Class;
 use crate::support::{self, invoke, new_instance, this_object, this_of_type};
-use calendar::{clip, parts_of, time_of};
+use calendar::{HOURS, YEAR, clip, parts_of, start_of, time_of};
 use text::Form;
+
+/// In the order of [`calendar::Parts`].
+const PART_NAMES: [&str; 7] = ["FullYear", "Month", "Date", "Hours", "Minutes", "Seconds", "Milliseconds"];
 
 pub fn install(rt: &mut Runtime) {
     let class = Class::define(rt, "Date", 7, construct, Prototype::Date);
@@ -21,25 +25,20 @@ pub fn install(rt: &mut Runtime) {
         }),
         ("UTC", 7, |rt, call| time_of_arguments(rt, call).map(|time| rt.number(time))),
     ]);
-    let parts: [(&str, Native, Native, u32); 7] = [
-        ("FullYear", get::<0>, set::<0>, 3),
-        ("Month", get::<1>, set::<1>, 2),
-        ("Date", get::<2>, set::<2>, 1),
-        ("Hours", get::<3>, set::<3>, 4),
-        ("Minutes", get::<4>, set::<4>, 3),
-        ("Seconds", get::<5>, set::<5>, 2),
-        ("Milliseconds", get::<6>, set::<6>, 1),
-    ];
     for zone in ["", "UTC"] {
-        for (part, getter, setter, count) in parts {
-            class.members(rt).methods(&[
-                (&format!("get{zone}{part}"), 0, getter),
-                (&format!("set{zone}{part}"), count, setter),
-            ]);
+        for (part, name) in PART_NAMES.into_iter().enumerate() {
+            class
+                .members(rt)
+                .closure(&format!("get{zone}{name}"), 0, move |rt, call| {
+                    derive(rt, call, |time| parts_of(time)[part])
+                })
+                .closure(&format!("set{zone}{name}"), settable_from(part).len() as u32, move |rt, call| {
+                    set(rt, call, part)
+                });
         }
         class
             .members(rt)
-            .methods(&[(&format!("get{zone}Day"), 0, |rt, call| derive(rt, call, calendar::weekday))]);
+            .closure(&format!("get{zone}Day"), 0, |rt, call| derive(rt, call, calendar::weekday));
     }
     class
         .members(rt)
@@ -87,12 +86,12 @@ pub fn describe(date: JsObject) -> String {
 }
 
 fn time_of_arguments(rt: &mut Runtime, call: &Call) -> JsResult<f64> {
-    let mut parts = [f64::NAN, 0.0, 1.0, 0.0, 0.0, 0.0, 0.0];
+    let mut parts = start_of(f64::NAN);
     for (part, &argument) in parts.iter_mut().zip(call.arguments) {
         *part = rt.to_number(argument)?.trunc();
     }
-    if (0.0..100.0).contains(&parts[0]) {
-        parts[0] += 1900.0;
+    if (0.0..100.0).contains(&parts[YEAR]) {
+        parts[YEAR] += 1900.0;
     }
     Ok(clip(time_of(parts)))
 }
@@ -117,22 +116,22 @@ fn construct(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
     Ok(date.into())
 }
 
-fn derive(rt: &mut Runtime, call: &Call, from_time: fn(f64) -> f64) -> JsResult<Value> {
+fn derive(rt: &mut Runtime, call: &Call, from_time: impl Fn(f64) -> f64) -> JsResult<Value> {
     let date = this_of_type(rt, call, InstanceType::Date)?;
     Ok(rt.number(from_time(time_in(date))))
 }
 
-fn get<const PART: usize>(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
-    derive(rt, call, |time| parts_of(time)[PART])
+/// A setter's further arguments set the smaller parts, as far as the day or the milliseconds.
+fn settable_from(part: usize) -> Range<usize> {
+    part..if part < HOURS { HOURS } else { PART_NAMES.len() }
 }
 
-/// Further arguments set the smaller parts, as far as the day or the milliseconds.
-fn set<const PART: usize>(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
+fn set(rt: &mut Runtime, call: &Call, first_part: usize) -> JsResult<Value> {
     let date = this_of_type(rt, call, InstanceType::Date)?;
-    let mut parts = parts_of(if PART == 0 && time_in(date).is_nan() { 0.0 } else { time_in(date) });
-    let count = call.arguments.len().clamp(1, if PART < 3 { 3 } else { 7 } - PART);
-    for index in 0..count {
-        parts[PART + index] = rt.to_number(call.argument(index))?;
+    // Only setting the year can mend an invalid date.
+    let mut parts = parts_of(if first_part == YEAR && time_in(date).is_nan() { 0.0 } else { time_in(date) });
+    for (index, part) in settable_from(first_part).enumerate().take(call.arguments.len().max(1)) {
+        parts[part] = rt.to_number(call.argument(index))?;
     }
     Ok(store(rt, date, time_of(parts)))
 }

@@ -1,10 +1,29 @@
 //! Dates as text: the forms that `Date` prints, and reading them back.
 
-use super::calendar::{Parts, clip, parts_of, time_of, weekday};
+use super::calendar::{
+    DAY_OF_MONTH, HOURS, MILLISECONDS, MINUTES, MONTH, Parts, SECONDS, clip, parts_of, start_of, time_of,
+    weekday,
+};
 
 const WEEKDAYS: [&str; 7] = ["Sun", "Mon", "Tue", "Wed", "Thu", "Fri", "Sat"];
 const MONTHS: [&str; 12] =
     ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"];
+
+/// The names of time zones that `Date.parse` knows, and their hours ahead of UTC.
+const ZONES: [(&str, i8); 12] = [
+    ("gmt", 0),
+    ("utc", 0),
+    ("ut", 0),
+    ("z", 0),
+    ("edt", -4),
+    ("est", -5),
+    ("cdt", -5),
+    ("cst", -6),
+    ("mdt", -6),
+    ("mst", -7),
+    ("pdt", -7),
+    ("pst", -8),
+];
 
 #[derive(Clone, Copy)]
 pub enum Form {
@@ -30,7 +49,7 @@ pub fn format(time: f64, form: Form) -> String {
     let year_text = match form {
         _ if (0..10_000).contains(&year) => format!("{year:04}"),
         Form::Iso => format!("{year:+07}"),
-        _ if year < 0 => format!("{year:07}"),
+        _ if year < 0 => format!("{year:05}"),
         _ => year.to_string(),
     };
     match form {
@@ -54,13 +73,16 @@ pub fn format(time: f64, form: Form) -> String {
 /// Reads `2024-03-01T12:00:00Z`, `Fri, 01 Mar 2024 12:00:00 GMT`, `March 1, 2024` or `3/1/2024`; else NaN.
 pub fn parse(text: &str) -> f64 {
     let text = text.trim();
-    let is_possible = |&([_, month, day, hours, minutes, seconds, _], _): &(Parts, f64)| {
-        let is_time =
-            (hours < 24.0 && minutes < 60.0 && seconds < 60.0) || (hours == 24.0 && minutes + seconds == 0.0);
-        (0.0..12.0).contains(&month) && (1.0..32.0).contains(&day) && is_time
-    };
-    let read = Reader(text).iso().or_else(|| Reader(text).words()).filter(is_possible);
+
+    let read = Reader(text).iso().or_else(|| Reader(text).words()).filter(|&(parts, _)| are_possible(parts));
     read.map_or(f64::NAN, |(parts, offset_minutes)| clip(time_of(parts) - offset_minutes * 60_000.0))
+}
+
+/// Any month may have 31 days, as in V8.
+fn are_possible([_, month, day, hours, minutes, seconds, milliseconds]: Parts) -> bool {
+    let is_end_of_day = hours == 24.0 && minutes + seconds + milliseconds == 0.0;
+    let is_time = is_end_of_day || (hours < 24.0 && minutes < 60.0 && seconds < 60.0);
+    (0.0..12.0).contains(&month) && (1.0..32.0).contains(&day) && is_time
 }
 
 /// The text that is still to be read.
@@ -95,11 +117,12 @@ impl<'a> Reader<'a> {
 
     /// The rest of a time, after its hours and their colon.
     fn clock(&mut self, hours: f64, parts: &mut Parts) -> Option<()> {
-        (parts[3], parts[4]) = (hours, self.number()?);
+        (parts[HOURS], parts[MINUTES]) = (hours, self.number()?);
         if self.eat(&[':']) {
-            parts[5] = self.number()?;
+            parts[SECONDS] = self.number()?;
             if self.eat(&['.']) {
-                parts[6] = format!("{:0<3.3}", self.digits()).parse().ok()?;
+                let fraction = Some(self.digits()).filter(|digits| !digits.is_empty())?;
+                parts[MILLISECONDS] = format!("{fraction:0<3.3}").parse().ok()?;
             }
         }
         Some(())
@@ -121,12 +144,12 @@ impl<'a> Reader<'a> {
             Some(sign) => Some(sign * self.exactly(6)?).filter(|&year| year != 0.0 || sign > 0.0)?,
             None => self.exactly(4)?,
         };
-        let mut parts = [year, 0.0, 1.0, 0.0, 0.0, 0.0, 0.0];
+        let mut parts = start_of(year);
         let mut offset = 0.0;
         if self.eat(&['-']) {
-            parts[1] = self.exactly(2)? - 1.0;
+            parts[MONTH] = self.exactly(2)? - 1.0;
             if self.eat(&['-']) {
-                parts[2] = self.exactly(2)?;
+                parts[DAY_OF_MONTH] = self.exactly(2)?;
             }
         }
         if self.eat(&['T', 't', ' ']) {
@@ -159,9 +182,12 @@ impl<'a> Reader<'a> {
                 let word = self.run(|character| character.is_ascii_alphabetic()).to_ascii_lowercase();
                 let is_named = |name: &&str| word.starts_with(&name.to_ascii_lowercase());
                 match word.as_str() {
-                    "gmt" | "utc" | "ut" | "z" => zone_may_follow = true,
-                    "am" => parts[3] %= 12.0,
-                    "pm" => parts[3] = parts[3] % 12.0 + 12.0,
+                    _ if let Some(&(_, hours)) = ZONES.iter().find(|(zone, _)| *zone == word) => {
+                        offset = f64::from(hours) * 60.0;
+                        zone_may_follow = true;
+                    }
+                    "am" => parts[HOURS] %= 12.0,
+                    "pm" => parts[HOURS] = parts[HOURS] % 12.0 + 12.0,
                     _ if WEEKDAYS.iter().any(is_named) => {}
                     _ => month = Some(MONTHS.iter().position(is_named)? as f64),
                 }
@@ -171,22 +197,25 @@ impl<'a> Reader<'a> {
                 return None;
             }
         }
-        let (year, month, day) = match (month, numbers.as_slice()) {
-            (Some(month), &[year, day]) if year > 31.0 => (year, month, day),
-            (Some(month), &[day, year]) => (year, month, day),
-            (Some(month), &[year]) => (year, month, 1.0),
-            (None, &[year, month, day]) if year > 31.0 => (year, month - 1.0, day),
-            (None, &[month, day, year]) => (year, month - 1.0, day),
-            _ => return None,
-        };
-        let century = if year < 50.0 {
-            2000.0
-        } else if year < 100.0 {
-            1900.0
-        } else {
-            0.0
-        };
-        parts[..3].copy_from_slice(&[century + year, month, day]);
+        parts[..HOURS].copy_from_slice(&calendar_date(month, &numbers)?);
         Some((parts, offset))
     }
+}
+
+/// The year, month and day that some numbers stand for, beside a month's name if there was one.
+fn calendar_date(month: Option<f64>, numbers: &[f64]) -> Option<[f64; 3]> {
+    let (year, month, day) = match (month, numbers) {
+        (Some(month), &[year, day]) if year > 31.0 => (year, month, day),
+        (Some(month), &[day, year]) => (year, month, day),
+        (Some(month), &[year]) => (year, month, 1.0),
+        (None, &[year, month, day]) if year > 31.0 => (year, month - 1.0, day),
+        (None, &[month, day, year]) => (year, month - 1.0, day),
+        _ => return None,
+    };
+    let century = match year {
+        ..50.0 => 2000.0,
+        ..100.0 => 1900.0,
+        _ => 0.0,
+    };
+    Some([century + year, month, day])
 }

@@ -5,7 +5,7 @@ use syntax::ast::FunctionKind;
 
 use super::layout::Frame;
 use super::{Inspector, own_data};
-use crate::iterator::Yields;
+use crate::iterator::{IteratorClass, Yields};
 
 pub struct Heading {
     pub frame: Frame,
@@ -102,9 +102,10 @@ impl Heading {
             }
             Array => return sized(object.array_length() as usize, brackets),
             TypedArray => return sized(object.typed_length(), brackets),
-            Map | Set => return sized(crate::collections::preview(object, 0).1, braces),
+            Map | Set => return sized(crate::collections::preview(inspector.rt, object, 0).1, braces),
             MapIterator | SetIterator => {
-                let role = if Yields::of(object) == Yields::Entries { "Entries" } else { "Iterator" };
+                let yields = IteratorClass::of(inspector.rt, instance_type).yields_of(object);
+                let role = if yields == Yields::Entries { "Entries" } else { "Iterator" };
                 return opened(format!("[{} {role}] ", &kind[..3]), braces, true);
             }
             WeakMap | WeakSet | ArrayBuffer | DataView => {

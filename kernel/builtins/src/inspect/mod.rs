@@ -13,7 +13,7 @@ use runtime::{
     Value, describe_value,
 };
 
-use crate::iterator::Yields;
+use crate::iterator::IteratorClass;
 use heading::Heading;
 use layout::{Frame, LINE_WIDTH, counted, in_columns, quoted};
 
@@ -194,8 +194,8 @@ impl<'rt> Inspector<'rt> {
                     format!("byteLength: {}", bytes.len()),
                 ]
             }
-            DataView => [("byteLength", 2), ("byteOffset", 1), ("buffer", 0)]
-                .map(|(name, slot)| format!("{name}: {}", self.nested(object.internal(slot))))
+            DataView => crate::binary::data_view_fields(object)
+                .map(|(name, value)| format!("{name}: {}", self.nested(value)))
                 .into(),
             _ => Vec::new(),
         };
@@ -218,12 +218,13 @@ impl<'rt> Inspector<'rt> {
     }
 
     fn collection(&mut self, object: JsObject) -> (Vec<String>, usize) {
-        let (first, count) = crate::collections::preview(object, self.max_items);
+        let (first, count) = crate::collections::preview(self.rt, object, self.max_items);
         let entry = |&(key, value): &(Value, Value)| match object.instance_type() {
             InstanceType::Map => format!("{} => {}", self.nested(key), self.nested(value)),
             InstanceType::Set => self.nested(key),
-            _ => {
-                let item = Yields::of(object).pick(self.rt, key, value);
+            iterator_type => {
+                let item =
+                    IteratorClass::of(self.rt, iterator_type).yields_of(object).pick(self.rt, key, value);
                 self.nested(item)
             }
         };

@@ -6,8 +6,26 @@ use unicode_width::UnicodeWidthStr;
 use super::Inspector;
 use crate::support::{element, enumerable_keys};
 
-/// A heading, and the text of each row as far as the last that has any.
-type Column = (String, Vec<String>);
+struct Column {
+    heading: String,
+    /// The text of each row, as far as the last that has any.
+    cells: Vec<String>,
+}
+
+impl Column {
+    fn new(heading: &str, cells: impl IntoIterator<Item = String>) -> Column {
+        Column { heading: heading.into(), cells: cells.into_iter().collect() }
+    }
+
+    fn put(&mut self, row: usize, text: String) {
+        self.cells.resize(row, String::new());
+        self.cells.push(text);
+    }
+
+    fn width(&self) -> usize {
+        self.cells.iter().map(|cell| cell.width()).fold(self.heading.width(), usize::max)
+    }
+}
 
 fn cell(rt: &mut Runtime, value: Value) -> String {
     let is_large = value.as_object().is_some_and(|object| !object.is_array() && object.own_names().len() > 2);
@@ -15,54 +33,50 @@ fn cell(rt: &mut Runtime, value: Value) -> String {
     text.lines().map(str::trim_start).collect::<Vec<_>>().join(" ")
 }
 
-fn put(column: &mut Column, row: usize, text: String) {
-    column.1.resize(row, String::new());
-    column.1.push(text);
-}
-
 fn collection_columns(rt: &mut Runtime, collection: JsObject) -> Vec<Column> {
-    let (entries, count) = crate::collections::preview(collection, usize::MAX);
-    let mut columns = vec![("(iteration index)".into(), (0..count).map(|index| index.to_string()).collect())];
+    let (entries, count) = crate::collections::preview(rt, collection, usize::MAX);
+    let mut columns = vec![Column::new("(iteration index)", (0..count).map(|index| index.to_string()))];
     if collection.instance_type() == InstanceType::Map {
-        columns.push(("Key".into(), entries.iter().map(|&(key, _)| cell(rt, key)).collect()));
+        columns.push(Column::new("Key", entries.iter().map(|&(key, _)| cell(rt, key))));
     }
-    columns.push(("Values".into(), entries.iter().map(|&(_, value)| cell(rt, value)).collect()));
+    columns.push(Column::new("Values", entries.iter().map(|&(_, value)| cell(rt, value))));
     columns
 }
 
-fn property_columns(rt: &mut Runtime, rows: JsObject, chosen: Option<JsObject>) -> JsResult<Vec<Column>> {
-    let (mut columns, mut values): (Vec<Column>, Column) = (Vec::new(), ("Values".into(), Vec::new()));
-    for (list, index) in
-        chosen.into_iter().flat_map(|list| (0..list.array_length()).map(move |index| (list, index)))
-    {
+fn chosen_columns(rt: &mut Runtime, headings: JsObject) -> JsResult<Vec<Column>> {
+    let column = |index: u32| {
         rt.poll()?;
-        columns.push((
-            element(rt, list, index.into()).and_then(|name| rt.to_string(name))?.to_string(),
-            Vec::new(),
-        ));
-    }
+        let heading = element(rt, headings, index.into())?;
+        Ok(Column::new(&rt.to_string(heading)?.to_string(), []))
+    };
+    (0..headings.array_length()).map(column).collect()
+}
+
+fn property_columns(rt: &mut Runtime, rows: JsObject, chosen: Option<JsObject>) -> JsResult<Vec<Column>> {
+    let mut columns = chosen.map_or(Ok(Vec::new()), |headings| chosen_columns(rt, headings))?;
+    let mut values = Column::new("Values", []);
     let row_keys = enumerable_keys(rt, rows)?;
     for (row, &row_key) in row_keys.iter().enumerate() {
         rt.poll()?;
         rt.reserve(row * (columns.len() + 1) * size_of::<String>())?;
         let item = rt.get(rows, row_key)?;
         let Some(record) = item.as_object() else {
-            put(&mut values, row, cell(rt, item));
+            values.put(row, cell(rt, item));
             continue;
         };
         for &key in enumerable_keys(rt, record)?.iter() {
             let heading = key.to_string();
             let value = rt.get(record, key)?;
-            if chosen.is_none() && !columns.iter().any(|column| column.0 == heading) {
-                columns.push((heading.clone(), Vec::new()));
+            if chosen.is_none() && !columns.iter().any(|column| column.heading == heading) {
+                columns.push(Column::new(&heading, []));
             }
-            if let Some(column) = columns.iter_mut().find(|column| column.0 == heading) {
-                put(column, row, cell(rt, value));
+            if let Some(column) = columns.iter_mut().find(|column| column.heading == heading) {
+                column.put(row, cell(rt, value));
             }
         }
     }
-    columns.insert(0, ("(index)".into(), row_keys.iter().map(ToString::to_string).collect()));
-    columns.extend((!values.1.is_empty()).then_some(values));
+    columns.insert(0, Column::new("(index)", row_keys.iter().map(ToString::to_string)));
+    columns.extend((!values.cells.is_empty()).then_some(values));
     Ok(columns)
 }
 
@@ -72,10 +86,9 @@ pub fn tabulate(rt: &mut Runtime, rows: JsObject, chosen: Value) -> JsResult<Str
         InstanceType::Map | InstanceType::Set => collection_columns(rt, rows),
         _ => property_columns(rt, rows, chosen.as_instance_of(InstanceType::Array))?,
     };
-    let width =
-        |(heading, cells): &Column| cells.iter().map(|cell| cell.width()).fold(heading.width(), usize::max);
-    let widths: Vec<usize> = columns.iter().map(width).collect();
-    rt.reserve(columns[0].1.len() * widths.iter().map(|width| width + 5).sum::<usize>())?;
+
+    let widths: Vec<usize> = columns.iter().map(Column::width).collect();
+    rt.reserve(columns[0].cells.len() * widths.iter().map(|width| width + 5).sum::<usize>())?;
     let rule = |[left, middle, right]: [&str; 3]| {
         format!(
             "{left}{}{right}",
@@ -83,14 +96,14 @@ pub fn tabulate(rt: &mut Runtime, rows: JsObject, chosen: Value) -> JsResult<Str
         )
     };
     let line = |row: Option<usize>| {
-        let cells = columns.iter().zip(&widths).map(|((heading, cells), width)| {
+        let cells = columns.iter().zip(&widths).map(|(Column { heading, cells }, width)| {
             let text = row.map_or(Some(heading), |row| cells.get(row)).map_or("", String::as_str);
             format!("│ {text}{} ", " ".repeat(width - text.width()))
         });
         cells.collect::<String>() + "│"
     };
     let mut lines = vec![rule(["┌", "┬", "┐"]), line(None), rule(["├", "┼", "┤"])];
-    lines.extend((0..columns[0].1.len()).map(Some).map(line));
+    lines.extend((0..columns[0].cells.len()).map(Some).map(line));
     lines.push(rule(["└", "┴", "┘"]));
     Ok(lines.join("\n"))
 }

@@ -3,6 +3,8 @@
 mod parse;
 mod stringify;
 
+pub use stringify::stringify;
+
 use runtime::{Attributes, Call, Descriptor, JsObject, JsResult, PropertyKey, Runtime, Value};
 
 use crate::define::Holder;
@@ -20,8 +22,6 @@ pub fn install(rt: &mut Runtime) {
         }),
     ]);
 }
-
-pub use stringify::stringify;
 
 /// Revivers and replacers see the top value as the property `""` of an object made for it.
 fn holder_of(rt: &mut Runtime, value: Value) -> (JsObject, PropertyKey) {

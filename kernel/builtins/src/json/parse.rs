@@ -147,11 +147,11 @@ impl<'a, Unit: Copy + Into<u16>> Parser<'a, Unit> {
 
     fn number(&mut self) -> JsResult<Value> {
         let start = self.at;
-        let is_negative = self.eat(b'-');
+        self.eat(b'-');
         if !self.eat(b'0') {
             self.digits()?;
         }
-        let end_of_whole = self.at;
+
         if self.eat(b'.') {
             self.digits()?;
         }
@@ -159,11 +159,12 @@ impl<'a, Unit: Copy + Into<u16>> Parser<'a, Unit> {
             let _has_sign = self.eat(b'+') || self.eat(b'-');
             self.digits()?;
         }
-        let bytes = self.text[start..self.at].iter().map(|&unit| unit.into() as u8);
-        if self.at == end_of_whole && bytes.len() <= 9 && !is_negative {
-            return Ok(Value::smi(bytes.fold(0, |sum, digit| sum * 10 + i32::from(digit - b'0'))));
+        let numeral = self.since(start);
+        if let Some(small) = numeral.as_decimal() {
+            return Ok(Value::smi(small));
         }
-        Ok(self.rt.number(bytes.map(char::from).collect::<String>().parse().unwrap_or(f64::NAN)))
+        let text: String = numeral.iter().map(|unit| char::from(unit as u8)).collect();
+        Ok(self.rt.number(text.parse().unwrap_or(f64::NAN)))
     }
 
     fn string(&mut self, make: impl Fn(&mut Runtime, Units) -> JsString) -> JsResult<JsString> {

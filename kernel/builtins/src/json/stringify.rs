@@ -23,7 +23,7 @@ pub fn stringify(rt: &mut Runtime, value: Value, replacer: Value, space: Value) 
     let mut writer = Writer {
         rt,
         replacer,
-        allowed_keys: allowed_keys.as_deref(),
+        allowed_keys: allowed_keys.as_ref().map(|keys| keys.as_slice()),
         gap,
         out: StringBuilder::default(),
         open: FxHashSet::default(),
@@ -62,7 +62,7 @@ fn unwrap(rt: &mut Runtime, value: Value) -> JsResult<Value> {
 struct Writer<'a> {
     rt: &'a mut Runtime,
     replacer: Option<Value>,
-    allowed_keys: Option<&'a Vec<PropertyKey>>,
+    allowed_keys: Option<&'a [PropertyKey]>,
     gap: Vec<u16>,
     out: StringBuilder,
     /// The objects that are being written, which the Rust stack keeps alive.
@@ -169,11 +169,11 @@ impl Writer<'_> {
     }
 
     fn string(&mut self, string: JsString) {
-        let units = self.rt.units(string);
-        let is_plain =
-            |unit: u16| unit >= 0x20 && unit != 0x22 && unit != 0x5C && !(0xD800..0xE000).contains(&unit);
+        let mut rest = self.rt.units(string);
+        // A surrogate is no `char`.
+        let is_plain = |unit: u16| matches!(char::from_u32(unit.into()), Some(character @ ' '..) if character != '"' && character != '\\');
         self.out.push_str("\"");
-        let mut rest = units;
+
         while let Some(at) = rest.iter().position(|unit| !is_plain(unit)) {
             let unit = rest.at(at);
             let is_pair = crate::string::code_point_at(rest, at) > 0xFFFF;

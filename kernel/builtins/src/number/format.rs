@@ -90,7 +90,8 @@ pub fn grouped(number: f64) -> String {
     let (whole, fraction) = text.split_once('.').unwrap_or((&text, ""));
     let groups: Vec<_> = whole.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
     let text = format!("{}.{}", groups.join(","), fraction.trim_end_matches('0'));
-    signed(number, text.trim_end_matches('.').into())
+    let sign = if number.is_sign_negative() { "-" } else { "" };
+    format!("{sign}{}", text.trim_end_matches('.'))
 }
 
 /// A finite number in a base from 2 to 36, with just enough fraction digits to identify it.
@@ -118,13 +119,15 @@ pub fn in_radix(number: f64, radix: u32) -> String {
         }
     }
     let mut whole_digits = Vec::new();
+    // A double this large has no exact low digits.
     while whole / base >= 2f64.powi(53) {
         whole /= base;
         whole_digits.push(0);
     }
-    while whole > 0.0 || whole_digits.is_empty() {
-        whole_digits.push((whole % base) as u32);
-        whole = (whole - whole % base) / base;
+    let mut rest = whole as u64;
+    while rest > 0 || whole_digits.is_empty() {
+        whole_digits.push((rest % u64::from(radix)) as u32);
+        rest /= u64::from(radix);
     }
     let digits = whole_digits.iter().rev().chain(&fraction_digits);
     let text: String = digits.filter_map(|&digit| char::from_digit(digit, radix)).collect();

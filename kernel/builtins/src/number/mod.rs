@@ -105,11 +105,17 @@ fn to_precision(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
 
 fn to_string(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
     let number = this_number(rt, call)?;
-    let radix = optional(call.argument(0)).map_or(Ok(10.0), |radix| rt.to_integer(radix))?;
+    let Some(radix) = optional(call.argument(0)) else { return Ok(rt.number_to_string(number).into()) };
+    let radix = rt.to_integer(radix)?;
     match within(rt, radix, 2..=36, "toString() radix")? {
         radix if radix != 10 && number.is_finite() => text(rt, &format::in_radix(number, radix.into())),
         _ => Ok(rt.number_to_string(number).into()),
     }
+}
+
+/// The commonest input of `parseInt` and `parseFloat`: a Smi, or nothing but a few decimal digits.
+fn plain_integer(rt: &mut Runtime, value: Value) -> Option<i32> {
+    value.as_smi().or_else(|| rt.units(value.as_string()?).as_decimal())
 }
 
 /// The sign of the number that a value's text starts with, and the letters, digits and marks after it.
@@ -127,6 +133,9 @@ fn leading_numeral(rt: &mut Runtime, value: Value) -> JsResult<(f64, String)> {
 }
 
 pub fn parse_float(rt: &mut Runtime, value: Value) -> JsResult<f64> {
+    if let Some(small) = plain_integer(rt, value) {
+        return Ok(small.into());
+    }
     let (sign, numeral) = leading_numeral(rt, value)?;
     let bytes = numeral.as_bytes();
     let after_digits =
@@ -149,8 +158,10 @@ pub fn parse_float(rt: &mut Runtime, value: Value) -> JsResult<f64> {
 }
 
 pub fn parse_int(rt: &mut Runtime, value: Value, radix: Value) -> JsResult<f64> {
-    if value.is_smi() && (radix.is_undefined() || radix == Value::smi(10)) {
-        return rt.to_number(value);
+    if (radix.is_undefined() || radix == Value::smi(10))
+        && let Some(small) = plain_integer(rt, value)
+    {
+        return Ok(small.into());
     }
     let (sign, numeral) = leading_numeral(rt, value)?;
     let hexadecimal = numeral.strip_prefix("0x").or(numeral.strip_prefix("0X"));

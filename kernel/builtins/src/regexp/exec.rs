@@ -7,12 +7,13 @@ use std::ops::Range;
 
 use regress::Match;
 use runtime::{
-    Attributes, Call, ElementsKind, Gc, InstanceType, JsObject, JsResult, JsString, Runtime, Trace, Tracer,
-    Value,
+    Attributes, Call, ElementsKind, Gc, InstanceType, JsObject, JsResult, JsString, Runtime, Shape, Trace,
+    Tracer, Value,
 };
 
 use super::pattern::{Flags, Pattern};
-use super::{pattern_of, untouched_pattern};
+use super::{pattern_of, pattern_with_original_exec};
+use crate::library::Library;
 use crate::string::{Occurrence, after_code_point};
 use crate::support::{element, incompatible_receiver, integer, optional, property, require_object};
 
@@ -36,6 +37,10 @@ pub fn last_index(rt: &mut Runtime, regexp: JsObject) -> JsResult<usize> {
 
 pub fn set_last_index(rt: &mut Runtime, regexp: JsObject, index: usize) -> JsResult<()> {
     let index = integer(rt, index as u64);
+    if Library::of(rt).regexp.shape.get() == Some(regexp.shape()) {
+        rt.set_fields(regexp, &[index]);
+        return Ok(());
+    }
     rt.set(regexp, rt.names.last_index, index)
 }
 
@@ -62,7 +67,7 @@ fn exec_pattern(
 
 /// The specification's `RegExpExec`.
 pub fn exec(rt: &mut Runtime, regexp: JsObject, subject: JsString) -> JsResult<Option<Found>> {
-    if let Some(pattern) = untouched_pattern(rt, regexp) {
+    if let Some(pattern) = pattern_with_original_exec(rt, regexp) {
         return exec_pattern(rt, regexp, pattern, subject);
     }
     let method = property(rt, regexp, "exec")?;
@@ -80,6 +85,15 @@ pub fn exec_method(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
         call.this.as_object().zip(pattern_of(call.this)).ok_or_else(|| incompatible_receiver(rt, call))?;
     let subject = rt.to_string(call.argument(0))?;
     Ok(exec_pattern(rt, regexp, pattern, subject)?.map_or(Value::null(), |found| found.to_value(rt, subject)))
+}
+
+/// The shape of an array with an `index`, an `input` and `groups`.
+pub fn create_result_shape(rt: &mut Runtime) -> Gc<Shape> {
+    let sample = rt.new_packed_array(&[]);
+    rt.define_value(sample, rt.names.index, 0, Attributes::DEFAULT);
+    rt.define_value(sample, rt.names.input, rt.empty_string(), Attributes::DEFAULT);
+    rt.define_value(sample, rt.names.groups, Value::undefined(), Attributes::DEFAULT);
+    sample.shape()
 }
 
 /// Makes a value of a group's range.
@@ -118,9 +132,9 @@ impl Found {
         let as_text: Convert = &|rt, range| rt.substring(subject, range).into();
         let array = group_array(rt, found, as_text);
         let groups = named_groups(rt, found, as_text);
-        rt.define_value(array, rt.names.index, found.start() as i32, Attributes::DEFAULT);
-        rt.define_value(array, rt.names.input, subject, Attributes::DEFAULT);
-        rt.define_value(array, rt.names.groups, groups, Attributes::DEFAULT);
+        let shape =
+            Library::of(rt).regexp.result_shape.get().expect("it is made as the library is installed");
+        rt.add_fields(array, shape, &[Value::smi(found.start() as i32), subject.into(), groups]);
         if flags.has('d') {
             let as_pair: Convert =
                 &|rt, range| rt.new_array(&[range.start, range.end].map(|end| Value::smi(end as i32))).into();

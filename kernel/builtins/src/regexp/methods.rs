@@ -5,7 +5,7 @@ use runtime::{Call, InstanceType, JsObject, JsResult, JsString, Prototype, Roote
 use super::exec::{Found, advance, exec, last_index, set_last_index};
 use super::pattern::{Flags, Pattern};
 use super::untouched_pattern;
-use crate::iterator::step_result;
+
 use crate::string::Replacer;
 use crate::support::{optional, property, require_object, species_constructor, this_object, this_of_type};
 
@@ -179,25 +179,29 @@ pub fn split(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
     Ok(pieces.into())
 }
 
-/// The iterator's slots hold its regular expression (until it is done), the subject and the flags.
+// The internal slots of the iterator that `matchAll` gives. The first is `undefined` once it is done.
+const REGEXP_SLOT: usize = 0;
+const SUBJECT_SLOT: usize = 1;
+const FLAGS_SLOT: usize = 2;
+
 pub fn match_all(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
     let (regexp, subject) = this_and_subject(rt, call)?;
     let (copy, flags) = copy(rt, regexp, Flags::default())?;
     last_index(rt, regexp).and_then(|index| set_last_index(rt, copy, index))?;
     let iterator =
         rt.new_instance(InstanceType::RegExpStringIterator, rt.prototype(Prototype::RegExpStringIterator));
-    iterator.set_internal(0, copy.into());
-    iterator.set_internal(1, subject.into());
-    iterator.set_internal(2, rt.new_native(flags).into());
+    iterator.set_internal(REGEXP_SLOT, copy.into());
+    iterator.set_internal(SUBJECT_SLOT, subject.into());
+    iterator.set_internal(FLAGS_SLOT, rt.new_native(flags).into());
     Ok(iterator.into())
 }
 
 pub fn next_match(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
     let iterator = this_of_type(rt, call, InstanceType::RegExpStringIterator)?;
     let state = (
-        iterator.internal(0).as_object(),
-        iterator.internal(1).as_string(),
-        iterator.internal(2).as_native::<Flags>(),
+        iterator.internal(REGEXP_SLOT).as_object(),
+        iterator.internal(SUBJECT_SLOT).as_string(),
+        iterator.internal(FLAGS_SLOT).as_native::<Flags>(),
     );
     let (Some(regexp), Some(subject), Some(flags)) = state else { return Ok(step_result(rt, None)) };
     let found = if flags.has('g') {
@@ -206,8 +210,13 @@ pub fn next_match(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
         exec(rt, regexp, subject)?
     };
     if found.is_none() || !flags.has('g') {
-        iterator.set_internal(0, Value::undefined());
+        iterator.set_internal(REGEXP_SLOT, Value::undefined());
     }
     let value = found.map(|found| found.to_value(rt, subject));
     Ok(step_result(rt, value))
+}
+
+/// `{value, done}`
+fn step_result(rt: &mut Runtime, value: Option<Value>) -> Value {
+    rt.new_iterator_result(value.unwrap_or(Value::undefined()), value.is_none()).into()
 }

@@ -1,41 +1,41 @@
 //! `RegExp`: the constructor and its accessors. Internal slot 0 of an instance is its [`Pattern`].
 
 mod exec;
+mod latest;
 mod methods;
 mod pattern;
 
-use std::cell::{Cell, RefCell};
-use std::ops::Range;
+use std::cell::Cell;
 
 use runtime::{
-    Attributes, Call, Gc, InstanceType, JsObject, JsResult, JsString, Prototype, Runtime, StringBuilder,
-    Value,
+    Attributes, Call, Gc, InstanceType, JsObject, JsResult, Prototype, Runtime, Shape, StringBuilder, Value,
 };
 
 use crate::define::{Class, Holder};
-use crate::library::Library;
+use crate::library::{Library, Originals};
 use crate::support::{incompatible_receiver, optional, property, prototype_for, text, this_object};
 use pattern::{Caches, FLAGS, Flags, Pattern};
 
 #[derive(Default)]
 pub struct State {
     caches: Caches,
-    /// The latest successful match, for `RegExp.$1` and its kin.
-    last_subject: Cell<Option<JsString>>,
-    last_groups: RefCell<Vec<Option<Range<usize>>>>,
-    /// The prototype's `exec` and `flags` as they were made, with their names.
-    originals: RefCell<Vec<(runtime::Name, Value)>>,
+    latest: latest::LatestMatch,
+    /// What running a regular expression looks up on its prototype.
+    exec: Originals,
+    /// What the string methods look up besides.
+    flags_and_species: Originals,
+    /// That of an instance that has nothing but its `lastIndex`.
+    shape: Cell<Option<Gc<Shape>>>,
+    /// That of the array that `exec` gives.
+    result_shape: Cell<Option<Gc<Shape>>>,
 }
 
-runtime::trace_fields!(State: caches, last_subject, originals);
+runtime::trace_fields!(State: caches, latest, exec, flags_and_species, shape, result_shape);
 
 pub fn install(rt: &mut Runtime) {
     let class = Class::define(rt, "RegExp", 2, construct, Prototype::RegExp);
-    class.statics(rt).species().accessor("lastMatch", |rt, _| last_group(rt, 0), None);
+    latest::install(class.statics(rt).species());
     rt.register("RegExp", class.constructor);
-    for number in 1..=9 {
-        class.statics(rt).accessor(&format!("${number}"), move |rt, _| last_group(rt, number), None);
-    }
     class
         .members(rt)
         .methods(&[
@@ -52,15 +52,17 @@ pub fn install(rt: &mut Runtime) {
     for (letter, name) in FLAGS {
         class.members(rt).accessor(name, move |rt, call| flag(rt, call, letter), None);
     }
-    for name in ["exec", "flags"] {
+
+    let library = Library::of(rt);
+    let exec = rt.name("exec");
+    library.regexp.exec.watch(rt, class.prototype, exec);
+    for name in FLAGS.map(|(_, name)| name).into_iter().chain(["flags", "constructor"]) {
         let name = rt.name(name);
-        let library = Library::of(rt);
-        library
-            .regexp
-            .originals
-            .borrow_mut()
-            .extend(class.prototype.peek(name).map(|property| (name, property.value)));
+        library.regexp.flags_and_species.watch(rt, class.prototype, name);
     }
+    library.regexp.flags_and_species.watch(rt, class.constructor, rt.symbols.species);
+    library.regexp.shape.set(Some(new_regexp(rt, class.prototype).shape()));
+    library.regexp.result_shape.set(Some(exec::create_result_shape(rt)));
     Holder::iterator(rt, Prototype::RegExpStringIterator, "RegExp String Iterator").methods(&[(
         "next",
         0,
@@ -72,17 +74,28 @@ fn pattern_of(value: Value) -> Option<Gc<Pattern>> {
     value.as_instance_of(InstanceType::RegExp)?.internal(0).as_native()
 }
 
+/// The pattern of a regular expression whose `exec` no script has replaced.
+fn pattern_with_original_exec(rt: &Runtime, regexp: JsObject) -> Option<Gc<Pattern>> {
+    let state = &Library::of(rt).regexp;
+    pattern_of(regexp.value())
+        .filter(|_| state.shape.get() == Some(regexp.shape()) && state.exec.are_unchanged())
+}
+
 /// The pattern of a regular expression that no script has customized, whose steps then cannot be observed.
 fn untouched_pattern(rt: &Runtime, regexp: JsObject) -> Option<Gc<Pattern>> {
-    let prototype = rt.prototype(Prototype::RegExp);
-    let library = Library::of(rt);
-    let is_original =
-        |&(name, value): &(_, Value)| prototype.peek(name).is_some_and(|now| now.value == value);
-    let is_untouched = regexp.prototype() == Some(prototype)
-        && !regexp.shape().is_dictionary()
-        && regexp.shape().fields().len() == 1
-        && library.regexp.originals.borrow().iter().all(is_original);
-    pattern_of(regexp.value()).filter(|_| is_untouched)
+    pattern_with_original_exec(rt, regexp)
+        .filter(|_| Library::of(rt).regexp.flags_and_species.are_unchanged())
+}
+
+/// An instance that has no pattern yet.
+fn new_regexp(rt: &mut Runtime, prototype: JsObject) -> JsObject {
+    let usual_shape = Library::of(rt).regexp.shape.get().filter(|shape| shape.prototype == prototype.value());
+    if let Some(shape) = usual_shape {
+        return rt.new_object_with_fields(shape, &[Value::smi(0)]);
+    }
+    let regexp = rt.new_instance(InstanceType::RegExp, prototype);
+    rt.define_value(regexp, rt.names.last_index, 0, Attributes::WRITABLE);
+    regexp
 }
 
 pub fn is_regexp(rt: &mut Runtime, value: Value) -> JsResult<bool> {
@@ -99,9 +112,8 @@ fn instantiate(rt: &mut Runtime, prototype: JsObject, source: Value, flags: Valu
         rt.syntax_error(format!("Invalid flags supplied to RegExp constructor '{letters}'"))
     })?;
     let pattern = Pattern::new(rt, source, flags)?;
-    let regexp = rt.new_instance(InstanceType::RegExp, prototype);
+    let regexp = new_regexp(rt, prototype);
     regexp.set_internal(0, pattern.into());
-    rt.define_value(regexp, rt.names.last_index, 0, Attributes::WRITABLE);
     Ok(regexp.into())
 }
 
@@ -141,17 +153,6 @@ fn this_pattern(rt: &mut Runtime, call: &Call) -> JsResult<Option<Gc<Pattern>>> 
 
 fn flag(rt: &mut Runtime, call: &Call, letter: char) -> JsResult<Value> {
     Ok(this_pattern(rt, call)?.map_or(Value::undefined(), |pattern| pattern.flags.has(letter).into()))
-}
-
-fn last_group(rt: &mut Runtime, number: usize) -> JsResult<Value> {
-    let state = &Library::of(rt).regexp;
-    let range = state.last_groups.borrow().get(number).cloned().flatten();
-    Ok(state
-        .last_subject
-        .get()
-        .zip(range)
-        .map_or(rt.empty_string(), |(subject, range)| rt.substring(subject, range))
-        .into())
 }
 
 fn flags(rt: &mut Runtime, call: &Call) -> JsResult<Value> {

@@ -8,6 +8,7 @@ use runtime::{Gc, JsResult, JsString, Runtime, Units};
 use rustc_hash::FxHashMap;
 
 use crate::library::Library;
+use crate::string::after_code_point;
 
 /// Each flag's letter and its property, in the order in which `flags` lists them.
 pub const FLAGS: [(char, &str); 8] = [
@@ -28,6 +29,7 @@ const MAX_CACHED_SUBJECTS: usize = 4;
 /// A subject this short is widened on the stack.
 const SHORT_SUBJECT: usize = 128;
 
+/// One bit for each letter of the alphabet.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct Flags(u32);
 
@@ -65,6 +67,7 @@ pub struct Pattern {
     searching: Regex,
     /// Whether it can match only at the start of the text.
     is_anchored: bool,
+    /// See [`Pattern::compile_in_place`].
     in_place: OnceCell<Option<Regex>>,
 }
 
@@ -133,6 +136,7 @@ impl Pattern {
             rt.syntax_error(format!("Invalid regular expression: /{source}/{}: {problem}", flags.letters()))
         })?;
         let is_anchored = !flags.has('m') && !flags.has('v') && starts_with_anchor(&text);
+        // regress does not tell how large the compiled form is, so this is a guess.
         rt.heap.note_external(1024 + 64 * text.len());
         let pattern =
             rt.new_native(Pattern { source, flags, searching, is_anchored, in_place: OnceCell::new() });
@@ -148,7 +152,12 @@ impl Pattern {
     pub fn find(&self, rt: &mut Runtime, subject: JsString, start: usize) -> Option<Match> {
         let state = &Library::of(rt).regexp;
         let found = match rt.units(subject) {
-            Units::TwoByte(text) => self.find_in(text, start),
+            units @ Units::TwoByte(text) => {
+                // A start in the middle of a surrogate pair means that of its code point.
+                let splits_pair =
+                    self.flags.is_unicode() && start > 0 && after_code_point(units, start - 1) > start;
+                self.find_in(text, start - usize::from(splits_pair))
+            }
             Units::OneByte(bytes) if bytes.len() <= SHORT_SUBJECT => {
                 let mut text = [0; SHORT_SUBJECT];
                 text.iter_mut().zip(bytes).for_each(|(unit, &byte)| *unit = byte.into());
@@ -162,8 +171,7 @@ impl Pattern {
                 )
             }
         }?;
-        state.last_subject.set(Some(subject));
-        state.last_groups.borrow_mut().splice(.., found.groups());
+        state.latest.record(subject, &found);
         Some(found)
     }
 
@@ -199,6 +207,7 @@ impl Pattern {
     }
 }
 
+/// The most recently used subject comes first.
 fn widened(caches: &Caches, subject: JsString, units: Units) -> Rc<[u16]> {
     let mut subjects = caches.subjects.borrow_mut();
     match subjects.iter().position(|&(cached, _)| cached == subject) {
@@ -208,5 +217,6 @@ fn widened(caches: &Caches, subject: JsString, units: Units) -> Rc<[u16]> {
             subjects.insert(0, (subject, Widened(units.iter().collect())));
         }
     }
-    subjects[0].1.0.clone()
+    let (_, Widened(latest)) = &subjects[0];
+    latest.clone()
 }

@@ -1,18 +1,20 @@
 //! `String`: the constructor, and the methods that pick out characters and substrings.
 
-mod replace;
+mod patterns;
+mod replacer;
 mod search;
 mod transform;
 
-pub use replace::{Occurrence, Replacer};
+pub use replacer::{Occurrence, Replacer};
 
 use runtime::{
     Call, InstanceType, JsResult, JsString, Prototype, Runtime, StringBuilder, Units, Value, describe_value,
 };
 
-use crate::define::Class;
+use crate::define::{Class, script};
+use crate::iterator::{IteratorClass, Yields};
 use crate::support::{
-    check_progress, element, exact_index, incompatible_receiver, optional, relative_index, relative_range,
+    check_progress, element, exact_index, incompatible_receiver, relative_index, relative_range,
     this_primitive, wrap_if_constructing,
 };
 
@@ -49,12 +51,12 @@ pub fn install(rt: &mut Runtime) {
             ("startsWith", 1, search::starts_with),
             ("endsWith", 1, search::ends_with),
             ("localeCompare", 1, search::locale_compare),
-            ("match", 1, |rt, call| replace::by_regexp(rt, call, rt.symbols.match_)),
-            ("matchAll", 1, |rt, call| replace::by_regexp(rt, call, rt.symbols.match_all)),
-            ("search", 1, |rt, call| replace::by_regexp(rt, call, rt.symbols.search)),
-            ("replace", 2, |rt, call| replace::replace(rt, call, false)),
-            ("replaceAll", 2, |rt, call| replace::replace(rt, call, true)),
-            ("split", 2, replace::split),
+            ("match", 1, |rt, call| patterns::by_regexp(rt, call, rt.symbols.match_)),
+            ("matchAll", 1, |rt, call| patterns::by_regexp(rt, call, rt.symbols.match_all)),
+            ("search", 1, |rt, call| patterns::by_regexp(rt, call, rt.symbols.search)),
+            ("replace", 2, |rt, call| patterns::replace(rt, call, false)),
+            ("replaceAll", 2, |rt, call| patterns::replace(rt, call, true)),
+            ("split", 2, patterns::split),
             ("concat", 1, transform::concat),
             ("repeat", 1, transform::repeat),
             ("padStart", 1, |rt, call| transform::pad(rt, call, true)),
@@ -71,10 +73,24 @@ pub fn install(rt: &mut Runtime) {
             ("toWellFormed", 0, transform::to_well_formed),
             ("toString", 0, value_of),
             ("valueOf", 0, value_of),
-            ("[Symbol.iterator]", 0, crate::iterator::new_string_iterator),
+            ("[Symbol.iterator]", 0, iterator),
         ])
         .alias("trimLeft", "trimStart")
         .alias("trimRight", "trimEnd");
+    let script = script!("string/iterator.js");
+    IteratorClass::define(
+        rt,
+        InstanceType::StringIterator,
+        Prototype::StringIterator,
+        "String Iterator",
+        script,
+        |helpers| helpers,
+    );
+}
+
+fn iterator(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
+    let string = this_string(rt, call)?;
+    Ok(IteratorClass::of(rt, InstanceType::StringIterator).instantiate(rt, string.into(), 0, Yields::Values))
 }
 
 /// A lone surrogate is its own code point.
@@ -88,7 +104,7 @@ pub fn after_code_point(units: Units, index: usize) -> usize {
     index + 1 + usize::from(index < units.len() && code_point_at(units, index) > 0xFFFF)
 }
 
-pub fn push_code_point(text: &mut StringBuilder, point: u32) {
+fn push_code_point(text: &mut StringBuilder, point: u32) {
     match char::from_u32(point) {
         Some(character) => text.push_units(Units::TwoByte(character.encode_utf16(&mut [0; 2]))),
         None => text.push_unit(point as u16),
@@ -107,7 +123,12 @@ fn this_string(rt: &mut Runtime, call: &Call) -> JsResult<JsString> {
 /// A position from 0 to `length`; `default` if it was left out.
 #[inline]
 fn clamped_index(rt: &mut Runtime, value: Value, default: usize, length: usize) -> JsResult<usize> {
-    optional(value).map_or(Ok(default), |value| rt.to_number(value).map(|index| (index as usize).min(length)))
+    let index = match value.as_smi() {
+        Some(small) => small.max(0) as usize,
+        None if value.is_undefined() => default,
+        None => rt.to_number(value)? as usize,
+    };
+    Ok(index.min(length))
 }
 
 fn construct(rt: &mut Runtime, call: &Call) -> JsResult<Value> {

@@ -9,6 +9,10 @@ use unicode_normalization::char::is_combining_mark;
 use super::{clamped_index, this_string};
 use crate::support::position;
 
+/// In text no longer than this, trying each position is quicker than preparing a search.
+const SHORT_TEXT: usize = 32;
+
+#[inline]
 fn occurs_at(text: Units, wanted: Units, start: usize) -> bool {
     start + wanted.len() <= text.len() && text.slice(start..start + wanted.len()) == wanted
 }
@@ -22,6 +26,10 @@ pub fn find(rt: &mut Runtime, text: JsString, wanted: JsString, start: usize) ->
     }
     match (text, wanted) {
         _ if wanted.is_empty() => Ok(Some(start)),
+        (Units::OneByte(text), Units::OneByte(wanted)) if text.len() - start <= SHORT_TEXT => {
+            let is_here = |here: &[u8]| here[0] == wanted[0] && here.iter().eq(wanted);
+            Ok(text[start..].windows(wanted.len()).position(is_here).map(|at| start + at))
+        }
         (Units::OneByte(text), Units::OneByte(&[byte])) => {
             Ok(memchr::memchr(byte, &text[start..]).map(|at| start + at))
         }
@@ -68,9 +76,10 @@ pub fn last_index_of(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
 }
 
 /// `this`, and a first argument that may be anything but a regular expression.
+#[inline]
 fn this_and_text(rt: &mut Runtime, call: &Call) -> JsResult<(JsString, JsString)> {
     let string = this_string(rt, call)?;
-    if crate::regexp::is_regexp(rt, call.argument(0))? {
+    if call.argument(0).is_object() && crate::regexp::is_regexp(rt, call.argument(0))? {
         let method = crate::define::qualified_name(call);
         return Err(rt.type_error(format!("First argument to {method} must not be a regular expression")));
     }

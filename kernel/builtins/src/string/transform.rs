@@ -8,6 +8,9 @@ use unicode_normalization::UnicodeNormalization;
 use super::this_string;
 use crate::support::{check_progress, optional, reserve_string};
 
+/// Flattening a rope of tiny pieces is far slower than copying, so pieces up to this length are made flat.
+const MAX_COPIED_PIECE: usize = 4096;
+
 pub fn concat(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
     let first = this_string(rt, call)?;
     call.arguments
@@ -31,8 +34,7 @@ fn repeated(rt: &mut Runtime, piece: JsString, length: usize) -> JsResult<JsStri
         count /= 2;
         if count > 0 {
             power = rt.concat(power, power)?;
-            // Flattening a rope of tiny pieces is far slower than copying.
-            if power.length() <= 4096 {
+            if power.length() <= MAX_COPIED_PIECE {
                 power = rt.flatten(power);
             }
         }

@@ -22,6 +22,7 @@ impl Call<'_> {
     }
 
     /// The arguments from one position on.
+    #[inline]
     pub fn rest(&self, start: usize) -> &[Value] {
         self.arguments.get(start..).unwrap_or_default()
     }
@@ -140,8 +141,10 @@ impl Runtime {
             self.register(key, shared);
             shared
         });
-        let items = RootedVec::new([&[target.value(), this], arguments].concat());
-        let bound = self.fixed_array_of(&items);
+        let bound = self.new_fixed_array(BOUND_ARGUMENTS + arguments.len(), Value::undefined());
+        bound.set(BOUND_TARGET, target.value());
+        bound.set(BOUND_THIS, this);
+        (BOUND_ARGUMENTS..).zip(arguments).for_each(|(index, &argument)| bound.set(index, argument));
         self.new_closure(shared, bound.value())
     }
 }

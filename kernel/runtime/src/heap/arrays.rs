@@ -22,6 +22,7 @@ handle!(
     Context
 );
 
+#[inline]
 fn length_of(array: Value) -> usize {
     array.read::<u32>(layout::FIXED_LENGTH + layout::SMI_PAYLOAD) as usize
 }
@@ -133,6 +134,7 @@ impl Context {
 }
 
 impl Runtime {
+    #[inline]
     fn allocate_filled<T: Copy>(&mut self, instance_type: InstanceType, length: usize, filler: T) -> Value {
         let size = layout::FIXED_ITEMS as usize + length * size_of::<T>();
         let array = self.allocate(size, Shape::fixed(instance_type));
@@ -141,6 +143,7 @@ impl Runtime {
         array
     }
 
+    #[inline]
     pub(crate) fn new_fixed_array(&mut self, length: usize, filler: Value) -> FixedArray {
         FixedArray(self.allocate_filled(InstanceType::FixedArray, length, filler))
     }

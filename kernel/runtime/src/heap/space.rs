@@ -79,6 +79,12 @@ impl Marks {
         *word != before
     }
 
+    /// The address must be in this heap.
+    pub fn unset(&mut self, address: u64) {
+        let granule = ((address - self.start) >> GRANULE_SHIFT) as usize;
+        self.bits[granule / 64] &= !(1 << (granule % 64));
+    }
+
     /// Objects outside the heap count as marked: they live for ever.
     #[inline(always)]
     pub fn get(&self, address: u64) -> bool {

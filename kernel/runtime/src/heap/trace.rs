@@ -76,6 +76,11 @@ impl<'heap> Tracer<'heap> {
             InstanceType::FixedArray | InstanceType::Context => FixedArray(object).items(),
             InstanceType::OneByteRope | InstanceType::TwoByteRope => object.slice(layout::ROPE_LEFT, 2),
             InstanceType::Symbol => object.slice(layout::SYMBOL_DESCRIPTION, 1),
+            // A window is not a cell, and its mark would count as one.
+            InstanceType::ElementsWindow => {
+                self.marks.unset(object.bits());
+                object.slice(layout::WINDOW_STORE, 1)
+            }
             InstanceType::Native => return native::trace(object, self),
             // A typed array's data pointer may look like either kind of value; its buffer keeps the data alive.
             InstanceType::TypedArray => {

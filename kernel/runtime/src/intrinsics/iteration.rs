@@ -1,6 +1,6 @@
 //! The iterator protocol, for all that is not a plain array.
 
-use crate::{FixedArray, JsObject, JsResult, Runtime, Shape, Thrown, Value, describe_value};
+use crate::{FixedArray, InstanceType, JsObject, JsResult, Runtime, Shape, Thrown, Value, describe_value};
 
 /// An iteration in progress: the iterator, and its `next` method until it is done or has thrown.
 #[derive(Clone, Copy)]
@@ -88,7 +88,24 @@ impl Runtime {
         Ok(Some(value))
     }
 
+    /// Appends all that an iterator has left to an array that no script has seen yet.
+    pub fn append_remaining(&mut self, array: JsObject, iterator: JsObject, next: Value) -> JsResult<()> {
+        let cursor = Cursor(self.fixed_array_of(&[iterator.value(), next]));
+        self.drain_cursor(cursor, array)
+    }
+
     pub(super) fn drain_cursor(&mut self, cursor: Cursor, array: JsObject) -> JsResult<()> {
+        let (iterator, next) = (cursor.0.get(ITERATOR), cursor.0.get(NEXT));
+        // The library can empty these with no call for each item.
+        if matches!(iterator.instance_type(), InstanceType::MapIterator | InstanceType::SetIterator)
+            && next.is_callable()
+        {
+            self.call(
+                self.registered("drainCollection"),
+                Value::undefined(),
+                &[iterator, next, array.value()],
+            )?;
+        }
         while let Some(value) = self.step_cursor(cursor, true)? {
             self.poll()?;
             self.push(array, value);

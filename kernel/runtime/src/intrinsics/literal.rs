@@ -23,7 +23,8 @@ impl Runtime {
         Ok(())
     }
 
-    pub(super) fn append_iterable(&mut self, array: JsObject, iterable: Value) -> JsResult<()> {
+    /// `array.push(...iterable)`, for an array that no script has seen yet.
+    pub fn append_iterable(&mut self, array: JsObject, iterable: Value) -> JsResult<()> {
         let Some(source) = iterable.as_object().filter(|_| self.is_plain_array(iterable)) else {
             let cursor = self.open_cursor(iterable)?;
             return self.drain_cursor(cursor, array);

@@ -2,7 +2,9 @@
 
 use super::elements::write_backing_store;
 use super::{JsObject, Property};
-use crate::{Attributes, ElementsKind, Gc, InstanceType, JsResult, Root, Runtime, Shape, Value, layout};
+use crate::{
+    Attributes, ElementsKind, FixedArray, Gc, InstanceType, JsResult, Root, Runtime, Shape, Value, layout,
+};
 
 /// Setting a greater length than this allocates no holes: it makes the elements sparse.
 const MAX_PREALLOCATED_LENGTH: usize = JsObject::MAX_FAST_LENGTH / 4;
@@ -17,6 +19,7 @@ impl JsObject {
 
     /// Sets the length of an array with fast elements. The caller keeps the rule that all past it are holes,
     /// and in a packed array none before it.
+    #[inline]
     pub fn set_fast_length(self, length: usize) {
         assert!(self.is_array() && self.elements_kind().is_fast() && length <= self.capacity());
         self.0.write(layout::ARRAY_LENGTH, Value::smi(length as i32));
@@ -25,17 +28,34 @@ impl JsObject {
 
 impl Runtime {
     /// The shape of a plain array with one of the six fast kinds.
+    #[inline]
     pub fn array_shape(&self, kind: ElementsKind) -> Gc<Shape> {
         self.root_shape(Root::array_shape(kind))
     }
 
     /// A plain array whose `length` elements are holes: for a packed kind, the caller fills them in.
+    #[inline]
     pub fn new_array_of_kind(&mut self, kind: ElementsKind, length: usize) -> JsObject {
         let elements = self.new_backing_store(kind, length);
-        let array = self.new_object_of_shape(self.array_shape(kind));
-        array.0.write(layout::OBJECT_ELEMENTS, elements);
-        array.set_fast_length(length);
+        self.new_array_around(kind, elements, length)
+    }
+
+    /// An array of `items` whose kind is that for any value. They must be on the stack, on the heap or rooted.
+    #[inline]
+    pub fn new_packed_array(&mut self, items: &[Value]) -> JsObject {
+        let array = self.new_array_of_kind(ElementsKind::Packed, items.len());
+        let elements: FixedArray = array.0.read(layout::OBJECT_ELEMENTS);
+        items.iter().zip(elements.cells()).for_each(|(&item, cell)| cell.set(item));
         array
+    }
+
+    #[inline]
+    fn new_array_around(&mut self, kind: ElementsKind, elements: Value, length: usize) -> JsObject {
+        let array = self.allocate(layout::ARRAY_SIZE, self.array_shape(kind));
+        array.write(layout::OBJECT_PROPERTIES, self.root(Root::EmptyFixedArray));
+        array.write(layout::OBJECT_ELEMENTS, elements);
+        array.write(layout::ARRAY_LENGTH, Value::smi(length as i32));
+        JsObject(array)
     }
 
     /// `items`, which may include holes, must be on the stack, on the heap or rooted.
@@ -57,6 +77,7 @@ impl Runtime {
     }
 
     /// Appends to an array that is extensible and has a writable length, ignoring its prototypes.
+    #[inline]
     pub fn push(&mut self, array: JsObject, value: Value) {
         let (kind, length) = (array.elements_kind(), array.array_length());
         if (length as usize) < array.capacity() && kind.join(ElementsKind::of(value)) == kind {

@@ -9,7 +9,7 @@ use crate::{ElementsKind, Runtime, Value, layout};
 impl JsObject {
     /// The flat store as raw words, whether they are values or doubles.
     #[inline]
-    fn element_words<'a>(self) -> &'a mut [u64] {
+    pub(super) fn element_words<'a>(self) -> &'a mut [u64] {
         assert!(self.elements_kind().is_fast());
         self.0.read::<Value>(layout::OBJECT_ELEMENTS).slice_mut(layout::FIXED_ITEMS, self.capacity())
     }
@@ -19,6 +19,27 @@ impl JsObject {
     pub fn set_fast_element(self, index: usize, value: Value) {
         assert!(self.elements_kind().is_fast());
         write_backing_store(self.0.read(layout::OBJECT_ELEMENTS), self.elements_kind(), index, value);
+    }
+
+    /// The value must fit the object's fast kind.
+    pub fn fill_fast(self, range: Range<usize>, value: Value) {
+        if !range.is_empty() {
+            self.set_fast_element(range.start, value);
+            let words = &mut self.element_words()[range];
+            words.fill(words[0]);
+        }
+    }
+
+    /// Moves the elements from one index on to start at another, and sets the length to match. There must be room.
+    #[inline]
+    pub(super) fn move_tail(self, from: usize, to: usize) {
+        let old_length = self.array_length() as usize;
+        let length = old_length - from + to;
+        if from < old_length {
+            self.element_words().copy_within(from..old_length, to);
+        }
+        (length..old_length).for_each(|index| self.set_fast_element(index, Value::hole()));
+        self.set_fast_length(length);
     }
 
     #[inline]
@@ -40,20 +61,26 @@ impl Runtime {
         }
     }
 
+    /// A plain array of some of a fast array's elements and holes.
+    pub fn slice_fast(&mut self, source: JsObject, range: Range<usize>) -> JsObject {
+        let copy = self.new_array_of_kind(source.elements_kind(), range.len());
+        self.copy_fast(source, range, copy, 0);
+        copy
+    }
+
     /// Replaces a range of a fast array with `items`, moving what follows it.
     #[inline]
     pub fn splice_fast(&mut self, array: JsObject, range: Range<usize>, items: &[Value]) {
-        let (old_kind, old_length) = (array.elements_kind(), array.array_length() as usize);
+        if range.start == 0 && items.is_empty() && !range.is_empty() {
+            return self.drop_first_elements(array, range.end);
+        }
+        let old_kind = array.elements_kind();
         let kind = items.iter().fold(old_kind, |kind, &item| kind.join(ElementsKind::of(item)));
-        let length = old_length - range.len() + items.len();
+        let length = array.array_length() as usize - range.len() + items.len();
         if kind != old_kind || length > array.capacity() {
             self.ensure_elements(array, kind, length);
         }
-        if range.end < old_length {
-            array.element_words().copy_within(range.end..old_length, range.start + items.len());
-        }
-        (length..old_length).for_each(|index| array.set_fast_element(index, Value::hole()));
+        array.move_tail(range.end, range.start + items.len());
         (range.start..).zip(items).for_each(|(index, &item)| array.set_fast_element(index, item));
-        array.set_fast_length(length);
     }
 }

@@ -147,6 +147,7 @@ impl Runtime {
         let shape = object.shape();
         let next = match shape.is_dictionary() {
             _ if kind == shape.elements_kind => shape,
+            _ if kind.is_fast() && shape.has(Shape::PLAIN_ARRAY) => self.array_shape(kind),
             true => self.dictionary_shape(&shape, shape.prototype, kind, shape.flags.get()),
             false => self.shape_with_elements(shape, kind),
         };
@@ -154,6 +155,7 @@ impl Runtime {
         object.0.write(layout::OBJECT_ELEMENTS, elements);
     }
 
+    #[inline]
     pub(super) fn new_backing_store(&mut self, kind: ElementsKind, capacity: usize) -> Value {
         match capacity {
             0 => self.root(Root::EmptyFixedArray),

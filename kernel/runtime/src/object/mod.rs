@@ -13,6 +13,7 @@ mod iteration;
 mod named;
 mod protocol;
 mod typed;
+mod window;
 
 pub use allocation_site::AllocationSite;
 pub use define::Descriptor;

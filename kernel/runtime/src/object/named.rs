@@ -2,8 +2,8 @@
 
 use super::{JsObject, Property};
 use crate::{
-    Attributes, Computed, Field, FieldLocation, FixedArray, JsFunction, Name, Prototype, Representation,
-    Runtime, Transition, Value, describe_shape, layout,
+    Attributes, Computed, Field, FieldLocation, FixedArray, Gc, JsFunction, Name, Prototype, Representation,
+    Runtime, Shape, Transition, Value, describe_shape, layout,
 };
 
 impl JsObject {
@@ -80,6 +80,7 @@ impl Runtime {
     }
 
     /// The value in a field of the object's shape. A double is copied out of the box that the field owns.
+    #[inline]
     pub fn field_value(&mut self, object: JsObject, field: Field) -> Value {
         let stored = object.stored_field(field).value;
         match field.representation() {
@@ -104,15 +105,12 @@ impl Runtime {
     }
 
     /// The word to put in a field for `value`, after widening the field's representation if need be.
+    #[inline]
     pub(crate) fn fit_to_field(&mut self, object: JsObject, field: Field, value: Value) -> Value {
         let before = field.representation();
         let after = before.widened_for(value);
         if after != before {
-            field.state.representation.set(after);
-            self.notify(&field.state.dependents, false, "field-type", &|| {
-                let shape = describe_shape(object.shape());
-                format!("the field `{}` of `{shape}` widened from {before:?} to {after:?}", field.name)
-            });
+            self.widen_field(object, field, after);
         }
         match value.as_number() {
             Some(number) if after == Representation::Double && !value.is_smi() => {
@@ -122,10 +120,44 @@ impl Runtime {
         }
     }
 
+    #[cold]
+    fn widen_field(&mut self, object: JsObject, field: Field, after: Representation) {
+        let before = field.representation();
+        field.state.representation.set(after);
+        self.notify(&field.state.dependents, false, "field-type", &|| {
+            let shape = describe_shape(object.shape());
+            format!("the field `{}` of `{shape}` widened from {before:?} to {after:?}", field.name)
+        });
+    }
+
+    #[inline]
     pub(crate) fn write_field(&mut self, object: JsObject, field: Field, value: Value) {
         let word = self.fit_to_field(object, field, value);
         let (holder, offset) = object.locate(field);
         holder.write(offset, word);
+    }
+
+    /// Writes an object's first stored fields, in their order.
+    pub fn set_fields(&mut self, object: JsObject, values: &[Value]) {
+        let stored = object.shape().fields().filter(|field| field.computed().is_none());
+        stored.zip(values).for_each(|(field, &value)| self.write_field(object, field, value));
+    }
+
+    /// Gives an object that has no stored fields those that lead from its shape to `shape`, all at once.
+    pub fn add_fields(&mut self, object: JsObject, shape: Gc<Shape>, values: &[Value]) {
+        while object.0.read::<FixedArray>(layout::OBJECT_PROPERTIES).length() < shape.out_of_object_count() {
+            self.grow_properties(object);
+        }
+        object.set_shape(shape);
+        self.set_fields(object, values);
+    }
+
+    /// An object of a shape whose fields are all in the object, with a value for each.
+    pub fn new_object_with_fields(&mut self, shape: Gc<Shape>, values: &[Value]) -> JsObject {
+        assert_eq!(shape.out_of_object_count(), 0);
+        let object = self.new_object_of_shape(shape);
+        self.set_fields(object, values);
+        object
     }
 
     /// Makes room for more out-of-object fields.

@@ -56,6 +56,7 @@ impl ElementsKind {
     }
 
     /// The narrowest fast kind that can hold `value`.
+    #[inline]
     pub fn of(value: crate::Value) -> ElementsKind {
         match value {
             _ if value.is_smi() => PackedSmi,

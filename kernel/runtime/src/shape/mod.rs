@@ -152,6 +152,7 @@ impl Shape {
         self.size_class.set(SizeClass::of(words * 8).expect("an object is never large").0);
     }
 
+    #[inline]
     pub fn has(&self, flag: u8) -> bool {
         self.flags.get() & flag != 0
     }

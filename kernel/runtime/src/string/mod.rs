@@ -74,6 +74,13 @@ impl<'a> Units<'a> {
         }
     }
 
+    /// The number that it spells, if it is nothing but decimal digits, and too few of them to overflow.
+    pub fn as_decimal(self) -> Option<i32> {
+        let append =
+            |number: i32, unit: u16| Some(number * 10 + char::from_u32(unit.into())?.to_digit(10)? as i32);
+        (1..=i32::MAX.ilog10() as usize).contains(&self.len()).then(|| self.iter().try_fold(0, append))?
+    }
+
     #[inline]
     fn fits_one_byte(self) -> bool {
         match self {
@@ -92,8 +99,11 @@ impl<'a> Units<'a> {
 }
 
 impl PartialEq for Units<'_> {
+    #[inline]
     fn eq(&self, other: &Units) -> bool {
-        self.len() == other.len() && self.compare(*other).is_eq()
+        // Most strings that differ do so at an end, which saves a call of `memcmp`.
+        let ends_agree = || self.at(0) == other.at(0) && self.at(self.len() - 1) == other.at(self.len() - 1);
+        self.len() == other.len() && (self.is_empty() || (ends_agree() && self.compare(*other).is_eq()))
     }
 }
 
@@ -182,7 +192,12 @@ impl JsString {
         self.prefix(self.length())
     }
 
+    fn compute_hash(self) {
+        self.0.write(layout::NAME_HASH, self.flat_units().hash());
+    }
+
     /// Copies `piece` into a flat string that is being built.
+    #[inline]
     fn fill(self, at: usize, piece: Units) {
         let range = at..at + piece.len();
         if self.is_two_byte() {
@@ -213,6 +228,7 @@ impl fmt::Display for JsString {
 }
 
 impl Runtime {
+    #[inline]
     fn allocate_string(&mut self, instance_type: InstanceType, size: usize, length: usize) -> JsString {
         let string = self.allocate(size, Shape::fixed(instance_type));
         string.write(layout::STRING_LENGTH, length as u32);
@@ -220,18 +236,21 @@ impl Runtime {
         JsString(string)
     }
 
+    #[inline]
     fn allocate_flat(&mut self, length: usize, is_two_byte: bool) -> JsString {
         let (instance_type, unit_size) =
             if is_two_byte { (InstanceType::TwoByteString, 2) } else { (InstanceType::OneByteString, 1) };
         self.allocate_string(instance_type, layout::STRING_CHARACTERS as usize + length * unit_size, length)
     }
 
+    #[inline]
     fn copy_units(&mut self, units: Units) -> JsString {
         let string = self.allocate_flat(units.len(), !units.fits_one_byte());
         string.fill(0, units);
         string
     }
 
+    #[inline]
     pub fn new_string_of(&mut self, units: Units) -> JsString {
         match units.len() {
             0 => self.empty_string(),
@@ -240,6 +259,7 @@ impl Runtime {
         }
     }
 
+    #[inline]
     pub fn new_string(&mut self, text: &str) -> JsString {
         if text.is_ascii() {
             self.new_string_of(Units::OneByte(text.as_bytes()))
@@ -248,11 +268,13 @@ impl Runtime {
         }
     }
 
+    #[inline]
     pub fn empty_string(&self) -> JsString {
         JsString(self.root(Root::EmptyString))
     }
 
     /// The string of one unit.
+    #[inline]
     pub fn character(&mut self, unit: u16) -> JsString {
         match FixedArray(self.root(Root::Characters)).items().get(usize::from(unit)) {
             Some(&cached) => JsString(cached),
@@ -261,19 +283,32 @@ impl Runtime {
     }
 
     /// A flat string with the same text. A rope remembers it, so this is done once.
+    #[inline]
     pub fn flatten(&mut self, string: JsString) -> JsString {
-        if let Some((flat, _)) = string.storage().filter(|(flat, _)| flat.length() == string.length()) {
-            return flat;
+        match string.storage() {
+            Some((flat, _)) if flat.length() == string.length() => flat,
+            _ => self.copy_pieces(string),
         }
-        let flat = self.allocate_flat(string.length(), string.is_two_byte());
-        let mut filled = 0;
-        string.for_each_piece(|piece| {
-            flat.fill(filled, piece);
-            filled += piece.len();
-            true
-        });
-        string.0.write(layout::ROPE_LEFT, flat);
-        string.0.write(layout::ROPE_RIGHT, self.empty_string());
+    }
+
+    /// Goes from right to left: a rope that `+=` made leans to the left, so few halves then have to wait.
+    fn copy_pieces(&mut self, rope: JsString) -> JsString {
+        let flat = self.allocate_flat(rope.length(), rope.is_two_byte());
+        let mut waiting = smallvec::SmallVec::<[JsString; 16]>::new();
+        let (mut next, mut end) = (Some(rope), rope.length());
+        while let Some(piece) = next {
+            next = if let Some(units) = piece.stored_units() {
+                end -= units.len();
+                flat.fill(end, units);
+                waiting.pop()
+            } else {
+                let (left, right) = piece.halves();
+                waiting.push(left);
+                Some(right)
+            };
+        }
+        rope.0.write(layout::ROPE_LEFT, flat);
+        rope.0.write(layout::ROPE_RIGHT, self.empty_string());
         flat
     }
 
@@ -328,6 +363,7 @@ impl Runtime {
         Ok(self.new_rope(left, right.0, length, is_two_byte))
     }
 
+    #[inline]
     pub fn strings_equal(&mut self, left: JsString, right: JsString) -> bool {
         if left == right {
             return true;
@@ -339,10 +375,11 @@ impl Runtime {
     }
 
     /// A hash of the text, computed once.
+    #[inline]
     pub fn string_hash(&mut self, string: JsString) -> u32 {
         let flat = self.flatten(string);
         if flat.0.read::<u32>(layout::NAME_HASH) == 0 {
-            flat.0.write(layout::NAME_HASH, flat.flat_units().hash());
+            flat.compute_hash();
         }
         flat.0.read(layout::NAME_HASH)
     }
