@@ -161,7 +161,7 @@ impl Builder<'_> {
                     let place = builder.use_field(field, location);
                     builder.emit(Op::StoreField(place), &[object, value]);
                 }
-                Access::AddField { field, location, new_shape, .. } => {
+                Access::AddField { field, location, new_shape } => {
                     builder.check_fits(field, value);
                     let (place, shape) = (builder.use_field(field, location), builder.shape_id(new_shape));
                     builder.emit(Op::AddField(place, shape), &[object, value]);

@@ -55,8 +55,6 @@ pub struct Receiver {
 #[derive(Clone, Copy, Debug)]
 pub struct CallFeedback {
     pub callee: Callee,
-    /// How often baseline code has made the call.
-    pub count: u32,
     /// For `new Array`, the widest kind of elements that its arrays have reached.
     pub array_kind: Option<ElementsKind>,
 }

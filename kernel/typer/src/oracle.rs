@@ -82,7 +82,7 @@ impl Oracle {
             _ if self.vector.state(slot) == IcState::Uninitialized => Callee::None,
             _ => Callee::Many,
         };
-        CallFeedback { callee, count: self.vector.call_count(slot), array_kind: None }
+        CallFeedback { callee, array_kind: None }
     }
 
     fn array_kind(&self, slot: Slot) -> Option<ElementsKind> {

@@ -116,11 +116,6 @@ impl FeedbackVector {
         self.extra(slot).as_native().filter(|_| self.state(slot) == IcState::Premonomorphic)
     }
 
-    /// How often baseline code has made a call. It stops counting at about a billion.
-    pub fn call_count(self, slot: Slot) -> u32 {
-        self.extra(slot).as_smi().map_or(0, |count| (count as u32).min(1 << 30))
-    }
-
     pub(super) fn clear(self) {
         for (slot, kind) in self.metadata().slots() {
             if self.feedback(slot).as_native::<SharedFunction>().is_none() || kind != SlotKind::General {

@@ -6,7 +6,7 @@ use syntax::ast::StoreMode;
 
 use crate::{
     Attributes, Computed, Field, FieldLocation, Gc, InstanceType, JsFunction, JsObject, Name, Property,
-    PropertyCell, PropertyKey, Runtime, Shape, Transition, Value, layout,
+    PropertyCell, PropertyKey, Runtime, Shape, Transition, Value,
 };
 
 #[derive(Clone, Copy, Debug)]
@@ -16,12 +16,11 @@ pub enum Access {
         field: Field,
         location: FieldLocation,
     },
-    /// A store that adds a field. If it `grows`, the properties array may have no room for it yet.
+    /// A store that adds a field. The properties array may have no room for it yet.
     AddField {
         field: Field,
         location: FieldLocation,
         new_shape: Gc<Shape>,
-        grows: bool,
     },
     /// A data property of a prototype or another watchable object.
     Cell(Gc<PropertyCell>),
@@ -147,8 +146,7 @@ impl Runtime {
         let new_shape =
             shape.find_transition(Transition::Add(name, attributes)).filter(|_| shape.is_extensible())?;
         let field = new_shape.fields().next_back()?;
-        let grows = new_shape.out_of_object_count() % layout::PROPERTIES_GROWTH == 1;
-        Some(Access::AddField { field, location: new_shape.location(field), new_shape, grows })
+        Some(Access::AddField { field, location: new_shape.location(field), new_shape })
     }
 }
 

@@ -153,7 +153,7 @@ impl Runtime {
                 };
                 (kind, offset, nothing)
             }
-            Access::AddField { field, location, new_shape, .. } => {
+            Access::AddField { field, location, new_shape } => {
                 let (in_object, offset) = split(location);
                 (
                     StoreField { in_object, representation: field.representation(), adds: true },

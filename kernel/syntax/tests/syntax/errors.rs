@@ -1,3 +1,5 @@
+//! What a student reads about source that does not parse.
+
 use syntax::ast::Source;
 
 use crate::{parse, tree};

@@ -1,3 +1,5 @@
+//! Source that nests too deeply is refused, and nothing shallower is.
+
 use syntax::limits::{MAX_BRACKETS, MAX_CHAIN, MAX_PARENTHESES, MAX_SOURCE_BYTES, STACK_BYTES};
 
 use crate::parse;

@@ -1,3 +1,5 @@
+//! Where each variable lives, and which reads check for the dead zone.
+
 use insta::assert_snapshot;
 use syntax::ast::{Expr, ExprKind, Node};
 

@@ -1,3 +1,5 @@
+//! The core AST that source becomes, with its ids and feedback slots.
+
 use insta::assert_snapshot;
 use syntax::ast::{Node, SlotKind};
 
