@@ -50,7 +50,7 @@ impl Builder<'_> {
             }
             (Intrinsic::IsPlainArray, &[value]) => {
                 let may_be = self.types(value).intersects(Types::ARRAY)
-                    && self.rely_on(self.rt.array_iteration_protector());
+                    && self.rt.plain_array_protectors().into_iter().all(|protector| self.rely_on(protector));
                 Some(if may_be { self.emit(Op::IsPlainArray, &[value]) } else { self.graph.boolean(false) })
             }
             (Intrinsic::GetPrototypeOf, &[object]) => Some(self.prototype_of(object)),

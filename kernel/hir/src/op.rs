@@ -133,7 +133,7 @@ opcodes! { own;
     /// Whether a value is of one of these kinds.
     Is(_types: Types) => test(&[Tagged]);
     /// Whether a value is an array that `for-of` may walk by index.
-    /// This is the shape's flag alone; the protector is a dependency of the code.
+    /// This is the shape's flag alone; the protectors are dependencies of the code.
     IsPlainArray => test(&[Tagged]).reads(Effects::MAPS);
     /// Whether a value is a closure of this function.
     IsClosureOf(_function: FunctionId) => test(&[Tagged]);

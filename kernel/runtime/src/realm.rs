@@ -118,7 +118,7 @@ impl Runtime {
     }
 
     /// Intact while iterating over a plain array is the same as counting through it.
-    pub fn array_iteration_protector(&self) -> Gc<PropertyCell> {
+    pub(crate) fn array_iteration_protector(&self) -> Gc<PropertyCell> {
         Gc::from_cell(self.root(Root::ArrayIterationProtector))
     }
 

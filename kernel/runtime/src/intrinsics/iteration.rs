@@ -1,6 +1,9 @@
 //! The iterator protocol, for all that is not a plain array.
 
-use crate::{FixedArray, InstanceType, JsObject, JsResult, Runtime, Shape, Thrown, Value, describe_value};
+use crate::{
+    FixedArray, Gc, InstanceType, JsObject, JsResult, PropertyCell, Runtime, Shape, Thrown, Value,
+    describe_value,
+};
 
 /// An iteration in progress: the iterator, and its `next` method until it is done or has thrown.
 #[derive(Clone, Copy)]
@@ -25,8 +28,12 @@ impl Runtime {
     /// Whether iterating over the value is the same as reading its elements by index.
     pub fn is_plain_array(&self, value: Value) -> bool {
         value.shape().has(Shape::PLAIN_ARRAY)
-            && self.array_iteration_protector().is_intact()
-            && self.no_elements_protector().is_intact()
+            && self.plain_array_protectors().iter().all(|cell| cell.is_intact())
+    }
+
+    /// What that takes besides the shape: the usual iterator, and no element on a prototype to show through a hole.
+    pub fn plain_array_protectors(&self) -> [Gc<PropertyCell>; 2] {
+        [self.array_iteration_protector(), self.no_elements_protector()]
     }
 
     pub(super) fn not_an_iterator_result(&mut self, result: Value) -> Thrown {
