@@ -93,6 +93,7 @@ const LOOPS: Rules = &[
     (4, "§l: for (const §!n of §A) {\n§L\n}"),
     (1, "§l: for (const §!n of upTo(§N)) {\n§L\n}"),
     (1, "§l: for (const [§!n, §!n] of map) {\n§L\n}"),
+    (1, "§l: for (const [§!n, §!n] of §A.entries()) {\n§L\n}"),
     (1, "§l: for (const §!t in §o) {\n§=v = cap(§2[§1]);\n§L\n}"),
 ];
 

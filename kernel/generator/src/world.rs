@@ -24,6 +24,7 @@ const HELPERS: &[&str] = &[
     "const counter = (sum => n => sum = sum % 8 + n)(0);",
     "const LIMITS = Object.freeze({ low: -3, high: 2147483647.5 });",
     "const table = { gone: 0, k0: 1, k1: 2, x: 3 };\ndelete table.gone;",
+    "const queue = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11];",
     "const map = new Map([[0, 1], [1, 0.5]]);",
 ];
 
