@@ -27,3 +27,8 @@ fails(
 );
 bytes[-1] = bytes[0.5] = bytes.label = 1;
 log(bytes[-1], bytes[0.5], bytes.label);
+
+// A subclass may give `length` another meaning.
+class Vector extends Float64Array { length() { return Math.hypot(...this); } }
+const vector = new Vector([3, 4]), [across, up] = vector;
+console.log(vector.length(), across, up, [...vector.entries()], vector.join(), vector.at(-1), vector.indexOf(4), vector.includes(3));

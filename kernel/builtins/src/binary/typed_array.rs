@@ -45,6 +45,17 @@ pub fn visible_bytes<'a>(array: JsObject) -> &'a [Cell<u8>] {
     &bytes_of(buffer)[start..][..array.typed_length() * array.elements_kind().element_size()]
 }
 
+/// The same elements, in an array whose `length` is the built-in one, whatever a subclass has made of that.
+pub fn with_true_length(rt: &mut Runtime, array: JsObject) -> JsObject {
+    let kind = array.elements_kind();
+    let prototype = default_prototype(rt, kind);
+    if array.shape().prototype == prototype.value() && array.peek(rt.names.length).is_none() {
+        return array;
+    }
+    let (buffer, offset) = array.typed_buffer();
+    rt.new_typed_array(kind, prototype, buffer, offset, array.typed_length())
+}
+
 fn allocate(rt: &mut Runtime, kind: ElementsKind, prototype: JsObject, length: usize) -> JsResult<JsObject> {
     let buffer =
         new_buffer(rt, rt.prototype(Prototype::ArrayBuffer), length.saturating_mul(kind.element_size()))?;

@@ -2,7 +2,9 @@
 
 use runtime::{Call, InstanceType, JsObject, JsResult, Prototype, Runtime, Value, describe_value};
 
-use super::typed_array::{copy_into, copy_of, derived_array, derived_view, length_of, visible_bytes};
+use super::typed_array::{
+    copy_into, copy_of, derived_array, derived_view, length_of, visible_bytes, with_true_length,
+};
 use super::{copy_bytes, to_index};
 use crate::array;
 use crate::define::{Holder, Native, script};
@@ -72,11 +74,13 @@ fn checked(rt: &mut Runtime, call: &Call) -> JsResult<JsObject> {
 }
 
 fn as_array(rt: &mut Runtime, call: &Call, method: Native) -> JsResult<Value> {
-    this_array(rt, call).and_then(|_| method(rt, call))
+    let this = this_array(rt, call).map(|array| with_true_length(rt, array))?.into();
+    method(rt, &Call { this, ..*call })
 }
 
 fn iterator(rt: &mut Runtime, call: &Call, yields: Yields) -> JsResult<Value> {
-    this_array(rt, call).and_then(|array| array::new_array_iterator(rt, array.into(), yields))
+    let array = this_array(rt, call).map(|array| with_true_length(rt, array))?;
+    array::new_array_iterator(rt, array.into(), yields)
 }
 
 /// The start and count that two arguments choose.
