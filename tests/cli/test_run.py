@@ -163,15 +163,15 @@ def limited(name, mib):
 class TestUnderUlimit:
     @pytest.mark.parametrize(
         ("name", "mib"),
-        [("RLIMIT_AS", 2048), ("RLIMIT_DATA", 2048), ("RLIMIT_FSIZE", 64), ("RLIMIT_FSIZE", 1)],
+        [("RLIMIT_AS", 3072), ("RLIMIT_DATA", 3072), ("RLIMIT_FSIZE", 64), ("RLIMIT_FSIZE", 1)],
     )
     def test_the_engine_takes_what_there_is(self, command, name, mib):
         assert command("run", "hot.js", preexec_fn=limited(name, mib)).stdout == "40000\n"
 
     def test_the_heap_limit_follows(self, command, tmp_path):
         (tmp_path / "hoard.js").write_text("for (const all = []; ; ) all.push(new ArrayBuffer(1e7))")
-        done = command("run", "hoard.js", status=1, preexec_fn=limited("RLIMIT_AS", 2048))
-        assert "the heap has reached its limit of 170 MiB" in done.stderr
+        done = command("run", "hoard.js", status=1, preexec_fn=limited("RLIMIT_AS", 3072))
+        assert "the heap has reached its limit of 256 MiB" in done.stderr
 
     def test_too_little_is_an_error_that_names_the_cause(self, command):
         done = command("run", "hot.js", status=2, preexec_fn=limited("RLIMIT_AS", 400))

@@ -42,7 +42,7 @@ pub fn on_engine_thread<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'st
 
 fn refused(error: std::io::Error) -> Problem {
     Problem::other(format!(
-        "The system refused the engine its memory: {error}. It needs 2 GiB of address space; see `ulimit -v`."
+        "The system refused the engine its memory: {error}. It needs 3 GiB of address space; see `ulimit -v`."
     ))
 }
 
