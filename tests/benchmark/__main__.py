@@ -1,8 +1,9 @@
 """Measures Cutaway beside its peers, in one run on one machine."""
 
 import argparse
-import importlib
+import multiprocessing
 import pkgutil
+import sys
 import tempfile
 from pathlib import Path
 
@@ -21,7 +22,14 @@ def main() -> None:
     binary = arguments.binary.resolve()
     with tempfile.TemporaryDirectory() as home, isolated_jupyter(binary, Path(home)):
         for part in arguments.parts or parts:
-            importlib.import_module(f"benchmark.{part}").run(binary)
+            # A child's peak memory is never below its parent's, so no part may leave its own to the next.
+            process = multiprocessing.get_context("spawn").Process(
+                target=benchmark.run_part, args=(part, binary)
+            )
+            process.start()
+            process.join()
+            if process.exitcode:
+                sys.exit(f"the part {part} failed")
 
 
 main()
