@@ -147,6 +147,9 @@ def has_argument(process: psutil.Process, argument: str) -> bool:
 
 def has_ended(process: psutil.Process) -> bool:
     try:
-        return not process.is_running() or process.status() == psutil.STATUS_ZOMBIE
+        # It shows as a zombie as soon as its first thread has gone, but its parent hears only after the last.
+        return not process.is_running() or (
+            process.status() == psutil.STATUS_ZOMBIE and process.num_threads() <= 1
+        )
     except psutil.NoSuchProcess:
         return True
