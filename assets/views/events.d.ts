@@ -3,7 +3,7 @@
 interface Window {
   cutawayPanes: ReturnType<typeof installPanes>;
   cutawaySelect: ReturnType<typeof installSelect>;
-  cutawayWalk: boolean;
+  cutawayWalk: () => void;
   cutawayFold: boolean;
   /** Sets up the pictures that are new on the page. */
   cutawayZoom: () => void;

@@ -1,7 +1,7 @@
-// Walking through what does not fit in one pane: the changes of a pass, or the relatives of what is pinned.
+// Walking through what does not fit in one pane: the changes of a pass or a diff, or the relatives of what is pinned.
 
 function installWalk() {
-  const { all, around, isShown, onKey, reveal } = window.cutawayPanes;
+  const { LIVE, all, around, isShown, onKey, reveal } = window.cutawayPanes;
   const CHANGED = ".removed-row, .added-row, .moved-row, .changed-row";
 
   /** @type {WeakMap<Element, { stops: HTMLElement[], at: number }>} */
@@ -68,7 +68,15 @@ function installWalk() {
     return Boolean(walker);
   });
 
-  return true;
+  // A diff's first change is in sight from the start, since what comes before it is folded.
+  return () => {
+    for (const walker of all(document, `${LIVE} .diff > .walker`).filter((each) => !walks.has(each))) {
+      const stops = all(/** @type {HTMLElement} */ (walker.parentElement), ".difference");
+      walks.set(walker, { stops, at: 0 });
+      all(walker, ".place")[0].textContent = `1 of ${stops.length}`;
+    }
+  };
 }
 
 window.cutawayWalk ??= installWalk();
+window.cutawayWalk();

@@ -10,14 +10,18 @@ use similar::{Algorithm, DiffTag, capture_diff_slices};
 use super::blocks::Flow;
 use super::{Writer, graph_legend, values};
 use crate::draw::assets::Style;
-use crate::draw::frame::{Body, Heading, Room, View, describe, omission, viewport};
+use crate::draw::frame::{Body, Heading, Room, View, describe, omission, viewport, walker};
 use crate::draw::line::Line;
-use crate::draw::markup::{el, table};
+use crate::draw::markup::{Element, el};
 use crate::draw::plain::{clip, count, name_of};
 use crate::draw::sheet::Sheet;
 use crate::draw::source::Links;
 
 const MAX_ROWS: usize = 800;
+/// How many rows stay in sight on each side of a change.
+const CONTEXT: usize = 3;
+/// Fewer rows than this are not worth folding.
+const MIN_FOLD: usize = 4;
 
 /// A block's title, or one of its values.
 struct Row<'a> {
@@ -96,6 +100,39 @@ fn mark_rewired(pairs: &mut [Pair]) {
     }
 }
 
+/// Rows that follow each other.
+enum Stretch<'a> {
+    Changed(&'a [Pair<'a>]),
+    /// They are the same on both sides, and near a change.
+    Context(&'a [Pair<'a>]),
+    /// They are the same on both sides, and far from any.
+    Folded(&'a [Pair<'a>]),
+}
+
+/// Two graphs that are the same are shown whole.
+fn stretches<'a>(pairs: &'a [Pair<'a>]) -> Vec<Stretch<'a>> {
+    let runs: Vec<&[Pair]> = pairs.chunk_by(|one, next| one.1 == next.1).collect();
+    let mut stretches = Vec::new();
+    for (index, &run) in runs.iter().enumerate() {
+        let start = if index == 0 { 0 } else { CONTEXT };
+        let end = run.len().saturating_sub(if index + 1 == runs.len() { 0 } else { CONTEXT });
+        match run[0] {
+            (_, false) => stretches.push(Stretch::Changed(run)),
+            _ if runs.len() == 1 || end < start + MIN_FOLD => stretches.push(Stretch::Context(run)),
+            _ => stretches.extend([
+                Stretch::Context(&run[..start]),
+                Stretch::Folded(&run[start..end]),
+                Stretch::Context(&run[end..]),
+            ]),
+        }
+    }
+    stretches
+}
+
+fn same_rows(pairs: &[Pair]) -> String {
+    format!("{} that are the same", count(pairs.len(), "row"))
+}
+
 fn title(side: &DiffSide) -> String {
     let guards = values(&side.blocks).filter(|value| value.guard).count();
     format!(
@@ -110,18 +147,76 @@ fn sign(side: usize, matches: bool) -> &'static str {
     if matches { " " } else { ["−", "+"][side] }
 }
 
-fn sheet(diff: &Diff, graphs: &[Side; 2], pairs: &[Pair]) -> Sheet {
+fn sheet(diff: &Diff, graphs: &[Side; 2], stretches: &[Stretch]) -> Sheet {
     let mut sheet = Sheet::headed(&[&title(&diff.before), &title(&diff.after)]);
-    for &(sides, matches) in pairs {
-        let cell = |side: usize| {
-            sides[side].map(|row| Line::of("", sign(side, matches)).then(graphs[side].line(row)))
+    for stretch in stretches {
+        let pairs = match stretch {
+            Stretch::Changed(pairs) | Stretch::Context(pairs) => pairs,
+            Stretch::Folded(pairs) => {
+                sheet.add_on("", [Line::of("soft", format!(" … {}", same_rows(pairs)))]);
+                continue;
+            }
         };
-        sheet.add_on(
-            if matches { "" } else { "differing-row" },
-            [0, 1].map(|side| cell(side).unwrap_or_default()),
-        );
+        for &(sides, matches) in *pairs {
+            let cell = |side: usize| {
+                sides[side].map(|row| Line::of("", sign(side, matches)).then(graphs[side].line(row)))
+            };
+            let background = if matches { "" } else { "differing-row" };
+            sheet.add_on(background, [0, 1].map(|side| cell(side).unwrap_or_default()));
+        }
     }
     sheet
+}
+
+/// Draws the table, as far as there is room.
+struct Table<'a> {
+    graphs: &'a [Side<'a>; 2],
+    /// A key for each quote of the source, so that pointing at a row lights the others of its expression.
+    quotes: HashMap<&'a str, usize>,
+    rows_left: usize,
+    rows_omitted: usize,
+    /// Whether there is room for the folded rows too.
+    folds_open: bool,
+}
+
+impl<'a> Table<'a> {
+    fn stretch(&mut self, stretch: &Stretch<'a>) -> Option<Element> {
+        let (Stretch::Changed(pairs) | Stretch::Context(pairs) | Stretch::Folded(pairs)) = *stretch;
+        if pairs.is_empty() || self.rows_left == 0 {
+            self.rows_omitted += pairs.len();
+            return None;
+        }
+        let across = |content: Element| el("tr.same").with(el("td").attr("colspan", 3).with(content));
+        let body = match stretch {
+            Stretch::Changed(_) => el("tbody.difference"),
+            Stretch::Context(_) => el("tbody"),
+            Stretch::Folded(_) if self.folds_open => {
+                el("tbody").with(across(el("details").with(el("summary").with(same_rows(pairs)))))
+            }
+            Stretch::Folded(_) => return Some(el("tbody").with(across(el("span").with(same_rows(pairs))))),
+        };
+        let shown = pairs.len().min(self.rows_left);
+        self.rows_left -= shown;
+        self.rows_omitted += pairs.len() - shown;
+        Some(body.each(pairs[..shown].iter().map(|&pair| self.row(pair))))
+    }
+
+    fn row(&mut self, (sides, matches): Pair<'a>) -> Element {
+        let cell = |side: usize| match sides[side] {
+            None => el("td.gap"),
+            Some(row) => {
+                let class = if matches { "" } else { ["removed-row", "added-row"][side] };
+                el("td").class(class).with(sign(side, matches)).with(self.graphs[side].line(row).html())
+            }
+        };
+        let quote = sides[1].or(sides[0]).map_or("", |row| row.quote.as_str());
+        let row = el("tr").with(cell(0)).with(cell(1)).with(el("td.soft.clipped").with(clip(quote, 60)));
+        if quote.is_empty() {
+            return row;
+        }
+        let next = self.quotes.len();
+        row.keys(&format!("q{}", self.quotes.entry(quote).or_insert(next)))
+    }
 }
 
 impl View for Diff {
@@ -155,36 +250,31 @@ impl View for Diff {
 
     fn text(&self) -> String {
         let graphs = both_sides(self);
-        sheet(self, &graphs, &pairs(&graphs)).text()
+        sheet(self, &graphs, &[Stretch::Context(&pairs(&graphs))]).text()
     }
 
     fn body(&self, room: Room) -> Body {
         let graphs = both_sides(self);
         let pairs = pairs(&graphs);
-        let shown = pairs.len().min(room.for_items(MAX_ROWS));
-        let mut quotes = HashMap::new();
-        let rows = pairs[..shown].iter().map(|&(sides, matches)| {
-            let cell = |side: usize| match sides[side] {
-                None => el("td.gap"),
-                Some(row) => {
-                    let class = if matches { "" } else { ["removed-row", "added-row"][side] };
-                    el("td").class(class).with(sign(side, matches)).with(graphs[side].line(row).html())
-                }
-            };
-            let quote = sides[1].or(sides[0]).map_or("", |row| row.quote.as_str());
-            let next = quotes.len();
-            let keys = if quote.is_empty() {
-                String::new()
-            } else {
-                format!("q{}", quotes.entry(quote).or_insert(next))
-            };
-            el("tr").keys(&keys).with(cell(0)).with(cell(1)).with(el("td.soft").with(clip(quote, 22)))
-        });
-        let table = table(&[&title(&self.before), &title(&self.after), "source"], rows);
+        let (stretches, rows_left) = (stretches(&pairs), room.for_items(MAX_ROWS));
+        let folds_open = pairs.len() <= rows_left;
+        let mut table =
+            Table { graphs: &graphs, quotes: HashMap::new(), rows_left, rows_omitted: 0, folds_open };
+        let headings = [title(&self.before), title(&self.after), "source".into()];
+        let rows = el("table")
+            .with(el("thead").with(el("tr").each(headings.map(|heading| el("th").with(heading)))))
+            .each(stretches.iter().filter_map(|stretch| table.stretch(stretch)));
         let key = graph_legend(values(&self.before.blocks).chain(values(&self.after.blocks)));
-        let markup = el("div.diff").needs(Style::Passes).with(viewport(table)).with(key);
-        let picture = sheet(self, &graphs, &pairs).picture(room).described("Two optimizations, side by side");
-        Body::new(markup.with(omission(shown, pairs.len(), "row"))).picture(picture)
+        let differs = pairs.iter().any(|(_, matches)| !matches);
+        let markup = el("div.diff")
+            .needs(Style::Passes)
+            .with(viewport(rows))
+            .with(differs.then(|| walker("change")))
+            .with(key);
+        let picture =
+            sheet(self, &graphs, &stretches).picture(room).described("Two optimizations, side by side");
+        Body::new(markup.with(omission(pairs.len() - table.rows_omitted, pairs.len(), "row")))
+            .picture(picture)
     }
 
     fn glossary(&self) -> Option<&Glossary> {
