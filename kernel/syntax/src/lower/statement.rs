@@ -235,7 +235,9 @@ impl<'a> Lowerer<'a> {
     fn case(&mut self, case: &'a js::SwitchCase<'a>, value: &Expr) -> Case {
         let test = case.test.as_ref().map(|test| {
             let value = value.copy().expect("the value is in a variable");
-            At::of(test).compare(CompareOp::StrictEqual, value, self.expression(test))
+            // Views quote the comparison, and `case 7` says more than `7`.
+            let label = Span { start: case.span.start, end: At::of(test).span.end };
+            At::new(label).compare(CompareOp::StrictEqual, value, self.expression(test))
         });
         let mut body = Vec::new();
         self.statements(&case.consequent, &mut body);
