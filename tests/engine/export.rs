@@ -4,6 +4,12 @@ use report::Report;
 
 use crate::support::{manually, view};
 
+fn exported(export: &report::Export, file: &str) -> String {
+    let mut whole = String::new();
+    views::export(export, &|| false, &mut |name, text| whole.extend((name == file).then_some(text))).unwrap();
+    whole
+}
+
 #[test]
 fn each_optimization_has_the_feedback_that_it_was_compiled_from() {
     manually(|lab| {
@@ -19,7 +25,7 @@ fn each_optimization_has_the_feedback_that_it_was_compiled_from() {
         let states: Vec<_> = sites.map(|site| (site.state.as_str(), site.assumed.as_deref())).collect();
         assert_eq!(states, [("smi", None), ("number", Some("smi")), ("any", None)]);
         assert_eq!(export.feedback.sites[0].state, "any");
-        let page = &views::export_files(&export, &|| false).unwrap()[2].1;
+        let page = exported(&export, "report.html");
         assert!(page.contains("as it was when optimization 0 was compiled") && page.contains("<noscript>"));
         assert!(page.contains("This code has not deoptimized.") && !page.contains("Nothing has deoptimized"));
     });
@@ -32,7 +38,7 @@ fn the_export_of_an_inlined_function_has_its_callers_code_and_deopts() {
         lab.optimize("twice");
         lab.run("twice({y: 0, x: 1})");
         let export = view!(lab, Export { function: "getX".into() });
-        let methods = &views::export_files(&export, &|| false).unwrap()[0].1;
+        let methods = exported(&export, "hydrogen.cfg");
         assert!(methods.contains("method \"twice:0\"") && methods.contains("method \"getX:1\""));
         assert_eq!(export.compilations[0].parse.source.name, "twice");
         let text = views::whole_text(&Report::Export(export));

@@ -1,10 +1,12 @@
 //! Users' files on a disk, and Cutaway's own cache.
 
-use std::io::Read;
+use std::fs::File;
+use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 
-use session::files::{MAX_FILE_BYTES, decode};
+use session::files::{Draft, MAX_FILE_BYTES, decode};
 use session::{Exercises, Files, Script};
+use tempfile::TempDir;
 
 /// The disk, as seen from a notebook.
 #[derive(Default)]
@@ -48,18 +50,44 @@ impl Files for Disk {
         std::fs::read_dir(folder.join(".")).into_iter().flatten().flatten().map(name).collect()
     }
 
-    fn write(&self, folder: &Path, files: &[(&str, String)]) -> Result<(), String> {
-        std::fs::create_dir_all(folder)
-            .and_then(|()| files.iter().try_for_each(|(name, text)| std::fs::write(folder.join(name), text)))
-            .map_err(|error| format!("cannot write to {}: {error}", folder.display()))
+    fn draft(&self, folder: &Path) -> Result<Box<dyn Draft>, String> {
+        let scratch = std::fs::create_dir_all(folder).and_then(|()| TempDir::new_in(folder));
+        let scratch = scratch.map_err(|error| cannot_write(folder, error))?;
+        Ok(Box::new(DraftOnDisk { folder: folder.into(), scratch }))
     }
+}
+
+/// The files grow in a hidden folder inside their own, from which a rename can move them.
+struct DraftOnDisk {
+    folder: PathBuf,
+    scratch: TempDir,
+}
+
+impl Draft for DraftOnDisk {
+    fn append(&mut self, name: &'static str, text: &str) -> Result<(), String> {
+        let file = File::options().create(true).append(true).open(self.scratch.path().join(name));
+        file.and_then(|mut file| file.write_all(text.as_bytes()))
+            .map_err(|error| cannot_write(&self.folder, error))
+    }
+
+    fn publish(self: Box<Self>) -> Result<(), String> {
+        let publish =
+            |file: std::fs::DirEntry| std::fs::rename(file.path(), self.folder.join(file.file_name()));
+        std::fs::read_dir(&self.scratch)
+            .and_then(|mut files| files.try_for_each(|file| publish(file?)))
+            .map_err(|error| cannot_write(&self.folder, error))
+    }
+}
+
+fn cannot_write(folder: &Path, error: std::io::Error) -> String {
+    format!("cannot write to {}: {error}", folder.display())
 }
 
 /// The file's text, or a message that names the file and the cause.
 pub fn read_text(path: &Path) -> Result<String, String> {
     let cannot = |cause: &dyn std::fmt::Display| format!("cannot read {}: {cause}", path.display());
     let mut bytes = Vec::new();
-    std::fs::File::open(path)
+    File::open(path)
         .and_then(|file| file.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes))
         .map_err(|error| cannot(&error))?;
     decode(&bytes).map_err(|cause| cannot(&cause))

@@ -25,8 +25,17 @@ pub trait Files {
     /// The names in `folder`, with a `/` after those of folders; none if it cannot be read.
     fn list(&self, folder: &Path) -> Vec<String>;
 
-    /// Writes each name's text, into a folder that need not exist yet.
-    fn write(&self, folder: &Path, files: &[(&str, String)]) -> Result<(), String>;
+    /// Begins to write files, into a folder that need not exist yet.
+    fn draft(&self, folder: &Path) -> Result<Box<dyn Draft>, String>;
+}
+
+/// Files that are being written. If it is dropped unpublished, the folder's files stay as they were.
+pub trait Draft {
+    /// Adds text to the file of this name, which starts empty.
+    fn append(&mut self, name: &'static str, text: &str) -> Result<(), String>;
+
+    /// Puts the files in place.
+    fn publish(self: Box<Self>) -> Result<(), String>;
 }
 
 /// Writes the files of an export, and returns a sentence that names them. An interrupt leaves them all unwritten.
@@ -36,15 +45,16 @@ pub fn write_export(
     files: &dyn Files,
     is_interrupted: &dyn Fn() -> bool,
 ) -> Result<String, Failure> {
-    let written = match report {
-        Report::Export(export) => {
-            views::export_files(export, is_interrupted).ok_or_else(Failure::interrupted)?
+    let Report::Export(export) = report else { unreachable!("an export is answered by its own report") };
+    let (mut draft, mut written) = (files.draft(folder).map_err(Failure::usage)?, Ok(()));
+    let mut append = |name, text: &str| {
+        if written.is_ok() {
+            written = draft.append(name, text);
         }
-        _ => Vec::new(),
     };
-    files.write(folder, &written).map_err(Failure::usage)?;
-    let names: Vec<&str> = written.iter().map(|(name, _)| *name).collect();
-    Ok(format!("Wrote {} in {}.", names.join(", "), folder.display()))
+    views::export(export, is_interrupted, &mut append).ok_or_else(Failure::interrupted)?;
+    written.and_then(|()| draft.publish()).map_err(Failure::usage)?;
+    Ok(format!("Wrote {} in {}.", views::EXPORTED_FILES.join(", "), folder.display()))
 }
 
 /// The text of a file in UTF-8 or UTF-16. The error is a phrase that follows "cannot read FILE:".

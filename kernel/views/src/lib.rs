@@ -27,7 +27,7 @@ use draw::highlight::{Language, Tokens};
 use draw::output;
 pub use draw::output::Output;
 pub use error::error_text;
-pub use export::export_files;
+pub use export::{EXPORTED_FILES, export};
 pub use history::summary::summary_html;
 use report::Report;
 

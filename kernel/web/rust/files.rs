@@ -9,7 +9,7 @@ use base64::Engine;
 use command::Command;
 use command::cell::{self, Part};
 use serde::{Deserialize, Serialize};
-use session::files::decode;
+use session::files::{Draft, decode};
 use session::{Files, Script};
 
 use crate::boundary::host;
@@ -140,8 +140,25 @@ impl Files for Handed {
     }
 
     /// The page writes them when the cell has ended, and fails the cell if it cannot.
-    fn write(&self, folder: &Path, files: &[(&str, String)]) -> Result<(), String> {
-        host::<()>("write", &(folder, files));
+    fn draft(&self, folder: &Path) -> Result<Box<dyn Draft>, String> {
+        Ok(Box::new(Writing { folder: folder.into(), files: BTreeMap::new() }))
+    }
+}
+
+/// The page can store only whole files.
+struct Writing {
+    folder: PathBuf,
+    files: BTreeMap<&'static str, String>,
+}
+
+impl Draft for Writing {
+    fn append(&mut self, name: &'static str, text: &str) -> Result<(), String> {
+        self.files.entry(name).or_default().push_str(text);
+        Ok(())
+    }
+
+    fn publish(self: Box<Self>) -> Result<(), String> {
+        host::<()>("write", &(self.folder, Vec::from_iter(self.files)));
         Ok(())
     }
 }

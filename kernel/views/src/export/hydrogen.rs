@@ -30,8 +30,8 @@ impl Lines {
     }
 }
 
-/// The whole file; none if `is_interrupted` says so between two passes.
-pub fn write(export: &Export, is_interrupted: &dyn Fn() -> bool) -> Option<String> {
+/// Appends the file a pass at a time, unless `is_interrupted` says so between two.
+pub fn write(export: &Export, is_interrupted: &dyn Fn() -> bool, append: &mut dyn FnMut(&str)) -> Option<()> {
     let mut out = Lines::default();
     for compilation in &export.compilations {
         let name = plain_name(&compilation.passes.code.function);
@@ -42,14 +42,12 @@ pub fn write(export: &Export, is_interrupted: &dyn Fn() -> bool) -> Option<Strin
         });
         let entries = Entries::new(&compilation.passes);
         let mut blocks = &compilation.passes.built;
-        let start = out.text.len();
         Phase::new(compilation, &entries, blocks).write(&mut out, "H_Graph building", false);
-        // The text can run to tens of megabytes, and growing by doubling would hold much of it twice.
-        out.text.reserve((out.text.len() - start) * (compilation.passes.passes.len() + 2));
         for pass in &compilation.passes.passes {
             if is_interrupted() {
                 return None;
             }
+            append(&std::mem::take(&mut out.text));
             blocks = pass.blocks.as_ref().unwrap_or(blocks);
             Phase::new(compilation, &entries, blocks).write(
                 &mut out,
@@ -59,7 +57,8 @@ pub fn write(export: &Export, is_interrupted: &dyn Fn() -> bool) -> Option<Strin
         }
         Phase::new(compilation, &entries, blocks).write(&mut out, "Z_Code generation", true);
     }
-    Some(out.text)
+    append(&out.text);
+    Some(())
 }
 
 /// User text, in which nothing can be taken for a part of this format.

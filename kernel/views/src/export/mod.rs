@@ -10,15 +10,20 @@ use crate::draw::frame::Room;
 use crate::draw::output::page;
 use crate::draw::plain::clip;
 
-/// The name and content of each file of an export; none if `is_interrupted` says so on the way.
-pub fn export_files(
+/// The files of an export.
+pub const EXPORTED_FILES: [&str; 3] = ["hydrogen.cfg", "code.asm", "report.html"];
+
+/// Gives `append` each file's name with its text, in pieces, since the graphs can run to tens of megabytes.
+/// It stops, with `None`, if `is_interrupted` says so on the way.
+pub fn export(
     export: &Export,
     is_interrupted: &dyn Fn() -> bool,
-) -> Option<Vec<(&'static str, String)>> {
-    // The page first, since drawing it takes the most memory.
-    let report = page(export, &stages::all_stages(export, Room::Export, is_interrupted)?.finish());
-    let graphs = hydrogen::write(export, is_interrupted)?;
-    Some(vec![("hydrogen.cfg", graphs), ("code.asm", code_trace::write(export)), ("report.html", report)])
+    append: &mut dyn FnMut(&'static str, &str),
+) -> Option<()> {
+    let [graphs, code, report] = EXPORTED_FILES;
+    append(report, &page(export, &stages::all_stages(export, Room::Export, is_interrupted)?.finish()));
+    append(code, &code_trace::write(export));
+    hydrogen::write(export, is_interrupted, &mut |text| append(graphs, text))
 }
 
 /// The id that joins the two files. A trial compile has none, and takes one that is free in this export.

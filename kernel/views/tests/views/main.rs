@@ -105,8 +105,10 @@ fn passes_tell_what_moved_and_fold_idle_passes_away() {
 
 #[test]
 fn an_export_joins_a_deopt_to_its_value_and_position_as_irhydra_does() {
-    let files = views::export_files(&samples::export("total", 1), &|| false).unwrap();
-    let (graph, code) = (&files[0].1, &files[1].1);
+    let mut files = std::collections::HashMap::<_, String>::new();
+    let mut append = |name, text: &str| files.entry(name).or_default().push_str(text);
+    views::export(&samples::export("total", 1), &|| false, &mut append).unwrap();
+    let (graph, code) = (&files["hydrogen.cfg"], &files["code.asm"]);
     assert!(graph.starts_with("begin_compilation\n  name \"total\"\n  method \"total:3\"\n"));
     assert!(
         code.contains("--- FUNCTION SOURCE (norm) id{3,1} ---\n(p) {\n  return p.x * p.x;\n}\n--- END ---\n")
@@ -149,7 +151,7 @@ fn an_interrupt_is_noticed_at_each_stage_of_the_drawing() {
         let is_interrupted = || asked.replace(asked.get() + 1) >= patience;
         assert!(views::output(&report, &is_interrupted).is_none());
         asked.set(0);
-        assert!(views::export_files(&export, &is_interrupted).is_none());
+        assert!(views::export(&export, &is_interrupted, &mut |_, _| ()).is_none());
     }
 }
 
