@@ -31,6 +31,13 @@ def tab_memory() -> str:
     return f"{max(sizes) / MIB:.0f} MiB"
 
 
+def wait_until_drawn(lite: Lite) -> None:
+    """A kernel's messages pass through the page, which for its first seconds is busy drawing the notebook."""
+    lite.page.wait_for_function(
+        "new Promise((done) => requestIdleCallback((idle) => done(idle.timeRemaining() > 45)))"
+    )
+
+
 def timed(lite: Lite, code: str) -> float:
     result, took = lite.run(code)
     assert result.status == "ok", result.text
@@ -51,6 +58,8 @@ def in_a_notebook(lite: Lite) -> list[tuple[str, str]]:
             f"{(time.perf_counter() - opened) * 1000:.0f} ms",
         )
     )
+    wait_until_drawn(lite)
+    rows.append(("`1+1`, median of 9", f"{statistics.median(timed(lite, '1+1') for _ in range(9)):.0f} ms"))
     for cell in code_of(lesson):
         took = timed(lite, cell)
         if (command := cell.splitlines()[-1]).startswith(STAGES):
@@ -58,13 +67,17 @@ def in_a_notebook(lite: Lite) -> list[tuple[str, str]]:
     lite.run_all()
     rows.append(("The tab after lesson 1, with its views drawn", tab_memory()))
     check = f"%check {next(iter(lesson.points()))}"
-    rows.append(
-        (
-            f"`{check}`, median of {CHECKS}",
-            f"{statistics.median(timed(lite, check) for _ in range(CHECKS)):.0f} ms",
-        )
-    )
+    times = [timed(lite, check) for _ in range(CHECKS)]
+    rows.append((f"`{check}`, median of {CHECKS}", f"{statistics.median(times):.0f} ms"))
     rows.append(("The tab after those", tab_memory()))
+    # JupyterLab itself leaves garbage with each cell, even `1+1`. This collects the page's, and not the kernel's.
+    page, sizes = lite.page.context.new_cdp_session(lite.page), []
+    for checks in (0, CHECKS):
+        for _ in range(checks):
+            timed(lite, check)
+        page.send("HeapProfiler.collectGarbage")
+        sizes.append(tab_memory())
+    rows.append((f"With the page's garbage collected, then and after {CHECKS} more", ", ".join(sizes)))
     return rows
 
 

@@ -116,4 +116,4 @@ def test_memory_stays_flat_over_many_checks(web):
     for _ in range(40):
         assert web.ok(f"%check {answer.id.removeprefix('answer-')}").stdout.startswith("✓")
         readings.append(web.memory())
-    assert min(readings[-10:]) - min(readings[10:20]) < 40 * MIB
+    assert max(readings[10:]) - max(readings[:10]) < 30 * MIB

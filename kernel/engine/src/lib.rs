@@ -32,7 +32,7 @@ pub use cells::Watcher;
 pub use harness::{Harness, HostFunction, ProgramFunction, ShapeFacts};
 pub use runtime::Stream;
 pub use runtime::execution::Interrupter;
-pub use runtime::platform::native_obstacle;
+pub use runtime::platform::{memory_kept, native_obstacle};
 pub use settings::{Backend, Choice, Options, Setting, Tiering};
 
 use std::cell::RefCell;

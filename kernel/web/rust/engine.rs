@@ -1,6 +1,6 @@
 //! An instance as a worker.
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::RefCell;
 use std::rc::Rc;
 
 use engine::{Interrupter, Options};
@@ -13,12 +13,16 @@ export! {
     engine_start = start;
     engine_serve = serve;
     engine_interrupt = interrupt;
+    engine_end = end;
 }
+
+/// An instance that holds more than this is left to the browser's collector.
+const MAX_SPARE_BYTES: usize = 48 << 20;
 
 thread_local! {
     static WORKER: RefCell<Option<Worker>> = const { RefCell::new(None) };
     /// Apart from the worker, since it is used in the middle of a request.
-    static INTERRUPTER: OnceCell<Interrupter> = const { OnceCell::new() };
+    static INTERRUPTER: RefCell<Option<Interrupter>> = const { RefCell::new(None) };
 }
 
 struct ThroughHost;
@@ -41,7 +45,7 @@ fn start((): ()) -> Option<String> {
             "the browser refused the engine its memory. Shut down other notebooks, and try again.".into(),
         );
     };
-    INTERRUPTER.with(|interrupter| interrupter.set(worker.interrupter()).ok());
+    INTERRUPTER.set(Some(worker.interrupter()));
     WORKER.set(Some(worker));
     None
 }
@@ -56,5 +60,12 @@ fn serve(request: Request) -> Reply {
 }
 
 fn interrupt((): ()) {
-    INTERRUPTER.with(|interrupter| interrupter.get().map(Interrupter::interrupt));
+    INTERRUPTER.with_borrow(|interrupter| interrupter.as_ref().map(Interrupter::interrupt));
+}
+
+/// Drops the engine, and says whether the instance is worth keeping for the next.
+fn end((): ()) -> bool {
+    INTERRUPTER.take();
+    WORKER.take();
+    engine::memory_kept() <= MAX_SPARE_BYTES
 }

@@ -17,8 +17,20 @@ use crate::workers::{Instances, Trap};
 
 export! {
     session_start = start;
+    session_rehearse = rehearse;
     session_call = call;
 }
+
+const REHEARSAL: &str = "
+function sample(box, n) { const half = n / 2; return n > 0 ? box.size * n + half : `${n}`; } // each stage
+for (let i = 1; i < 4; i++) sample({ size: i }, i);
+%parse sample
+%feedback sample
+%graph sample --after all
+%optimize sample
+%reloc sample
+%emit sample
+sample({ size: 0.5 }, 1)";
 
 thread_local!(static KERNEL: RefCell<Option<Kernel>> = const { RefCell::new(None) });
 
@@ -103,8 +115,7 @@ impl Keeper for Page {
     }
 }
 
-fn start((): ()) {
-    report_panics();
+fn new_kernel() -> Kernel {
     let (files, interrupt) = (Rc::<Handed>::default(), Interrupt::new(&Page));
     let surroundings = Surroundings {
         workers: Rc::new(Instances(interrupt.clone())),
@@ -113,9 +124,20 @@ fn start((): ()) {
         interrupt: interrupt.clone(),
     };
     let exercises = embedded::exercises().expect("the course's own exercises are in order");
-    let session = Session::new(surroundings, exercises).with_keeper(Rc::new(Page));
-    KERNEL.set(Some(Kernel { session, files, interrupt }));
-    views::warm_up();
+    Kernel { session: Session::new(surroundings, exercises), files, interrupt }
+}
+
+fn start((): ()) {
+    report_panics();
+    let kernel = new_kernel();
+    KERNEL.set(Some(Kernel { session: kernel.session.with_keeper(Rc::new(Page)), ..kernel }));
+}
+
+/// A browser compiles each function of the module when it is first called, and the highlighter each of its patterns.
+/// So the stages are run once, unseen and in a session of their own, while the student is still reading.
+fn rehearse((): ()) {
+    // Whatever could go wrong here will do so again in a cell, where it can be shown.
+    new_kernel().session.execute("the rehearsal", REHEARSAL, &mut drop).ok();
 }
 
 fn call((call, found): (Call, Vec<(Need, Entry)>)) -> Outcome {

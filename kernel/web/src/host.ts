@@ -15,6 +15,8 @@ const ALARM_PERIOD = 100;
 export class Host {
   #session: Instance | undefined;
   readonly #workers = new Map<number, Instance>();
+  /** Instances whose engines have ended in good order. A browser is slow to free an instance, so these are used again. */
+  readonly #spares: Instance[] = [];
   #workersStarted = 0;
   #chosen = 0;
   /** The workers that are in the middle of a request, innermost last. */
@@ -34,6 +36,8 @@ export class Host {
       if (message.kind === "start") {
         this.#session = this.#newSession(message.module);
         this.#session.call("session_start");
+      } else if (message.kind === "rehearse") {
+        this.#callSession("session_rehearse", "null");
       } else {
         [this.#alarms, this.#wasInterrupted, this.#lastLook] = [message.alarms, false, performance.now()];
         const json = JSON.stringify([message.call, message.found], withoutLoneSurrogates);
@@ -59,7 +63,7 @@ export class Host {
         return this.#tell({ kind: "keep", note, standing });
       },
       start_worker: () => JSON.stringify(this.#startWorker(module)),
-      end_worker: (id: string) => void this.#workers.delete(Number(id)),
+      end_worker: (id: string) => void this.#endWorker(Number(id)),
       // Apart from `exchange`, so that a request passes through here without being parsed.
       choose_worker: (id: string) => void (this.#chosen = Number(id)),
       exchange: (request: string) => this.#exchange(request),
@@ -78,7 +82,7 @@ export class Host {
       ask: (question: string) => this.#callSession("session_answer", question),
     };
     try {
-      const worker: Instance = new Instance(module, functions, () => this.#turn(worker));
+      const worker: Instance = this.#spares.pop() ?? new Instance(module, functions, () => this.#turn(worker));
       const refusal = JSON.parse(worker.call("engine_start")) as string | null;
       if (refusal !== null) return { Err: refusal };
       this.#workers.set(++this.#workersStarted, worker);
@@ -88,13 +92,27 @@ export class Host {
     }
   }
 
+  #endWorker(id: number): void {
+    const worker = this.#workers.get(id);
+    this.#workers.delete(id);
+    try {
+      if (worker && JSON.parse(worker.call("engine_end")) === true) this.#spares.push(worker);
+    } catch (error) {
+      // A miscompiled function may have left the heap in no state to be freed.
+      if (!(error instanceof Trapped)) throw error;
+    }
+  }
+
   #exchange(request: string): string {
-    const worker = this.#workers.get(this.#chosen);
-    if (!worker) throw new Error(`there is no worker ${this.#chosen}`);
+    const id = this.#chosen;
+    const worker = this.#workers.get(id);
+    if (!worker) throw new Error(`there is no worker ${id}`);
     this.#busy.push(worker);
     try {
       return `{"Ok":${worker.call("engine_serve", request)}}`;
     } catch (error) {
+      // It was left in the middle of a call, whichever instance has ended.
+      this.#workers.delete(id);
       if (error instanceof Trapped && error.instance === worker) return JSON.stringify({ Err: error.trap });
       throw error;
     } finally {

@@ -55,6 +55,8 @@ export type Writing = [folder: string, files: [name: string, text: string][]];
 
 export type ToWorker =
   | { kind: "start"; module: WebAssembly.Module }
+  /** Has the browser compile what the first cells will need. */
+  | { kind: "rehearse" }
   | { kind: "call"; call: Call; found: [Need, Entry][]; alarms: string[] };
 
 export type FromWorker =

@@ -5,4 +5,7 @@ import { Host } from "./host.js";
 import type { ToWorker } from "./messages.js";
 
 const host = new Host((message) => postMessage(message), hasRung);
-addEventListener("message", (event: MessageEvent<ToWorker>) => host.handle(event.data));
+addEventListener("message", ({ data }: MessageEvent<ToWorker>) => {
+  host.handle(data);
+  if (data.kind === "start") host.handle({ kind: "rehearse" });
+});

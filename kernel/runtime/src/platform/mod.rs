@@ -76,6 +76,14 @@ impl Drop for Mapping {
     }
 }
 
+/// How many bytes the runtimes that have gone still take up. Only a browser cannot be given memory back.
+pub fn memory_kept() -> usize {
+    #[cfg(target_family = "wasm")]
+    return web::memory_kept();
+    #[cfg(not(target_family = "wasm"))]
+    0
+}
+
 /// How much address space a runtime takes for its code. Under `ulimit -v`, this and its heap leave room for the
 /// thread's stack, for Rust's allocations and for a second runtime.
 pub(crate) fn code_region_size() -> usize {

@@ -74,6 +74,11 @@ pub unsafe fn unmap(start: u64, _size: usize) {
     with_piece_at(start, |piece| piece.is_free = true);
 }
 
+pub fn memory_kept() -> usize {
+    PIECES
+        .with_borrow(|pieces| pieces.iter().filter(|piece| piece.is_free).map(|piece| piece.committed).sum())
+}
+
 fn with_piece_at(address: u64, change: impl FnOnce(&mut Piece)) {
     PIECES.with_borrow_mut(|pieces| pieces.iter_mut().rfind(|piece| piece.start <= address).map(change));
 }
