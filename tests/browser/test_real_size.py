@@ -11,6 +11,7 @@ from support.lab import lab as start_lab
 HERE = Path(__file__).parent
 PROGRAMS = {"tokenize": HERE / "programs/tokenizer.js", "quicksort": HERE / "programs/quicksort.js"}
 VIEWS = ("%parse", "%feedback", "%graph", "%inlining", "%passes", "%regalloc", "%reloc", "%emit")
+OTHER_INPUT = {"tokenize": repr("a stray ?"), "quicksort": "[0.5, 2, 1.5]"}
 CHANGED = "svg :is(.removed-row, .added-row, .moved-row, .changed-row)"
 
 
@@ -20,7 +21,8 @@ def server(tmp_path_factory):
         for function, program in PROGRAMS.items():
             cells = ["%set tiering manual", f"%run {program}", f"%optimize {function}"]
             views = [f"{view} {function}" for view in VIEWS]
-            lab.write(f"{function}.ipynb", [*cells, *views, f"%step {function}('3,1')"])
+            another = [f"try {{ {function}({OTHER_INPUT[function]}) }} catch {{}}", f"%diff {function}"]
+            lab.write(f"{function}.ipynb", [*cells, *views, f"%step {function}('3,1')", *another])
             lab.open(f"{function}.ipynb")
             lab.run_all()
         lab.command("filebrowser:activate")
@@ -100,6 +102,20 @@ def test_every_pass_opens_on_its_first_change_and_walks_to_its_last(show, functi
         place, _, changes = view.locator(".account:visible .place").text_content().split()
         assert place == changes
         assert any_is_whole(view.locator(f"{CHANGED}.visited")), button.text_content()
+
+
+@pytest.mark.parametrize("function", PROGRAMS)
+def test_a_diff_opens_on_its_first_change_with_both_sides_in_sight(show, function):
+    view = show("%diff", function)
+    changes, rows = view.locator(".difference"), view.locator("tbody tr:visible")
+    assert any_is_whole(changes.first.locator("tr").first)
+    assert view.locator(".viewport").evaluate("pane => pane.scrollWidth <= pane.clientWidth")
+    view.get_by_role("button", name="Previous change").click()
+    expect(view.locator(".diff .place")).to_have_text(f"{changes.count()} of {changes.count()}")
+    assert any_is_whole(changes.last.locator("tr"))
+    folded, fold = rows.count(), view.locator(".same summary").first
+    fold.click()
+    expect(rows).to_have_count(folded + int(fold.text_content().split()[0]))
 
 
 def test_a_graph_zooms_and_pans(show):
