@@ -22,6 +22,16 @@ pub(super) enum Place {
     Immediate,
 }
 
+impl Place {
+    /// The code of its register, or else 0.
+    pub fn register(self) -> u8 {
+        match self {
+            Place::Register(code) | Place::Xmm(code) => code,
+            Place::Memory | Place::Immediate => 0,
+        }
+    }
+}
+
 macro_rules! kinds {
     ($($same:ident)*; $($other:ident)*) => {
         /// What an op does.
@@ -53,6 +63,8 @@ kinds! {
 pub(super) struct Op {
     pub kind: Kind,
     pub length: u8,
+    /// The address of the instruction that follows.
+    pub end: u64,
     pub condition: Cond,
     /// The first operand and its size, then the second. An xmm register counts as 64 bits.
     pub destination: Place,
@@ -92,6 +104,7 @@ fn translate(instruction: &Instruction) -> Option<Op> {
     let mut op = Op {
         kind: kind(instruction)?,
         length: instruction.len() as u8,
+        end: instruction.next_ip(),
         condition: condition(instruction.condition_code()),
         destination: Place::Immediate,
         size: if instruction.mnemonic() == Mnemonic::Cdq { Size::Dword } else { Size::Qword },

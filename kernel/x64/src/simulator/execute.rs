@@ -7,28 +7,29 @@ use super::step::{Outcome, Step, sign_extend, spare_bits, zero_extend};
 use super::{Cause, Cpu, float};
 use crate::{RAX, RBP, RDX, RSP, Size};
 
-/// Executes the op at `pc`, and returns the next pc.
-#[inline(always)]
-pub(super) fn execute(cpu: &mut Cpu, memory: &mut Memory, op: &Op, pc: u64) -> Outcome<u64> {
-    Step { cpu, memory, op }.execute(pc + u64::from(op.length))
+/// Executes an op, and gives the target if it jumps. Its `kind` comes apart, so that the compiler can drop the other
+/// arms as it makes the copy for a form.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(super) fn execute(kind: Kind, op: &Op, cpu: &mut Cpu, memory: &mut Memory) -> Outcome<Option<u64>> {
+    Step { cpu, memory, op }.execute(kind)
 }
 
 impl Step<'_> {
     #[inline(always)]
-    fn execute(mut self, next: u64) -> Outcome<u64> {
+    fn execute(mut self, kind: Kind) -> Outcome<Option<u64>> {
         let op = self.op;
-        match op.kind {
-            Kind::Jcc => return Ok(if self.cpu.flags.satisfy(op.condition) { op.immediate } else { next }),
-            Kind::Jmp => return self.first(),
+        match kind {
+            Kind::Jcc => return Ok(self.cpu.flags.satisfy(op.condition).then_some(op.immediate)),
+            Kind::Jmp => return self.first().map(Some),
             Kind::Call => {
                 let target = self.first()?;
-                self.push(next)?;
-                return Ok(target);
+                self.push(op.end)?;
+                return Ok(Some(target));
             }
             Kind::Ret => {
                 let target = self.pop()?;
                 self.cpu[RSP] = self.cpu[RSP].wrapping_add(op.immediate);
-                return Ok(target);
+                return Ok(Some(target));
             }
             Kind::Leave => {
                 self.cpu[RSP] = self.cpu[RBP];
@@ -149,7 +150,7 @@ impl Step<'_> {
                 [0xFFFF_FFFF, 0xFFFF_FFFF << 32].into_iter().filter(|lane| (a ^ b) & lane == 0).sum()
             })?,
         }
-        Ok(next)
+        Ok(None)
     }
 
     #[inline(always)]

@@ -1,31 +1,33 @@
 //! A processor in software, for the instructions that the assembler emits. It runs the very bytes that native
 //! execution would, on the same heap, so it can count and watch them, and stand in where the host is not x86-64.
 //!
-//! Each instruction is decoded once, by iced-x86, into an `Op` that is cached by address (`decode.rs`,
-//! `cache.rs`). After that a step is a table look-up and a `match` (`execute.rs`).
+//! Each instruction is decoded once, by iced-x86, into an `Op` (`decode.rs`), and kept beside those that follow it
+//! (`runs.rs`). After that a step is one `match` (`execute.rs`), of which the common `forms.rs` have their own copies.
 //!
 //! The simulator never calls out. When the pc leaves the code region, [`Simulator::run`] returns; its owner
 //! performs the runtime call, and runs it again. So a runtime call may itself enter generated code.
 
 mod address_bits;
-mod cache;
 mod cpu;
 mod decode;
 mod execute;
 mod float;
+mod forms;
 mod integer;
 #[allow(unsafe_code)]
 mod memory;
+mod runs;
 mod step;
 
 use std::fmt;
 use std::ops::Range;
 
 pub use address_bits::AddressBits;
-use cache::Cache;
 pub use cpu::{Cpu, Flags};
+use forms::{Leaving, run_straight};
 use memory::Memory;
 pub use memory::{Access, AddressSpace, PAGE_SIZE};
+use runs::Runs;
 
 /// Why [`Simulator::run`] returned without a fault.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -94,7 +96,7 @@ pub struct Simulator {
     /// How many instructions have run.
     pub executed: u64,
     code: Range<u64>,
-    cache: Cache,
+    runs: Runs,
     memory: Memory,
 }
 
@@ -105,7 +107,7 @@ impl Simulator {
             cpu: Cpu::default(),
             executed: 0,
             code,
-            cache: Cache::default(),
+            runs: Runs::default(),
             memory: Memory::new(space),
         }
     }
@@ -122,42 +124,29 @@ impl Simulator {
         limit: u64,
         mut may_run: impl FnMut(usize, &Cpu) -> bool,
     ) -> Result<Stop, Fault> {
-        let (start, size) = (self.code.start, self.code.end - self.code.start);
-        let mut pc = self.cpu.pc;
         let mut remaining = limit;
         let outcome = loop {
-            let offset = pc.wrapping_sub(start);
-            if offset >= size {
-                break Ok(Stop::LeftCode);
+            let Simulator { cpu, code, runs, memory, .. } = self;
+            let leaving = follow_jumps(runs, code.start, cpu, memory, &mut remaining, &mut may_run);
+            let pc = cpu.pc;
+            match leaving {
+                Leaving::Fault(cause) => break Err(Fault { pc, cause: *cause }),
+                Leaving::Held => break Ok(Stop::Paused),
+                _ if !code.contains(&pc) => break Ok(Stop::LeftCode),
+                _ if remaining == 0 => break Ok(Stop::Paused),
+                _ => {}
             }
-            if remaining == 0 {
-                break Ok(Stop::Paused);
+            if let Err(cause) = runs.translate(memory, code, (pc - code.start) as usize) {
+                break Err(Fault { pc, cause });
             }
-            let Some(entry) = self.cache.get(offset as usize) else {
-                match decode::decode(&mut self.memory, pc) {
-                    Ok(op) => self.cache.insert(offset as usize, op),
-                    Err(cause) => break Err(Fault { pc, cause }),
-                }
-                continue;
-            };
-            if !may_run(offset as usize, &self.cpu) {
-                break Ok(Stop::Paused);
-            }
-            match execute::execute(&mut self.cpu, &mut self.memory, &entry.op, pc) {
-                Ok(next) => pc = next,
-                Err(cause) => break Err(Fault { pc, cause: *cause }),
-            }
-            entry.heat += 1;
-            remaining -= 1;
         };
-        self.cpu.pc = pc;
         self.executed += limit - remaining;
         outcome
     }
 
     /// Must be told of every change to code bytes, or the old instructions go on running.
     pub fn code_changed(&mut self, addresses: Range<u64>) {
-        self.cache.invalidate(self.offsets(addresses));
+        self.runs.invalidate(self.offsets(addresses));
     }
 
     /// Must be told when memory may have been given back to the system: pages are checked only once.
@@ -168,12 +157,12 @@ impl Simulator {
     /// How often each instruction in `addresses` has run, as (offset from their start, count), in order.
     /// Those that never ran are left out. Counts survive patching.
     pub fn heat(&self, addresses: Range<u64>) -> Vec<(usize, u64)> {
-        self.cache.heat(self.offsets(addresses))
+        self.runs.heat(self.offsets(addresses))
     }
 
     /// Sets the counts of the instructions at these addresses back to zero.
     pub fn clear_heat(&mut self, addresses: Range<u64>) {
-        self.cache.clear_heat(self.offsets(addresses));
+        self.runs.clear_heat(self.offsets(addresses));
     }
 
     fn offsets(&self, addresses: Range<u64>) -> Range<usize> {
@@ -181,4 +170,36 @@ impl Simulator {
             |address: u64| (address.clamp(self.code.start, self.code.end) - self.code.start) as usize;
         offset(addresses.start)..offset(addresses.end)
     }
+}
+
+/// Goes from run to run, until an instruction is not there, or cannot or must not be executed. `cpu.pc` is then its address.
+#[inline(never)]
+fn follow_jumps(
+    runs: &Runs,
+    code_start: u64,
+    cpu: &mut Cpu,
+    memory: &mut Memory,
+    limit: &mut u64,
+    may_run: &mut impl FnMut(usize, &Cpu) -> bool,
+) -> Leaving {
+    let (mut pc, mut remaining) = (cpu.pc, *limit);
+    let leaving = loop {
+        let Some(ahead) = runs.starting_at(pc.wrapping_sub(code_start)) else { break Leaving::End };
+        let allowed = &ahead[..remaining.min(ahead.len() as u64) as usize];
+        let (left, leaving) = run_straight(allowed, cpu, memory, may_run);
+        let count = allowed.len() - left;
+        ahead[0].add_flow(1);
+        ahead[count].add_flow(-1);
+        remaining -= count as u64;
+        if let Leaving::Jump(target) = leaving {
+            pc = target;
+            continue;
+        }
+        pc = code_start + u64::from(ahead[count].offset);
+        if count == 0 || !matches!(leaving, Leaving::End) {
+            break leaving;
+        }
+    };
+    (cpu.pc, *limit) = (pc, remaining);
+    leaving
 }

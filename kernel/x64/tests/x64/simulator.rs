@@ -1,5 +1,6 @@
 //! Whole routines under the simulator: control flow, counts, patching and faults. These run on any host.
 
+use strum::VariantArray;
 use x64::simulator::{Access, AddressSpace, Cause, Fault, PAGE_SIZE, Simulator, Stop};
 use x64::{Assembler, Cond, Mem, RAX, RBP, RBX, RCX, RSP, XMM0};
 
@@ -133,4 +134,73 @@ fn what_would_crash_is_a_fault_with_its_pc() {
     assert!(matches!(straddling, (4, Cause::WildAddress(_, Access::Read))));
     let overwriting_code = fault_of(|asm| asm.inc(Mem::at(RSP, -5000)));
     assert!(matches!(overwriting_code, (0, Cause::WildAddress(_, Access::Write))));
+}
+
+#[test]
+fn a_comparison_and_its_jump_do_together_what_they_do_step_by_step() {
+    const OPERANDS: [u64; 7] = [0, 1, 3, u64::MAX, 1 << 31, 1 << 63, i64::MAX as u64];
+    let setters: [fn(&mut Assembler); 4] = [
+        |asm| asm.cmp(RBX, RCX),
+        |asm| asm.add(RBX.dword(), RCX.dword()),
+        |asm| asm.sub(RBX, RCX),
+        |asm| asm.test(RBX, RCX),
+    ];
+    for (set_flags, &condition) in
+        setters.iter().flat_map(|set| Cond::VARIANTS.iter().map(move |each| (set, each)))
+    {
+        let mut rig = Rig::new(|asm| {
+            let taken = asm.label();
+            set_flags(asm);
+            asm.jcc(condition, taken);
+            asm.mov(RAX, 1);
+            asm.bind(taken);
+            asm.ret();
+        });
+        for (left, right) in OPERANDS.into_iter().flat_map(|left| OPERANDS.map(|right| (left, right))) {
+            let [at_once, in_steps] = [100, 1].map(|limit| {
+                rig.rewind();
+                let Simulator { cpu, executed, .. } = &mut rig.simulator;
+                (cpu[RAX], cpu[RBX], cpu[RCX], *executed) = (0, left, right, 0);
+                while rig.simulator.run(limit) == Ok(Stop::Paused) {}
+                (rig.simulator.cpu.clone(), rig.simulator.executed)
+            });
+            assert_eq!(at_once, in_steps, "{condition:?} of {left:#x} and {right:#x}");
+            assert_eq!(at_once.0[RAX] == 0, at_once.0.flags.satisfy(condition));
+        }
+    }
+}
+
+#[test]
+fn a_patched_jump_is_not_carried_out_by_the_comparison_before_it() {
+    let mut rig = Rig::new(|asm| {
+        let end = asm.label();
+        asm.mov(RAX, 1);
+        asm.cmp(RAX, 1);
+        asm.jcc_short(Cond::Equal, end);
+        asm.mov(RAX, 2);
+        asm.bind(end);
+        asm.ret();
+    });
+    assert_eq!(rig.result(), 1);
+    rig.pages.0[9..11].copy_from_slice(&[0x66, 0x90]);
+    rig.simulator.code_changed(rig.start + 9..rig.start + 11);
+    rig.rewind();
+    assert_eq!(rig.result(), 2);
+    assert_eq!(rig.simulator.heat(rig.start..rig.start + 17), [(0, 2), (5, 2), (9, 2), (11, 1), (16, 2)]);
+}
+
+#[test]
+fn counts_outlast_the_entries_of_code_that_is_overwritten_again_and_again() {
+    const ROUNDS: u64 = 400;
+    let mut rig = Rig::new(|asm| asm.emit(&[&[0x90; 100][..], &[0xC3]].concat()));
+    for round in 0..ROUNDS {
+        // The first instruction changes its length, so the whole run is made anew.
+        rig.pages.0[0] = if round % 2 == 0 { 0x66 } else { 0x90 };
+        rig.simulator.code_changed(rig.start..rig.start + 101);
+        rig.rewind();
+        rig.result();
+    }
+    assert_eq!(rig.simulator.heat(rig.start..rig.start + 3), [(0, ROUNDS), (1, ROUNDS / 2), (2, ROUNDS)]);
+    let heat = rig.simulator.heat(rig.start..rig.start + PAGE_SIZE);
+    assert_eq!(heat.iter().map(|&(_, count)| count).sum::<u64>(), rig.simulator.executed);
 }
