@@ -5,7 +5,7 @@ import tempfile
 from pathlib import Path
 
 from benchmark import print_table
-from benchmark.engine import execute
+from benchmark.engine import OCTANE, Command, current_node, execute, octane_program, side_by_side
 
 PROGRAMS = {
     "integers": """
@@ -48,3 +48,12 @@ def run(binary: Path) -> None:
                 rows.append((name, tier, f"{millions:.0f}", f"{rate:.0f}", f"{ratio:.0f}"))
     header = ("Program", "Tier", "Million instructions", "Million a second", "Times native")
     print_table("The simulator, in CPU time of the whole process", header, rows)
+    with tempfile.TemporaryDirectory() as folder:
+        programs = [octane_program(name, Path(folder), share=0.1) for name in OCTANE]
+        engines: dict[str, Command] = {
+            "The simulator": [binary, "run", "--simulate"],
+            "Node 26 `--jitless`": [current_node(), "--jitless"],
+        }
+        print_table(
+            "A tenth of Octane, beside V8's interpreter", ["", *engines], side_by_side(programs, engines)
+        )
