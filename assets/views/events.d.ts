@@ -9,6 +9,7 @@ interface Window {
   cutawayZoom: () => void;
   /** Likewise for steppers. */
   cutawayStep: () => void;
+  cutawayStepper: () => void;
 }
 
 interface WindowEventMap {

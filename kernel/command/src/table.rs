@@ -123,6 +123,7 @@ const OPT: Flag = option(
 );
 const TIER: Flag =
     option("tier", "TIER", Kind::OneOf(&["baseline", "optimized"]), "Which code: `baseline` or `optimized`.");
+const STEPS: Flag = switch("steps", "The algorithm at work, one decision at a time.");
 const CLEAR: Flag = switch("clear", "Undo this for `f`.");
 const PIPELINE_VERBS: &[&str] = &["list", "disable", "enable", "insert", "move", "add", "test", "reset"];
 const TRIAL: &str = "It shows the installed optimized code. If there is none, it shows a trial compile from the \

@@ -11,6 +11,7 @@
 
 mod bench;
 mod code;
+mod decision;
 mod deopts;
 mod error;
 mod event;
@@ -35,9 +36,9 @@ use serde::{Deserialize, Serialize};
 pub use vocabulary::{Stream, VariantArray};
 
 pub use crate::{
-    bench::*, code::*, deopts::*, error::*, event::*, export::*, feedback::*, graph::*, help::*, inlining::*,
-    parse::*, passes::*, profile::*, regalloc::*, reloc::*, request::*, shapes::*, source::*, step::*,
-    suggest::*,
+    bench::*, code::*, decision::*, deopts::*, error::*, event::*, export::*, feedback::*, graph::*, help::*,
+    inlining::*, parse::*, passes::*, profile::*, regalloc::*, reloc::*, request::*, shapes::*, source::*,
+    step::*, suggest::*,
 };
 
 /// The version of the JSON documents. Keys may be added within a version, never renamed.

@@ -61,7 +61,7 @@ pub fn text(report: &Report) -> String {
 
 /// The plain-text form of a view, however long.
 pub fn whole_text(report: &Report) -> String {
-    view(report).heading().around(&view(report).text())
+    output::whole_text(view(report))
 }
 
 /// A view as a notebook shows it. A huge one takes a while, and gives none once `is_interrupted` says so.

@@ -42,6 +42,8 @@ pub enum Style {
     Deopts,
     /// A profile's findings and tables.
     Profile,
+    /// The stepper of the `--steps` views.
+    Stepper,
     /// A view that has a page to itself.
     Page,
 }
@@ -63,6 +65,7 @@ impl Style {
             Style::Step => asset!("step.css").into(),
             Style::Deopts => asset!("deopts.css").into(),
             Style::Profile => asset!("profile.css").into(),
+            Style::Stepper => asset!("stepper.css").into(),
             Style::Page => asset!("page.css").into(),
         }
     }
@@ -92,6 +95,8 @@ pub enum Script {
     Fold,
     /// The instruction stepper.
     Step,
+    /// The stepper of the `--steps` views.
+    Stepper,
 }
 
 impl Script {
@@ -107,6 +112,7 @@ impl Script {
             Script::Fold => asset!("fold.js"),
             Script::Select => asset!("select.js"),
             Script::Step => asset!("step.js"),
+            Script::Stepper => asset!("stepper.js"),
         }
     }
 }

@@ -1,6 +1,6 @@
 //! What a view is made of: a heading, a text form, a body and a glossary; and the parts that bodies share.
 
-use report::{Code, CodeStatus, Glossary, Tier};
+use report::{Code, CodeStatus, Decision, Glossary, Tier};
 
 use super::assets::{Script, Style};
 use super::markup::{Content, Element, Markup, el, prose};
@@ -117,6 +117,12 @@ pub trait View {
 
     /// The HTML form and the picture, cut to fit `room`.
     fn body(&self, room: Room) -> Body;
+
+    /// What `--steps` recorded. The heading counts them and the text form lists them; the body has a
+    /// [stepper](super::stepper) if there are any.
+    fn steps(&self) -> &[Decision] {
+        &[]
+    }
 
     /// Help for the terms that the body uses.
     fn glossary(&self) -> Option<&Glossary> {

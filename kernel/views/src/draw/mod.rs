@@ -14,4 +14,5 @@ pub mod sheet;
 pub mod source;
 pub mod source_pane;
 pub mod stage;
+pub mod stepper;
 pub mod tree;

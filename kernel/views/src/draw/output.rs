@@ -7,7 +7,7 @@
 use super::assets::{Script, Style};
 use super::frame::{Body, Heading, Room, View, note, walker};
 use super::markup::{Content, Element, Markup, definition, details, el, prose};
-use super::plain;
+use super::{plain, stepper};
 
 /// The most HTML in a notebook's output. With the text form beside it, that stays under 2 MB.
 const MAX_HTML: usize = 1_700_000;
@@ -61,9 +61,26 @@ pub fn root(live: impl Content, still: impl Content) -> Markup {
         .finish()
 }
 
+fn heading_of(view: &dyn View) -> Heading {
+    view.heading().count(view.steps().len(), "step")
+}
+
+/// The steps, if there are any, and then the finished view.
+fn text_of(view: &dyn View) -> String {
+    match view.steps() {
+        [] => view.text(),
+        steps => format!("{}\n{}", stepper::text(steps), view.text()),
+    }
+}
+
+/// The text form, however long.
+pub fn whole_text(view: &dyn View) -> String {
+    heading_of(view).around(&text_of(view))
+}
+
 /// The text form, as much of it as a notebook should hold.
 pub fn brief_text(view: &dyn View) -> String {
-    cut_text(&view.heading(), &view.text(), 1)
+    cut_text(&heading_of(view), &text_of(view), 1)
 }
 
 /// A view as a notebook shows it. Together its two forms are under 2 MB.
@@ -77,8 +94,8 @@ pub struct Output {
 /// A view as a notebook's output; none if `is_interrupted` says so between two stages of the work.
 pub fn output(view: &dyn View, is_interrupted: &dyn Fn() -> bool) -> Option<Output> {
     let goes_on = || (!is_interrupted()).then_some(());
-    let heading = goes_on().map(|()| view.heading())?;
-    let whole = goes_on().map(|()| view.text())?;
+    let heading = goes_on().map(|()| heading_of(view))?;
+    let whole = goes_on().map(|()| text_of(view))?;
     let body = goes_on().map(|()| view.body(Room::Notebook))?;
     let html = goes_on().map(|()| fragment(view, &heading, &whole, body))?;
     Some(Output { text: cut_text(&heading, &whole, 1), html: html.into_string() })
@@ -90,14 +107,21 @@ fn cut_text(heading: &Heading, whole: &str, share: usize) -> String {
 
 fn fragment(view: &dyn View, heading: &Heading, whole: &str, body: Body) -> Markup {
     let text = |share: usize| {
-        still_pane(el("pre").attr("style", "white-space:pre").with(cut_text(heading, whole, share)))
+        // Steps are sentences, and so they wrap.
+        let style = if view.steps().is_empty() { "white-space:pre" } else { "white-space:pre-wrap" };
+        still_pane(el("pre").attr("style", style).with(cut_text(heading, whole, share)))
     };
     let live = section(view, heading, &body.markup).finish();
     let image = body.picture.map(|picture| still_pane(picture.image()).finish());
     let with_picture = |share: usize| {
         let title = el("p").with(el("b").with(heading.title())).finish();
         let notes: Markup = heading.notes.iter().map(|note| el("p").with(prose(note))).collect();
-        Some(title.with(notes).with(image.as_ref()?).with(details("As text", text(share))))
+        let words = match view.steps() {
+            [] => details("As text", text(share)),
+            _ => details("The steps that led here. Trust the notebook to step through them.", text(share))
+                .flag("open", true),
+        };
+        Some(title.with(notes).with(image.as_ref()?).with(words))
     };
     // A huge view gives up some of its text first, then its still picture, and then its live part.
     let shares = [STILL_TEXT_SHARE, 1];
@@ -116,7 +140,7 @@ fn still_pane(content: impl Content) -> Element {
 
 /// A view with this body, as a page of its own.
 pub fn page(view: &dyn View, body: &Markup) -> String {
-    let heading = view.heading();
+    let heading = heading_of(view);
     let head = el("head")
         .with(el("meta").attr("charset", "utf-8"))
         .with(el("meta").attr("name", "viewport").attr("content", "width=device-width"))

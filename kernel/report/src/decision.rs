@@ -1,0 +1,27 @@
+//! `--steps`: an algorithm at work, one decision at a time.
+//!
+//! A view's record lists its decisions as `steps`, which is empty unless they were asked for. It holds no picture of
+//! each step. Whatever comes or goes on the way says at which step it does so, by its index in that list.
+
+use crate::{Position, records};
+
+records! {
+    /// One step of an algorithm.
+    struct Decision {
+        /// A sentence that says what was decided, and why. `backticks` mark code.
+        text: String,
+        /// The title of the part of the work that begins with this step; or empty.
+        #[serde(default, skip_serializing_if = "String::is_empty")]
+        chapter: String,
+        /// The source that it is about.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        position: Option<Position>,
+    }
+}
+
+impl Decision {
+    /// A decision that begins no chapter.
+    pub fn new(text: impl Into<String>, position: Option<Position>) -> Decision {
+        Decision { text: text.into(), chapter: String::new(), position }
+    }
+}
