@@ -22,6 +22,7 @@ mod regexp;
 mod registers;
 mod relocation_example;
 mod reports;
+mod second_engine;
 mod sequences;
 mod shape_views;
 mod simulator;

@@ -33,7 +33,10 @@ mod uri;
 
 use runtime::Runtime;
 
+pub use collections::preview as collection_entries;
 pub use inspect::inspect;
+pub use json::{parse_json, stringify as stringify_json};
+pub use regexp::literal as regexp_literal;
 
 /// Fills in a new runtime's prototypes and global object. This runs a little JavaScript.
 pub fn install(rt: &mut Runtime) {

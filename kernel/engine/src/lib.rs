@@ -23,6 +23,7 @@ mod pipeline;
 mod reports;
 mod reset;
 mod scripts;
+mod second;
 mod settings;
 mod tiering;
 mod what_if;
@@ -33,6 +34,7 @@ pub use harness::{Harness, HostFunction, ProgramFunction, ShapeFacts};
 pub use runtime::Stream;
 pub use runtime::execution::Interrupter;
 pub use runtime::platform::native_obstacle;
+pub use second::{Parcel, StudentFunction};
 pub use settings::{Backend, Choice, Options, Setting, Tiering};
 
 use std::cell::RefCell;
@@ -84,6 +86,9 @@ struct EngineState {
     refused_loops: RefCell<BTreeSet<(u32, AstId)>>,
     counted_run: RefCell<Option<reports::heat::CountedRun>>,
     profiling: RefCell<reports::profile::Profiling>,
+    second: Rc<second::Second>,
+    /// Only in a second engine.
+    allowance: RefCell<Option<second::Allowance>>,
 }
 
 impl Engine<'static> {
@@ -107,6 +112,8 @@ impl Engine<'static> {
             refused_loops: RefCell::default(),
             counted_run: RefCell::default(),
             profiling: RefCell::default(),
+            second: Rc::default(),
+            allowance: RefCell::default(),
         });
         let mut rt =
             Runtime::new(&runtime_options, Rc::new(tiering::Policy(state.clone()))).map_err(refused)?;
@@ -140,7 +147,9 @@ impl Engine<'_> {
 
     /// Where `console` writes.
     pub fn set_output(&mut self, output: Output) {
-        self.rt.output = output;
+        let shared = self.state.second.output.clone();
+        *shared.borrow_mut() = output;
+        self.rt.output = Box::new(move |stream, text| shared.borrow_mut()(stream, text));
     }
 
     /// A handle by which another thread can stop the script that is running.

@@ -15,11 +15,16 @@ impl Engine<'_> {
     ) -> Result<String, Problem> {
         edit(&mut self.state.pipeline.borrow_mut())
             .map_err(|message| Problem::other(format!("Cannot do that: {message}.")))?;
-        // What the old pipeline could not compile, the new one may.
+        Ok(done + self.start_optimizing_afresh("the pipeline was changed"))
+    }
+
+    /// Discards all optimized code, because the compiler is no longer the one that made it.
+    pub(crate) fn start_optimizing_afresh(&mut self, reason: &str) -> &'static str {
+        // What the old compiler could not compile, the new one may.
         for shared in self.rt.shared_functions() {
             shared.tiering.update(|tiering| runtime::objects::TieringState { is_disabled: false, ..tiering });
         }
-        Ok(done + self.discard_all_code("the pipeline was changed"))
+        self.discard_all_code(reason)
     }
 
     /// Leaves an optional pass out.

@@ -120,12 +120,14 @@ impl Compilers for Policy {
     }
 
     fn on_hot_function(&self, rt: &mut Runtime, function: JsFunction) {
+        self.0.allowance.borrow().iter().for_each(|allowance| allowance.spend(rt));
         if let Some(why) = self.0.tick(function.shared()) {
             self.0.engine(rt).optimize_when_hot(function, None, why);
         }
     }
 
     fn on_hot_loop(&self, rt: &mut Runtime, function: JsFunction, header: AstId) -> Option<Gc<Code>> {
+        self.0.allowance.borrow().iter().for_each(|allowance| allowance.spend(rt));
         let shared = function.shared();
         let is_hot = self.0.tick(shared).is_some();
         let is_for_this_loop =
@@ -203,6 +205,7 @@ impl Compilers for Policy {
     }
 
     fn on_statement(&self, rt: &mut Runtime, offset: u32) -> JsResult<()> {
+        self.0.engine(rt).follow_definitions();
         crate::cells::begin_statement(&self.0.cell, rt, offset)
     }
 }

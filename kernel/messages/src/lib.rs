@@ -56,6 +56,9 @@ pub enum Request {
     PrepareCheck,
     /// A `Judgement`, or `NeedsSimulator`.
     Check(Check),
+    /// A student's JavaScript function with all that it uses, for a worker that has not run the cells. `Text`, which is
+    /// the JSON of an `engine::Parcel`, or `Nothing` if no JavaScript function has this name.
+    Pack(String),
     /// Puts a student's pass in the pipeline. `Text` says where.
     AddPass {
         /// The name by which [`Question::RunPass`] will ask for it.
@@ -83,6 +86,15 @@ pub enum Request {
     Trial(Trial),
 }
 
+/// What a student's pass or part is written in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Language {
+    /// It runs in the Rust host, which the worker reaches by a [`Question`].
+    Rust,
+    /// It runs in the worker's second engine.
+    JavaScript,
+}
+
 /// What the worker tells while it is at work.
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Notice {
@@ -92,6 +104,8 @@ pub enum Notice {
     Output(Stream, String),
     /// A profile has counted this many instructions so far.
     Profiled(u64),
+    /// A student's JavaScript function has returned. A trial's time limit starts again, as after a [`Question`].
+    StudentReturned,
     /// What the compilers did during the request. It comes last.
     Events(Vec<Event>),
 }

@@ -157,6 +157,11 @@ impl Runtime {
         Interrupter(self.roots.clone())
     }
 
+    /// Gives JavaScript its whole stack below the caller, who may be deep inside another runtime's.
+    pub fn measure_stack_from_here(&mut self) {
+        self.stack_limit = platform::stack_position().saturating_sub(Runtime::STACK_SIZE);
+    }
+
     /// The next moment on a clock that counts events, not seconds, so that histories repeat exactly.
     pub fn tick(&mut self) -> u64 {
         self.clock += 1;

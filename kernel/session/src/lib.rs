@@ -22,6 +22,7 @@ mod notes;
 mod pass_test;
 mod rust;
 mod session;
+mod student;
 mod supervisor;
 mod surroundings;
 mod worker;

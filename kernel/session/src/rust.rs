@@ -127,7 +127,10 @@ impl Session {
         context: &mut Context,
     ) -> Result<Option<String>, Failure> {
         let rust = self.surroundings.rust.clone();
-        rust.evaluate(&command::cell::in_place(code, line), &mut RustCell { name, session: self, context })
+        let outcome = rust
+            .evaluate(&command::cell::in_place(code, line), &mut RustCell { name, session: self, context });
+        self.rust_names.note_rust(code, rust.function_names());
+        outcome
     }
 
     pub(crate) fn add_pass(

@@ -11,6 +11,7 @@ use crate::console::{Console, Output};
 use crate::exercise::Exercises;
 use crate::failure::Failure;
 use crate::files;
+use crate::student::RustNames;
 use crate::supervisor::Supervisor;
 use crate::surroundings::Surroundings;
 use crate::worker::Context;
@@ -23,6 +24,7 @@ pub struct Session {
     pub(crate) supervisor: Supervisor,
     pub(crate) exercises: Exercises,
     pub(crate) surroundings: Surroundings,
+    pub(crate) rust_names: RustNames,
     /// See [`Session::for_grading`].
     is_grading: bool,
 }
@@ -31,7 +33,7 @@ impl Session {
     /// A session with nothing defined. Its worker starts at once.
     pub fn new(surroundings: Surroundings, exercises: Exercises) -> Session {
         let supervisor = Supervisor::new(surroundings.workers.clone());
-        Session { supervisor, exercises, surroundings, is_grading: false }
+        Session { supervisor, exercises, surroundings, rust_names: RustNames::default(), is_grading: false }
     }
 
     /// For running a submission, as [`define`](Self::define) does: a cell goes on past a part that fails, and cannot
@@ -154,6 +156,7 @@ impl Session {
         line: usize,
         context: &mut Context,
     ) -> Result<Option<String>, Failure> {
+        self.rust_names.note_javascript(code);
         let request =
             Request::Evaluate { name: name.into(), code: cell::in_place(code, line), stop_at: None };
         Ok(self.supervisor.call(name, request, context)?.into_text())

@@ -83,6 +83,8 @@ pub(crate) trait Passes {
     /// Both graphs are JSON, which the session has no need to read.
     fn run_pass(&mut self, name: &str, graph: &str, console: &mut Console) -> Result<String, String>;
     fn test_pass(&mut self, name: &str, steps: &Steps) -> Result<PassTest, String>;
+    /// Hears that the worker has itself run a student's function.
+    fn student_returned(&mut self) {}
 }
 
 /// Where the side effects of a request go.
@@ -174,6 +176,7 @@ impl Listener for Waiting<'_, '_, '_> {
                 self.progress.reach(offset, self.elapsed());
                 self.notes.take(&Note::Reached(self.run(Ending::Interrupted)));
             }
+            Notice::StudentReturned => self.context.passes.student_returned(),
             Notice::Output(..) | Notice::Events(_) | Notice::Profiled(_) if self.context.quiet => {}
             Notice::Output(stream, text) => self.context.console.write(stream, &text),
             Notice::Profiled(_) if self.elapsed() < PATIENCE => {}

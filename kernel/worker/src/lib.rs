@@ -11,6 +11,7 @@
 mod check;
 mod machine_code;
 mod passes;
+mod student;
 
 use std::ops::ControlFlow;
 use std::rc::Rc;
@@ -77,7 +78,9 @@ impl Worker {
 fn answer(engine: &mut Engine, request: Request, link: &Rc<dyn Link>) -> Reply {
     Ok(match request {
         Request::Evaluate { name, code, stop_at } => {
-            let mut value = engine.run_watched_cell(&name, &code, watcher(stop_at, link.clone()))?;
+            let outcome = engine.run_watched_cell(&name, &code, watcher(stop_at, link.clone()));
+            student::announce_changes(engine, &**link);
+            let mut value = outcome?;
             value.iter_mut().for_each(|text| shorten(text, MAX_VALUE_BYTES));
             value.into()
         }
@@ -97,6 +100,7 @@ fn answer(engine: &mut Engine, request: Request, link: &Rc<dyn Link>) -> Reply {
         Request::Check(check) => {
             check::run(engine, &check, link)?.map_or(Answer::NeedsSimulator, Answer::Judgement)
         }
+        Request::Pack(name) => student::pack(engine, &name)?.into(),
         Request::AddPass { name, after } => {
             Answer::Text(engine.add_pass(&name, after.as_deref(), passes::remote(&name, link))?)
         }

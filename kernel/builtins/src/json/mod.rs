@@ -3,6 +3,7 @@
 mod parse;
 mod stringify;
 
+pub use parse::parse as parse_json;
 pub use stringify::stringify;
 
 use runtime::Runtime;

@@ -4,6 +4,7 @@ use runtime::Runtime;
 use runtime::heap::Value;
 use runtime::objects::{JsResult, JsString, PropertyKey, StringBuilder, Thrown, Units};
 
+/// `JSON.parse`, with no reviver.
 pub fn parse(rt: &mut Runtime, text: JsString) -> JsResult<Value> {
     match rt.heap.units(&text) {
         Units::OneByte(text) => Parser { rt, text, as_units: |text| Units::OneByte(text), at: 0 }.document(),

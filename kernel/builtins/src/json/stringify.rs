@@ -9,6 +9,7 @@ use crate::support::{check_progress, enumerable_keys};
 
 const MAX_GAP: usize = 10;
 
+/// `JSON.stringify`
 pub fn stringify(rt: &mut Runtime, value: Value, replacer: Value, space: Value) -> JsResult<Value> {
     let allowed_keys =
         replacer.as_instance_of(InstanceType::Array).map(|list| keys_in(rt, list)).transpose()?;

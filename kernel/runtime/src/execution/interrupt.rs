@@ -20,6 +20,11 @@ impl Interrupter {
         self.0.signals.request_termination(Termination::Interrupted);
     }
 
+    /// Whether running code has been asked to stop, and has yet to.
+    pub fn is_raised(&self) -> bool {
+        self.0.signals.requested_termination().is_some()
+    }
+
     /// Withdraws an interrupt that came too late to stop anything.
     pub fn clear(&self) {
         self.0.signals.withdraw_termination();

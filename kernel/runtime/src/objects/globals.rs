@@ -107,6 +107,17 @@ impl Runtime {
         property.attributes.is_plain_data().then_some(property.value)
     }
 
+    /// Whether a global is a `const`.
+    pub fn is_constant_global(&self, name: Name) -> bool {
+        self.realm.lexicals().peek(name).is_some_and(|it| !it.attributes.has(Attributes::WRITABLE))
+    }
+
+    /// Makes `name` a `let` or a `const` that has its value.
+    pub fn bind_lexical(&mut self, name: Name, value: Value, attributes: Attributes) {
+        self.stop_watching(self.global_object(), name, "redefined");
+        self.define_value(self.realm.lexicals(), name, value, attributes);
+    }
+
     /// Every global, those of `let`, `const` and `class` first.
     pub fn global_names(&self) -> Vec<Name> {
         [self.realm.lexicals().own_names(), self.global_object().own_names()].concat()

@@ -182,4 +182,8 @@ impl Passes for Untimed {
     fn test_pass(&mut self, name: &str, steps: &Steps) -> Result<PassTest, String> {
         self.passes.test_pass(name, steps)
     }
+
+    fn student_returned(&mut self) {
+        self.limit.raise_after(self.patience);
+    }
 }

@@ -48,7 +48,8 @@ impl Runtime {
         })
     }
 
-    pub(crate) fn set_prototype_property(&mut self, function: JsFunction, prototype: Value) {
+    /// Sets `prototype`, even that of a class.
+    pub fn set_prototype_property(&mut self, function: JsFunction, prototype: Value) {
         if function.peek_prototype() == Some(prototype) {
             return;
         }

@@ -72,6 +72,11 @@ impl JsObject {
 }
 
 impl Property {
+    /// Whether what [`JsObject::peek`] gave only stands for the value, as for an array's `length`.
+    pub fn is_computed(self) -> bool {
+        self.attributes.has(Attributes::COMPUTED)
+    }
+
     pub(crate) fn computed(self) -> Option<Computed> {
         let index = self.value.as_smi().filter(|_| self.attributes.has(Attributes::COMPUTED))?;
         Some(Computed::from_index(index as usize))

@@ -1,0 +1,102 @@
+//! A student's JavaScript function, called in the second engine.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use engine::{Engine, Options};
+
+fn with_cell(cell: &'static str, test: fn(&mut Engine)) {
+    let run = move || {
+        let mut engine = Engine::new(Options::default()).unwrap();
+        engine.run_cell("In[1]", cell).unwrap();
+        test(&mut engine);
+    };
+    engine::on_engine_thread(run).unwrap();
+}
+
+const EVERY_KIND: &str = r#"
+    const LIMIT = 20, { max } = Math, TAG = Symbol("tag");
+    const squares = new Map();
+    for (let i = 0; i < 5; i++) squares.set(i, { square: i * i });
+    const frozen = Object.freeze([1, , NaN, -0, 2.5]), words = new Set(["a", "é"]), digits = /\d+\//g;
+    const bytes = Uint8Array.of(1, 2, 255), day = new Date(86400000);
+    class Base { #secret = 7; static made = 0; constructor() { Base.made++; } get secret() { return this.#secret; } }
+    class Derived extends Base { [TAG] = 3; *[Symbol.iterator]() { yield super.secret; yield this[TAG]; } }
+    function Old(x) { this.x = x; }
+    Old.prototype.twice = function () { return 2 * this.x; };
+    const instance = new Derived(), ring = { name: "ring" };
+    ring.next = ring;
+    const adder = (a => b => a + b)(100), bound = adder.bind(null, 5);
+    const unused = (function* () {})();
+    function part({ nodes }) {
+        return [
+            max(nodes, LIMIT), squares.get(3).square, 1 in frozen, frozen.length, Object.is(frozen[3], -0),
+            words.has("é"), "a12/".match(digits)[0], bytes[2], day.getTime(), [...instance], [...new Derived()],
+            instance instanceof Base, Base.made, new Old(4).twice(), ring.next.next.name, adder(1), bound(),
+            Object.isExtensible(frozen), typeof missing,
+        ];
+    }"#;
+
+#[test]
+fn a_function_arrives_with_all_that_it_uses() {
+    with_cell(EVERY_KIND, |engine| {
+        let parcel = serde_json::to_string(&engine.pack_function("part").unwrap()).unwrap();
+        let sent = engine.adopt_function("part", serde_json::from_str(&parcel).unwrap());
+        let there = sent.call(r#"{"nodes": 3}"#).unwrap();
+        let here = engine.run_cell("In[2]", "JSON.stringify(part({ nodes: 3 }))").unwrap().unwrap();
+        assert_eq!(format!("'{there}'"), here);
+    });
+}
+
+#[test]
+fn it_follows_its_definition_and_those_of_its_helpers() {
+    with_cell("const LIMIT = 1; let calls = 0; function part(n) { return n + LIMIT + calls++; }", |engine| {
+        let part = engine.student_function("part").unwrap();
+        assert_eq!([part.call("10").unwrap(), part.call("10").unwrap()], ["11", "12"]);
+        assert_eq!(engine.run_cell("In[2]", "const other = 5; calls").unwrap().unwrap(), "0");
+        assert!(engine.take_changed_functions().is_empty());
+        engine.run_cell("In[3]", "const LIMIT = 100; 0").unwrap();
+        assert_eq!(part.call("10").unwrap(), "110");
+        engine.run_cell("In[4]", "function part() {}").unwrap();
+        assert_eq!(engine.take_changed_functions(), ["part"]);
+        assert_eq!(part.call("10").unwrap(), "null");
+    });
+}
+
+#[test]
+fn what_it_prints_shows() {
+    with_cell("function part(call) { console.log(call); }", |engine| {
+        let printed = Rc::new(RefCell::new(String::new()));
+        let sink = printed.clone();
+        engine.set_output(Box::new(move |_, text| sink.borrow_mut().push_str(text)));
+        engine.student_function("part").unwrap().call(r#"{"depth": 1}"#).unwrap();
+        assert_eq!(*printed.borrow(), "{ depth: 1 }\n");
+    });
+}
+
+const WILD: &str = "function helper(x) { return x.a.b; }
+function throws(x) { return helper(x); }
+function loops() { for (;;) Math.abs(1); }
+function recurses() { return 1 + recurses(); }
+function fills() { for (const all = []; ; ) all.push(new Array(1e5).fill(0)); }
+const weak = new WeakMap(); function holds() { return weak; }
+function fine() { return 1; }";
+
+#[test]
+fn each_way_to_go_wrong_is_named_and_costs_nothing() {
+    with_cell(WILD, |engine| {
+        let fine = engine.student_function("fine").unwrap();
+        for (name, expected) in [
+            ("throws", "in `helper` at In[1]:1:33 it threw TypeError: Cannot read properties of undefined"),
+            ("loops", "it was stopped in `loops` at In[1]:3:"),
+            ("recurses", "it threw RangeError: Maximum call stack size exceeded"),
+            ("fills", "it filled its heap of 64 MiB in `fills` at In[1]:5:"),
+        ] {
+            let message = engine.student_function(name).unwrap().call("{}").unwrap_err();
+            assert!(message.contains(expected), "{message}");
+            assert_eq!(fine.call("0").unwrap(), "1");
+        }
+        let refusal = engine.pack_function("holds").unwrap_err().to_string();
+        assert!(refusal.contains("it uses `weak`, which holds"), "{refusal}");
+    });
+}
