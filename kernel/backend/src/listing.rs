@@ -9,6 +9,7 @@ use runtime::objects::layout::frame;
 use crate::codegen::Mark;
 use crate::lir::{Input, Lir, Op, Word};
 use crate::regalloc::{Access, Allocation, Constraint, InstructionIndex, Location, Move, Point, Virtual};
+use crate::replaced::allocator::Reasons;
 
 /// The back end's work on one function.
 #[derive(Clone, Debug, Default)]
@@ -21,6 +22,19 @@ pub struct Listing {
     pub stretches: Vec<Stretch>,
     /// How many words the frame has for spilled values.
     pub spill_slots: u32,
+    /// What a student's peephole optimizer changed, in order.
+    pub rewrites: Vec<Rewrite>,
+}
+
+/// Machine instructions that stand in the place of others.
+#[derive(Clone, Debug)]
+pub struct Rewrite {
+    /// Where the new ones are. It is empty if there are none.
+    pub pcs: Range<u32>,
+    /// The text of the old ones.
+    pub was: Vec<String>,
+    /// The student's reason; it may be empty.
+    pub why: String,
 }
 
 /// A low-level instruction after allocation.
@@ -69,6 +83,8 @@ pub struct ListedPiece {
     pub location: Location,
     /// The half-open ranges of points at which it is live.
     pub ranges: Vec<(u32, u32)>,
+    /// Why it is there, if a student's allocator has said.
+    pub why: String,
 }
 
 /// A read of a value.
@@ -147,12 +163,36 @@ pub(crate) struct Lister<'a> {
     pub graph: &'a Graph,
     pub lir: &'a Lir,
     pub allocation: &'a Allocation,
+    /// Empty for the built-in allocator.
+    pub reasons: &'a Reasons,
     pub inherited_slots: u32,
 }
 
 /// A variant as listings spell it: `double-abs`.
 fn spelt(variant: impl Into<&'static str>) -> String {
     variant.into().to_owned()
+}
+
+/// What an instruction does, in a word.
+pub(crate) fn mnemonic(graph: &Graph, lir: &Lir, index: InstructionIndex) -> String {
+    let instruction = &lir.instructions[index];
+    let negation = |is_negated| if is_negated { "not-" } else { "" };
+    match instruction.op {
+        Op::Alu(operation) => spelt(operation),
+        Op::Shift(shift) => spelt(shift),
+        Op::Extreme(which) => spelt(which),
+        Op::Double(operation) => format!("double-{}", spelt(operation)),
+        Op::DoubleExtreme(which) => format!("double-{}", spelt(which)),
+        Op::Load(format) | Op::Store(format) => format!("{}-{}", spelt(instruction.op), spelt(format)),
+        Op::Change(from) => {
+            format!("{from}-to-{}", instruction.value.map_or(from, |value| graph.representation(value)))
+        }
+        Op::Materialize { test, is_negated } | Op::Branch { test, is_negated } => {
+            format!("{}-{}{}", spelt(instruction.op), negation(is_negated), spelt(test))
+        }
+        Op::Guard { test, .. } => format!("guard-{}", spelt(test)),
+        op => spelt(op),
+    }
 }
 
 impl Lister<'_> {
@@ -169,6 +209,7 @@ impl Lister<'_> {
             intervals: self.intervals(),
             stretches,
             spill_slots: self.allocation.slot_count,
+            rewrites: Vec::new(),
         }
     }
 
@@ -196,30 +237,6 @@ impl Lister<'_> {
         self.lir.program.virtuals[value].class == crate::regalloc::Class::Double
     }
 
-    fn mnemonic(&self, index: InstructionIndex) -> String {
-        let instruction = &self.lir.instructions[index];
-        let negation = |is_negated| if is_negated { "not-" } else { "" };
-        match instruction.op {
-            Op::Alu(operation) => spelt(operation),
-            Op::Shift(shift) => spelt(shift),
-            Op::Extreme(which) => spelt(which),
-            Op::Double(operation) => format!("double-{}", spelt(operation)),
-            Op::DoubleExtreme(which) => format!("double-{}", spelt(which)),
-            Op::Load(format) | Op::Store(format) => format!("{}-{}", spelt(instruction.op), spelt(format)),
-            Op::Change(from) => {
-                format!(
-                    "{from}-to-{}",
-                    instruction.value.map_or(from, |value| self.graph.representation(value))
-                )
-            }
-            Op::Materialize { test, is_negated } | Op::Branch { test, is_negated } => {
-                format!("{}-{}{}", spelt(instruction.op), negation(is_negated), spelt(test))
-            }
-            Op::Guard { test, .. } => format!("guard-{}", spelt(test)),
-            op => spelt(op),
-        }
-    }
-
     fn instruction(&self, index: InstructionIndex, block: BlockId) -> ListedInstruction {
         let (instruction, program) = (&self.lir.instructions[index], &self.lir.program);
         let operand = |number: u32| {
@@ -235,7 +252,7 @@ impl Lister<'_> {
                 format!("[{}{scaled}{displacement:+}]", operand(base))
             }
         });
-        let mnemonic = self.mnemonic(index);
+        let mnemonic = mnemonic(self.graph, self.lir, index);
         let output = instruction.output.map_or(String::new(), |output| format!("{} = ", operand(output)));
         let main = format!("{output}{mnemonic} {}", inputs.collect::<Vec<_>>().join(", "));
         let describe = |(_, copy): &(Point, Move)| {
@@ -298,6 +315,7 @@ impl Lister<'_> {
                     ListedPiece {
                         location: interval.location_at(start),
                         ranges: clipped.filter(|(start, end)| start < end).collect(),
+                        why: self.reasons.get(value).map_or(String::new(), |reasons| reasons[index].clone()),
                     }
                 });
                 ListedInterval { content: self.content(value), pieces: pieces.collect(), uses }

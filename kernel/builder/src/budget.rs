@@ -1,6 +1,7 @@
 //! How much may be optimized and inlined, and the reasons for refusing. The limits on a callee's text and
 //! nodes, on depth and on the total are V8's. So is the wording of a reason, unless its help says that it is ours.
 
+use parts::{Call, Decision};
 use strum::{EnumMessage, IntoStaticStr, VariantArray};
 use syntax::ast::{Function, Node, Stmt, StmtKind};
 
@@ -25,6 +26,22 @@ pub const SMALL_FUNCTION_NODES: u32 = 30;
 pub const MAX_POLYMORPHISM: usize = 4;
 /// Whatever else holds, nothing is inlined into a graph of this size.
 pub(crate) const MAX_GRAPH_VALUES: usize = 6000;
+/// Nor into a call that is inside this many others, since the builder recurses for each.
+pub(crate) const MAX_NESTING: usize = 24;
+
+/// The built-in inliner. `%replace inliner` puts another function of this signature in its place.
+pub fn inliner(call: &Call) -> Decision {
+    let budget =
+        if call.nodes <= SMALL_FUNCTION_NODES { 3 * MAX_CUMULATIVE_NODES } else { MAX_CUMULATIVE_NODES };
+    let reasons = [
+        (!call.is_library && call.characters as usize > MAX_SOURCE_LENGTH, Refusal::TextTooBig),
+        (call.nodes > MAX_NODES, Refusal::TooManyNodes),
+        (!call.is_library && call.depth as usize >= MAX_DEPTH, Refusal::TooDeep),
+        (call.is_recursive, Refusal::Recursive),
+        (!call.is_library && call.budget_used > budget, Refusal::BudgetSpent),
+    ];
+    reasons.into_iter().find(|&(applies, _)| applies).map_or(true.into(), |(_, why)| Decision::no(why.text()))
+}
 
 pub(crate) fn is_too_large(function: &Function) -> bool {
     function.id_count > MAX_FUNCTION_NODES
@@ -37,16 +54,12 @@ fn loop_depth(node: Node) -> usize {
     deepest + usize::from(matches!(node, Node::Stmt(Stmt { kind: StmtKind::Loop { .. }, .. })))
 }
 
-pub(crate) fn cumulative_limit_for(callee_nodes: u32) -> u32 {
-    if callee_nodes <= SMALL_FUNCTION_NODES { 3 * MAX_CUMULATIVE_NODES } else { MAX_CUMULATIVE_NODES }
-}
-
 /// A constructor's text is its whole class, which says nothing of its own size.
 pub(crate) fn source_length(function: &Function) -> usize {
     use syntax::ast::FunctionKind::{BaseConstructor, DerivedConstructor};
     match function.kind {
         BaseConstructor | DerivedConstructor => 0,
-        _ => function.source.slice(function.span).chars().take(MAX_SOURCE_LENGTH + 1).count(),
+        _ => function.source.slice(function.span).chars().count(),
     }
 }
 
@@ -89,9 +102,12 @@ pub enum Refusal {
     /// A position has nine bits for its inlining id, and all 511 are taken. This wording is ours, not V8's.
     #[strum(serialize = "inlining ids used up")]
     OutOfIds,
-    /// The graph already has more than 6,000 values. This wording is ours, not V8's.
+    /// The graph already has more than 6,000 values, or the callee is too big to optimize. This wording is ours, not V8's.
     #[strum(serialize = "graph is too large")]
     GraphFull,
+    /// The call is inside 24 inlined calls, which no inliner can overrule. This wording is ours, not V8's.
+    #[strum(serialize = "calls are nested too deeply")]
+    NestedTooDeeply,
 }
 
 impl Refusal {

@@ -39,6 +39,8 @@ pub(crate) struct Builder<'a> {
     /// The `Goto` into each loop that is being built, outermost first.
     pub loop_entries: Vec<ValueId>,
     pub inlined_nodes: u32,
+    /// As in [`Built::inlining_reasons`].
+    pub inlining_reasons: Vec<String>,
     /// How many slots the frame states so far have, all together.
     pub state_slots: usize,
     /// What a value may be, where the builder knows more than its instruction says.
@@ -48,7 +50,7 @@ pub(crate) struct Builder<'a> {
     /// The functions whose `arguments` turned out to be used as an object. If there are any, this graph is void.
     pub escaped_arguments: Vec<Gc<SharedFunction>>,
     liveness: FxHashMap<Gc<SharedFunction>, Rc<Liveness>>,
-    bailout: Option<Bailout>,
+    pub bailout: Option<Bailout>,
 }
 
 fn typed_scope<'a>(
@@ -96,6 +98,7 @@ impl<'a> Builder<'a> {
             seeking: options.osr_loop,
             loop_entries: Vec::new(),
             inlined_nodes: 0,
+            inlining_reasons: vec![String::new()],
             state_slots: 0,
             known_types: FxHashMap::default(),
             needs_real_arguments,
@@ -155,6 +158,7 @@ impl<'a> Builder<'a> {
             graph: self.graph,
             table: Rooted::new(self.table),
             dependencies: Rooted::new(self.dependencies),
+            inlining_reasons: self.inlining_reasons,
         })
     }
 

@@ -6,18 +6,19 @@
 use std::rc::Rc;
 
 use hir::{Inlining, Position, Support, ValueId};
+use parts::{Call, Decision};
 use runtime::heap::Gc;
 use runtime::objects::SharedFunction;
 use syntax::ast::{BailoutId, Expr, Function, FunctionKind};
-use typer::TypedFunction;
+use typer::{Feedback, TypedFunction};
 
-use crate::Builder;
 use crate::arguments::reads_arguments;
 use crate::budget::{self, Refusal};
 use crate::call::Invocation;
 use crate::liveness::{Liveness, local_index};
 use crate::path::Path;
 use crate::statement::JumpTarget;
+use crate::{Bailout, Builder};
 
 /// One function whose body is being built: the outermost, or an inlined one.
 pub(crate) struct Scope<'off> {
@@ -98,10 +99,15 @@ impl Builder<'_> {
     /// Inlines a call if it may, and else records why not. Gives the paths that return from it.
     pub(crate) fn try_inline(&mut self, site: &Expr, call: &Invocation) -> Option<Vec<Path>> {
         let ast = call.shared.ast()?.clone();
-        if let Some(refusal) = self.refusal(call.shared, &ast) {
-            self.refuse(&ast.display_name, refusal);
+        let Decision { yes, why } = match self.obstacle(call.shared, &ast) {
+            Some(refusal) => Decision::no(refusal.text()),
+            None => self.ask_inliner(&self.describe_call(site, call.shared, &ast))?,
+        };
+        if !yes {
+            self.note_refusal(&ast.display_name, why.into());
             return None;
         }
+        self.inlining_reasons.push(why.into());
         let nodes = if ast.source.is_builtin { 0 } else { ast.node_count };
         self.inlined_nodes += nodes;
         let function = self.function_id(call.shared);
@@ -115,37 +121,62 @@ impl Builder<'_> {
     }
 
     pub(crate) fn refuse(&mut self, name: &str, refusal: Refusal) {
-        self.graph.refusals.push(hir::Refusal {
-            name: name.into(),
-            call: self.position,
-            reason: refusal.text().into(),
-        });
+        self.note_refusal(name, refusal.text().into());
     }
 
-    fn refusal(&self, shared: Gc<SharedFunction>, ast: &Function) -> Option<Refusal> {
-        let scopes = || self.callers.iter().chain([&self.scope]);
-        let is_library = ast.source.is_builtin;
-        let depth = scopes().skip(1).filter(|scope| !scope.is_library()).count();
-        // One `forEach` inside another's callback is not recursion.
-        let mut enclosing = scopes().rev().take_while(|scope| !is_library || scope.is_library());
-        // A class's constructor has no limit on its text but this one.
-        let outgrows_positions = ast.span.end - ast.span.start > Position::OFFSET_LIMIT;
-        let cumulative_limit = budget::cumulative_limit_for(ast.node_count);
+    fn note_refusal(&mut self, name: &str, reason: String) {
+        self.graph.refusals.push(hir::Refusal { name: name.into(), call: self.position, reason });
+    }
+
+    /// Why a call cannot be inlined, whatever an inliner would say.
+    fn obstacle(&self, shared: Gc<SharedFunction>, ast: &Function) -> Option<Refusal> {
         let reasons = [
             (!self.options.inlining, Refusal::Disabled),
             (ast.kind == FunctionKind::Generator, Refusal::Generator),
-            (!is_library && budget::source_length(ast) > budget::MAX_SOURCE_LENGTH, Refusal::TextTooBig),
-            (outgrows_positions, Refusal::TextTooBig),
-            (ast.node_count > budget::MAX_NODES, Refusal::TooManyNodes),
-            (!is_library && depth >= budget::MAX_DEPTH, Refusal::TooDeep),
-            (enclosing.any(|scope| scope.shared == shared), Refusal::Recursive),
-            (!is_library && self.inlined_nodes > cumulative_limit, Refusal::BudgetSpent),
+            (ast.span.end - ast.span.start > Position::OFFSET_LIMIT, Refusal::TextTooBig),
             (self.graph.inlinings.len() as u32 >= Position::INLINING_LIMIT, Refusal::OutOfIds),
             (self.graph.value_limit() > budget::MAX_GRAPH_VALUES, Refusal::GraphFull),
+            // The built-in inliner stops far short of this, and it takes a walk over the callee to find out.
+            (self.options.inliner.is_some() && budget::is_too_large(ast), Refusal::GraphFull),
+            (self.callers.len() >= budget::MAX_NESTING, Refusal::NestedTooDeeply),
             (!shared.tiering.get().has_run, Refusal::NeverRan),
             (self.needs_real_arguments.contains(&shared), Refusal::ArgumentsEscape),
         ];
         reasons.into_iter().find_map(|(applies, refusal)| applies.then_some(refusal))
+    }
+
+    /// All that an inliner is told.
+    fn describe_call(&self, site: &Expr, shared: Gc<SharedFunction>, ast: &Function) -> Call {
+        let scopes = || self.callers.iter().chain([&self.scope]);
+        let is_library = ast.source.is_builtin;
+        // One `forEach` inside another's callback is not recursion.
+        let mut enclosing = scopes().rev().take_while(|scope| !is_library || scope.is_library());
+        Call {
+            name: ast.display_name.clone(),
+            caller: self.scope.ast.display_name.clone(),
+            nodes: ast.node_count,
+            characters: budget::source_length(ast) as u32,
+            depth: scopes().skip(1).filter(|scope| !scope.is_library()).count() as u32,
+            loop_depth: self.loop_entries.len() as u32,
+            count: match self.scope.typed.site(site.id).map(|typed| &typed.feedback) {
+                Some(Feedback::Call(call)) => call.count,
+                _ => 0,
+            },
+            budget_used: self.inlined_nodes,
+            is_recursive: enclosing.any(|scope| scope.shared == shared),
+            is_library,
+        }
+    }
+
+    /// `None` if a student's inliner has failed. The graph is then void, so it is not asked again.
+    fn ask_inliner(&mut self, call: &Call) -> Option<Decision> {
+        match &self.options.inliner {
+            None => Some(budget::inliner(call)),
+            Some(_) if self.bailout.is_some() => None,
+            Some(inliner) => {
+                inliner.inline(call).map_err(|failure| self.bailout = Some(Bailout::Inliner(failure))).ok()
+            }
+        }
     }
 
     fn inline(&mut self, site: &Expr, call: &Invocation) -> Vec<Path> {

@@ -73,6 +73,8 @@ pub struct Options {
     pub compiles_cold_code: bool,
     /// Whether calls may be replaced by the bodies of their targets.
     pub inlining: bool,
+    /// Says which are, in place of [`budget::inliner`].
+    pub inliner: Option<parts::Replacement>,
     /// The sites that are overruled, in any function.
     pub what_ifs: Vec<WhatIf>,
 }
@@ -84,6 +86,7 @@ impl Default for Options {
             osr_loop: None,
             compiles_cold_code: false,
             inlining: true,
+            inliner: None,
             what_ifs: Vec::new(),
         }
     }
@@ -97,10 +100,12 @@ pub struct Built {
     pub table: Rooted<CompilationTable>,
     /// Each must be [committed](Dependency::commit) when the code is installed.
     pub dependencies: Rooted<Vec<Dependency>>,
+    /// Why the inliner said yes, by inlining id. The built-in one gives no reason for that.
+    pub inlining_reasons: Vec<String>,
 }
 
 /// Why a function cannot be optimized.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Bailout {
     /// It is written in Rust, and has no AST.
     Native,
@@ -112,6 +117,8 @@ pub enum Bailout {
     TooLarge,
     /// This one is about the loop alone: the function can still be optimized for its next call.
     OsrInsideExpression,
+    /// A student's inliner gave no answer that could be used.
+    Inliner(parts::Failure),
 }
 
 impl std::fmt::Display for Bailout {
@@ -122,6 +129,7 @@ impl std::fmt::Display for Bailout {
             Bailout::Generator => "Generator",
             Bailout::TooLarge => "Function is too big to be optimized",
             Bailout::OsrInsideExpression => "Unsupported OSR entry inside an expression",
+            Bailout::Inliner(failure) => return failure.fmt(out),
         })
     }
 }

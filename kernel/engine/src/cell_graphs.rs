@@ -30,14 +30,16 @@ impl Engine<'_> {
         Ok(report::Graph { code, blocks, glossary, after: Some("a Rust cell".into()), ..Default::default() })
     }
 
-    /// The process that would run those passes is the one that is asking.
+    /// The process that would run those passes, and the student's parts, is the one that is asking.
     fn trial_without_custom_passes(&mut self, function: &str) -> Result<Rc<Compilation>, Problem> {
         let state = self.state.clone();
         let whole = state.pipeline.borrow().clone();
         for step in whole.steps().iter().filter(|step| step.built_in().is_none()) {
             state.pipeline.borrow_mut().remove(&step.name).map_err(Problem::other)?;
         }
+        let replacements = state.replacements.take();
         let trial = self.trial_compilation(function);
+        state.replacements.replace(replacements);
         state.pipeline.replace(whole);
         trial
     }

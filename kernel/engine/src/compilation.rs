@@ -12,6 +12,7 @@ use runtime::stubs::CompilationTable;
 
 use crate::Engine;
 use crate::gaps::Gap;
+use crate::replacing::Replacements;
 use crate::what_if::UsedAssumption;
 
 /// Optimized code, with what views need to explain it.
@@ -26,6 +27,10 @@ pub(crate) struct Compilation {
     /// As it was built, and the passes that it went through. From these the rest can be worked out again.
     pub origin: Option<(Graph, Pipeline)>,
     pub runs: OnceCell<Vec<PassRun>>,
+    /// The student's parts that there were.
+    pub replacements: Replacements,
+    /// Why each call was inlined, by inlining id, if a student's inliner said.
+    pub inlining_reasons: Vec<String>,
     /// The function's feedback as it was then. A trial compile, and code without a history, keep none.
     pub feedback: Option<report::Feedback>,
     /// The what-ifs that went into it.

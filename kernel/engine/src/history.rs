@@ -48,7 +48,7 @@ impl Happening {
     /// Whether it is more than a first call, or a cache learning what it has room for.
     pub fn is_important(&self) -> bool {
         match *self {
-            Happening::Tier { kind, .. } => kind != MomentKind::Baseline,
+            Happening::Tier { kind, .. } => !matches!(kind, MomentKind::Baseline | MomentKind::Wait),
             Happening::Patched { .. } => false,
             Happening::Cached { state, .. } => state == IcState::Megamorphic,
         }

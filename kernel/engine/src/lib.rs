@@ -20,6 +20,7 @@ mod hot_sites;
 mod lookup;
 mod optimizer;
 mod pipeline;
+mod replacing;
 mod reports;
 mod reset;
 mod scripts;
@@ -31,13 +32,14 @@ mod what_if;
 pub use backend::RegisterCount;
 pub use cells::Watcher;
 pub use harness::{Harness, HostFunction, ProgramFunction, ShapeFacts};
+pub use replacing::Optimized;
 pub use runtime::Stream;
 pub use runtime::execution::Interrupter;
 pub use runtime::platform::native_obstacle;
 pub use second::{Parcel, StudentFunction};
 pub use settings::{Backend, Choice, Options, Setting, Tiering};
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
@@ -77,6 +79,9 @@ pub struct Engine<'rt> {
 struct EngineState {
     options: RefCell<Options>,
     pipeline: RefCell<hir::Pipeline>,
+    replacements: RefCell<replacing::Replacements>,
+    tiering_reasons: RefCell<replacing::TieringReasons>,
+    optimized: Cell<Optimized>,
     chronicle: RefCell<chronicle::Chronicle>,
     scripts: RefCell<Rooted<Vec<lookup::KeptScript>>>,
     assumptions: RefCell<Rooted<Vec<what_if::Assumed>>>,
@@ -104,6 +109,9 @@ impl Engine<'static> {
         let state = Rc::new(EngineState {
             options: RefCell::new(Options { tiering: Tiering::Off, keep_history: false, ..options.clone() }),
             pipeline: RefCell::default(),
+            replacements: RefCell::default(),
+            tiering_reasons: RefCell::default(),
+            optimized: Cell::default(),
             chronicle: RefCell::default(),
             scripts: RefCell::default(),
             assumptions: RefCell::default(),

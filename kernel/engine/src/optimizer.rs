@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use builder::Bailout;
 use hir::{FrameSummary, Graph, PassRun, Pipeline, RunOptions};
+use parts::Part;
 use report::{BailoutCause, Event, MomentKind, Problem};
 use runtime::code::Code;
 use runtime::heap::{Gc, Rooted};
@@ -25,6 +26,7 @@ pub(crate) enum Refusal {
     Internal(hir::PassError),
     /// The pipeline has a custom pass, and it or a pass that came after it has failed.
     CustomPass(hir::PassError),
+    CustomPart(parts::Failure),
     NoRoom,
     TooOften,
 }
@@ -35,6 +37,7 @@ impl Refusal {
             Refusal::Unsupported(_) => BailoutCause::Unsupported,
             Refusal::Internal(_) => BailoutCause::Internal,
             Refusal::CustomPass(_) => BailoutCause::CustomPass,
+            Refusal::CustomPart(_) => BailoutCause::CustomPart,
             Refusal::NoRoom | Refusal::TooOften => BailoutCause::Limit,
         }
     }
@@ -56,6 +59,7 @@ impl std::fmt::Display for Refusal {
             Refusal::Unsupported(bailout) => bailout.fmt(out),
             Refusal::Internal(error) => write!(out, "internal error: {error}"),
             Refusal::CustomPass(error) => error.fmt(out),
+            Refusal::CustomPart(failure) => failure.fmt(out),
             Refusal::NoRoom => out.write_str("there is no room for more code"),
             Refusal::TooOften => out.write_str("Optimized too many times"),
         }
@@ -114,9 +118,13 @@ impl Engine<'_> {
             osr_loop: job.osr_loop,
             compiles_cold_code: job.is_generic,
             inlining: self.options().inlining,
+            inliner: self.replacement(Part::Inliner),
             what_ifs: self.state.assumptions.borrow().iter().map(|assumed| assumed.what_if).collect(),
         };
-        builder::build(&mut self.rt, job.shared, &options).map_err(Refusal::Unsupported)
+        builder::build(&mut self.rt, job.shared, &options).map_err(|bailout| match bailout {
+            Bailout::Inliner(failure) => Refusal::CustomPart(failure),
+            other => Refusal::Unsupported(other),
+        })
     }
 
     fn job(&self, shared: Gc<SharedFunction>, closure: Option<JsFunction>, osr_loop: Option<AstId>) -> Job {
@@ -152,10 +160,15 @@ impl Engine<'_> {
             registers: self.options().registers,
             wants_listing: job.keeps_details,
             checks_allocation: cfg!(debug_assertions) || self.rt.is_stressing_deopts(),
+            allocator: self.replacement(Part::Allocator),
+            peephole: self.replacement(Part::Peephole),
         };
-        backend::compile(&mut self.rt, graph, table, &options).map_err(|_| {
-            self.rt.take_termination();
-            Refusal::NoRoom
+        backend::compile(&mut self.rt, graph, table, &options).map_err(|error| match error {
+            backend::Error::Part(failure) => Refusal::CustomPart(failure),
+            backend::Error::NoRoom => {
+                self.rt.take_termination();
+                Refusal::NoRoom
+            }
         })
     }
 
@@ -163,7 +176,7 @@ impl Engine<'_> {
     /// a view could notice, unless it `is_for_real`: the code is to be installed.
     fn compile(&mut self, job: Job, is_for_real: bool) -> Result<Compilation, Refusal> {
         self.undisturbed(|engine| {
-            let builder::Built { mut graph, mut table, dependencies } = engine.build_graph(job)?;
+            let builder::Built { mut graph, mut table, dependencies, inlining_reasons } = engine.build_graph(job)?;
             // What the code relies on must live as long as it does.
             table.change(|table| {
                 table.objects.extend(dependencies.iter().map(|dependency| dependency.subject()))
@@ -185,6 +198,8 @@ impl Engine<'_> {
                 listing: listing.unwrap_or_default(),
                 origin,
                 runs,
+                replacements: engine.state.replacements.borrow().clone(),
+                inlining_reasons,
                 failed_exit: Cell::new(None),
                 failures: Cell::default(),
             })
@@ -217,6 +232,7 @@ impl Engine<'_> {
                 Some(opt_id),
                 why.into(),
             );
+            state.optimized.update(|so_far| so_far.and(&compilation));
             let mut chronicle = state.chronicle.borrow_mut();
             for inlined in &compilation.info().inlined {
                 chronicle.hot_sites.note_inlining(job.shared, inlined.function);
@@ -227,7 +243,7 @@ impl Engine<'_> {
         Ok(compilation)
     }
 
-    fn record_bailout(&mut self, shared: Gc<SharedFunction>, refusal: &Refusal) {
+    pub(crate) fn record_bailout(&mut self, shared: Gc<SharedFunction>, refusal: &Refusal) {
         let (function, reason) = (shared.display_name().into(), refusal.to_string());
         self.record(Event::Bailout { function, reason: reason.clone(), cause: refusal.cause() });
         self.record_moment(shared, MomentKind::Bailout, None, reason);

@@ -38,6 +38,7 @@ impl Engine<'_> {
                 .borrow_mut()
                 .change(|all| all.retain(|assumed| !ids.contains(&assumed.what_if.function.id)));
             state.refused_loops.borrow_mut().retain(|(function, _)| !ids.contains(function));
+            state.tiering_reasons.borrow_mut().retain(|function, _| !ids.contains(function));
             state.chronicle.borrow_mut().forget(&ids);
             discarded
         });

@@ -217,7 +217,7 @@ impl Engine<'_> {
             .map(|setting| format!("`{} {}`", setting.name(), self.setting(setting)))
             .collect();
         let settings = if changed.is_empty() { String::new() } else { format!(" ({})", changed.join(", ")) };
-        let stay = format!("Definitions, objects and settings{settings} stay.");
+        let stay = format!("Definitions, objects and settings{settings} stay.{}", self.parts_that_stay());
 
         let (pipeline, usual) = (self.state.pipeline.borrow().clone(), hir::Pipeline::default());
         let is_usual = |step: &&hir::Step| usual.steps().iter().any(|other| other.name == step.name);

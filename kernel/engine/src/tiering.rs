@@ -2,10 +2,12 @@
 //!
 //! Calls and loop iterations in baseline code use up a function's budget. Each time that it runs out is a
 //! *tick*, and a change of feedback sets the ticks back to zero. So ticks measure how long a function has
-//! been both hot and stable.
+//! been both hot and stable. At each tick a *policy* says whether to optimize now: [`policy`], or a student's.
 
+use std::borrow::Cow;
 use std::rc::Rc;
 
+use parts::{Decision, Part, Replacement, Tick};
 use report::{Event, MomentKind};
 use runtime::code::{Code, DeoptKind};
 use runtime::execution::Deopt;
@@ -15,11 +17,12 @@ use runtime::objects::{Invalidation, JsFunction, JsResult, SharedFunction, Tieri
 use runtime::{Compilers, Runtime};
 use syntax::ast::{AstId, FunctionKind};
 
+use crate::optimizer::Refusal;
 use crate::{Engine, EngineState, Tiering};
 
 const BUDGET: i32 = 6144;
 /// Baseline code below this size is optimized a tick sooner.
-const SMALL_FUNCTION_BYTES: usize = 825;
+const SMALL_FUNCTION_BYTES: u32 = 825;
 const TICKS_WHEN_STABLE: u32 = 3;
 const TICKS_WHEN_UNSTABLE: u32 = 100;
 /// A function whose optimized code has failed this often stays in baseline code.
@@ -33,6 +36,36 @@ pub(crate) const MAX_SOFT_DEOPTS: u32 = 12;
 const STRESS_DEOPTS_PER_BUDGET: u32 = 32;
 /// Large code takes longer to compile again, so its deopt counts once more for each so many bytes.
 const STRESS_DEOPT_BYTES: usize = 4096;
+
+/// The built-in policy. `%replace tiering` puts another function of this signature in its place.
+fn policy(f: &Tick) -> Decision {
+    if f.bytes < SMALL_FUNCTION_BYTES && f.ticks >= TICKS_WHEN_STABLE - 1 {
+        Decision::yes("small function")
+    } else if f.ticks >= TICKS_WHEN_STABLE {
+        Decision::yes("hot and stable")
+    } else if f.total_ticks >= TICKS_WHEN_UNSTABLE {
+        Decision::yes("not much type info but very hot")
+    } else {
+        false.into()
+    }
+}
+
+/// All that a policy is told.
+fn describe_tick(shared: Gc<SharedFunction>, in_loop: bool) -> Tick {
+    let tiering = shared.tiering.get();
+    Tick {
+        name: shared.display_name().into(),
+        ticks: tiering.ticks,
+        total_ticks: tiering.total_ticks,
+        nodes: shared.ast().map_or(0, |ast| ast.node_count),
+        bytes: shared.baseline().map_or(0, |code| code.size as u32),
+        in_loop,
+        deopts: tiering.eager_deopts,
+        soft_deopts: tiering.soft_deopts,
+        invalidations: tiering.invalidations,
+        is_library: shared.is_builtin(),
+    }
+}
 
 fn update(shared: Gc<SharedFunction>, change: impl FnOnce(&mut TieringState)) -> TieringState {
     let mut tiering = shared.tiering.get();
@@ -62,30 +95,54 @@ impl EngineState {
             .budget
             .set(usual.saturating_mul(1 + (tiering.stress_deopts / STRESS_DEOPTS_PER_BUDGET) as i32));
     }
+}
 
+impl Engine<'_> {
     /// Counts a tick. Says why the function should now be optimized, if it should.
-    fn tick(&self, shared: Gc<SharedFunction>) -> Option<&'static str> {
-        self.refill(shared);
+    fn tick(&mut self, shared: Gc<SharedFunction>, in_loop: bool) -> Option<Cow<'static, str>> {
+        let mode = self.state.tiering();
+        self.state.refill(shared);
         let tiering = update(shared, |tiering| {
             tiering.ticks = tiering.ticks.saturating_add(1);
             tiering.total_ticks = tiering.total_ticks.saturating_add(1);
         });
         // Under stress a tick is only two calls.
-        if self.options.borrow().keep_history && !matches!(self.tiering(), Tiering::Stress | Tiering::Always)
-        {
-            self.chronicle.borrow_mut().hot_sites.note_tick(shared);
+        if self.state.options.borrow().keep_history && !matches!(mode, Tiering::Stress | Tiering::Always) {
+            self.state.chronicle.borrow_mut().hot_sites.note_tick(shared);
         }
-        let is_small = shared.baseline().is_some_and(|code| code.size < SMALL_FUNCTION_BYTES);
-        match self.tiering() {
-            _ if tiering.is_disabled => None,
-            Tiering::Off | Tiering::Manual => None,
-            Tiering::Stress | Tiering::Always => Some("stress"),
-            Tiering::Auto if is_small && tiering.ticks >= TICKS_WHEN_STABLE - 1 => Some("small function"),
-            Tiering::Auto if tiering.ticks >= TICKS_WHEN_STABLE => Some("hot and stable"),
-            Tiering::Auto => {
-                (tiering.total_ticks >= TICKS_WHEN_UNSTABLE).then_some("not much type info but very hot")
+        let decision = match (mode, self.replacement(Part::Tiering)) {
+            _ if tiering.is_disabled => return None,
+            (Tiering::Off | Tiering::Manual, _) => return None,
+            (Tiering::Stress | Tiering::Always, _) => Decision::yes("stress"),
+            (Tiering::Auto, None) => policy(&describe_tick(shared, in_loop)),
+            (Tiering::Auto, Some(own)) => self.ask_policy(&own, shared, in_loop)?,
+        };
+        decision.yes.then_some(decision.why)
+    }
+
+    /// If a student's policy fails on a function, that stays in baseline code, and is not asked about again.
+    fn ask_policy(&mut self, own: &Replacement, shared: Gc<SharedFunction>, in_loop: bool) -> Option<Decision> {
+        match own.optimize(&describe_tick(shared, in_loop)) {
+            Ok(decision) => {
+                let last = self.state.tiering_reasons.borrow_mut().insert(shared.id, decision.why.to_string());
+                if !decision.yes && last.as_deref() != Some(&decision.why) {
+                    self.record_moment(shared, MomentKind::Wait, None, decision.why.to_string());
+                }
+                Some(decision)
+            }
+            Err(failure) => {
+                update(shared, |tiering| tiering.is_disabled = true);
+                self.record_bailout(shared, &Refusal::CustomPart(failure));
+                None
             }
         }
+    }
+
+    /// The reason for optimizing a function one of whose loops is hot.
+    fn hot_loop(&self, shared: Gc<SharedFunction>) -> String {
+        let said = self.state.tiering_reasons.borrow().get(&shared.id).cloned();
+        said.filter(|_| self.state.tiering() == Tiering::Auto)
+            .map_or("hot loop".into(), |why| format!("hot loop; {why}"))
     }
 }
 
@@ -113,7 +170,8 @@ impl Compilers for Policy {
         match self.0.tiering() {
             Tiering::Always if !before.is_disabled => engine.optimize_when_hot(function, None, "always"),
             Tiering::Auto | Tiering::Stress if before.is_marked => {
-                engine.optimize_when_hot(function, None, "hot loop")
+                let why = engine.hot_loop(shared);
+                engine.optimize_when_hot(function, None, &why)
             }
             _ => None,
         };
@@ -121,15 +179,16 @@ impl Compilers for Policy {
 
     fn on_hot_function(&self, rt: &mut Runtime, function: JsFunction) {
         self.0.allowance.borrow().iter().for_each(|allowance| allowance.spend(rt));
-        if let Some(why) = self.0.tick(function.shared()) {
-            self.0.engine(rt).optimize_when_hot(function, None, why);
+        let mut engine = self.0.engine(rt);
+        if let Some(why) = engine.tick(function.shared(), false) {
+            engine.optimize_when_hot(function, None, &why);
         }
     }
 
     fn on_hot_loop(&self, rt: &mut Runtime, function: JsFunction, header: AstId) -> Option<Gc<Code>> {
         self.0.allowance.borrow().iter().for_each(|allowance| allowance.spend(rt));
         let shared = function.shared();
-        let is_hot = self.0.tick(shared).is_some();
+        let is_hot = self.0.engine(rt).tick(shared, true).is_some();
         let is_for_this_loop =
             |code: &Gc<Code>| code.optimized().is_some_and(|info| info.osr_loop == Some(header));
         if let Some(code) = shared.osr_code().into_iter().find(is_for_this_loop) {
@@ -145,8 +204,9 @@ impl Compilers for Policy {
             rt.intercept_next_call(shared);
             return None;
         }
-        (header >= AstId::FIRST_NODE)
-            .then(|| self.0.engine(rt).optimize_when_hot(function, Some(header), "hot loop"))?
+        let mut engine = self.0.engine(rt);
+        let why = engine.hot_loop(shared);
+        (header >= AstId::FIRST_NODE).then(|| engine.optimize_when_hot(function, Some(header), &why))?
     }
 
     fn on_feedback_change(&self, shared: Gc<SharedFunction>, change: &FeedbackChange) {

@@ -188,12 +188,14 @@ impl From<Option<String>> for Answer {
     }
 }
 
-/// A sentence, if this event is a pass failing.
+/// A sentence, if this event is a pass or a student's part failing.
 pub fn failure_of_a_pass(event: &Event) -> Option<String> {
     match event {
-        Event::Bailout { function, reason, cause: BailoutCause::CustomPass | BailoutCause::Internal } => {
-            Some(format!("`{function}` was not optimized, because {}.", reason.trim_end_matches('.')))
-        }
+        Event::Bailout {
+            function,
+            reason,
+            cause: BailoutCause::CustomPass | BailoutCause::CustomPart | BailoutCause::Internal,
+        } => Some(format!("`{function}` was not optimized, because {}.", reason.trim_end_matches('.'))),
         _ => None,
     }
 }

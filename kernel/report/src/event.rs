@@ -85,6 +85,8 @@ choices! {
         Limit = "limit",
         /// The pipeline has a custom pass, and that or a later pass failed.
         CustomPass = "custom-pass",
+        /// A student's inliner, tiering policy, allocator or peephole optimizer failed.
+        CustomPart = "custom-part",
         /// The verifier rejected the work of the engine's own passes.
         Internal = "internal",
     }
@@ -97,6 +99,8 @@ choices! {
         Baseline = "baseline",
         /// An inline cache changed state.
         Cache = "cache",
+        /// A student's tiering policy said to wait, for another reason than it last did.
+        Wait = "wait",
         /// Optimized code was installed.
         Optimize = "optimize",
         /// Optimized code was entered at a loop header.

@@ -15,6 +15,9 @@ records! {
         budget_used: u32,
         /// That budget.
         budget: u32,
+        /// The student's function that decided, and that need not have kept to the budget.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        inliner: Option<String>,
         /// Help for the reasons of refusals.
         glossary: Glossary,
     }
@@ -29,6 +32,9 @@ records! {
         name: String,
         /// Its size in AST nodes.
         nodes: u32,
+        /// Why a student's inliner took it; or empty.
+        #[serde(default, skip_serializing_if = "String::is_empty")]
+        reason: String,
     }
 
     /// A call that was not inlined.

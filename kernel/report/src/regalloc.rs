@@ -79,6 +79,9 @@ records! {
         spilled: bool,
         /// The half-open ranges in which it is live; between them are holes.
         ranges: Vec<(u32, u32)>,
+        /// Why it is there, if a student's allocator placed the value; or empty.
+        #[serde(default, skip_serializing_if = "String::is_empty")]
+        reason: String,
     }
 
     /// A read of a value.

@@ -69,6 +69,8 @@ pub struct CallFeedback {
     pub callee: Callee,
     /// For `new Array`, the widest kind of elements that its arrays have reached.
     pub array_kind: Option<ElementsKind>,
+    /// How often baseline code has made the call. `new` and `instanceof` are not counted.
+    pub count: u32,
 }
 
 /// How much the targets of one site have had in common.

@@ -89,7 +89,8 @@ impl Oracle {
             _ if self.vector.state(slot) == IcState::Uninitialized => Callee::None,
             _ => Callee::Many,
         };
-        CallFeedback { callee, array_kind: None }
+        let count = self.vector.extra(slot).as_smi().map_or(0, i32::cast_unsigned);
+        CallFeedback { callee, array_kind: None, count }
     }
 
     fn array_kind(&self, slot: Slot) -> Option<ElementsKind> {

@@ -26,6 +26,7 @@
 mod assembler;
 mod condition;
 pub mod disassembly;
+pub mod editing;
 mod operand;
 pub mod patch;
 pub mod simulator;

@@ -29,7 +29,7 @@ use crate::regalloc::{Allocation, BlockIndex, InstructionIndex};
 use condition::Targets;
 
 /// A loop that starts on such a boundary is fetched in the fewest pieces.
-const LOOP_ALIGNMENT: usize = 16;
+pub const LOOP_ALIGNMENT: usize = 16;
 
 /// From this pc to the next mark, the code is for one low-level instruction.
 #[derive(Clone, Copy)]
@@ -43,6 +43,8 @@ pub struct Generated {
     pub assembled: Assembled,
     pub exits: Vec<DeoptExit>,
     pub marks: Vec<Mark>,
+    /// The pcs that have been aligned.
+    pub loop_tops: Vec<usize>,
 }
 
 struct Deferred<'a> {
@@ -93,16 +95,18 @@ pub fn generate(
         marks: Vec::with_capacity(lir.instructions.len()),
     };
     writer.prologue(osr_slots.is_some());
+    let mut loop_tops = Vec::new();
     for (index, &block) in layout.order.iter().enumerate() {
         if layout.is_loop_top[block] {
             writer.masm.align(LOOP_ALIGNMENT);
+            loop_tops.push(writer.masm.pc());
         }
         writer.masm.bind(labels[block]);
         writer.block(block, layout.order.get(index + 1).map(|&next| labels[next]));
     }
     writer.deferred_code();
     let exits = writer.emit_exits();
-    Generated { assembled: writer.masm.finish(), exits, marks: writer.marks }
+    Generated { assembled: writer.masm.finish(), exits, marks: writer.marks, loop_tops }
 }
 
 impl<'a> CodeWriter<'a> {

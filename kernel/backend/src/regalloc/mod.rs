@@ -10,6 +10,7 @@
 //! | Find where each value is live | `intervals.rs` |
 //! | The sweep: hand out registers | `scan.rs` |
 //! | Where to split, and whom to evict | `policy.rs` |
+//! | In place of those two: check a student's places, and add reloads | `given.rs`, `reloads.rs` |
 //! | Give spilled values stack slots | `slots.rs` |
 //! | Join the pieces with moves | `resolve.rs`, `parallel.rs` |
 //! | Prove the result right | `checker.rs` |
@@ -19,11 +20,13 @@
 mod checker;
 #[cfg(test)]
 mod examples;
+mod given;
 mod intervals;
 mod machine;
 mod parallel;
 mod policy;
 mod program;
+mod reloads;
 mod resolve;
 mod scan;
 mod slots;
@@ -33,6 +36,7 @@ mod tests;
 use oxc_index::IndexVec;
 
 pub use checker::{Fault, FaultKind, check};
+pub use given::{Breach, Rule, Unplaced};
 pub use intervals::{Interval, Piece, Range};
 pub use machine::{Class, Machine, Register};
 pub use parallel::Move;

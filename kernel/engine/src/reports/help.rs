@@ -69,6 +69,7 @@ const DEOPT_KINDS: &[(&str, &str)] = &[
 static SECTIONS: LazyLock<Vec<(&str, Terms)>> = LazyLock::new(|| {
     vec![
         ("Passes", hir::PASSES.iter().map(|pass| (pass.name, pass.help)).collect()),
+        ("Parts that you can replace", parts::Part::ALL.map(|part| (part.name(), part.summary())).into()),
         ("Opcodes", hir::Op::GLOSSARY.to_vec()),
         ("Checks", CHECKS.to_vec()),
         ("Feedback states", STATES.to_vec()),
@@ -117,6 +118,9 @@ pub fn listing_glossary(instructions: &[report::Instruction]) -> Glossary {
 pub fn page(topic: Option<&str>) -> Result<Help, Problem> {
     if topic == Some(glossary::TOPIC) {
         return Ok(Help { title: glossary::TOPIC.into(), sections: glossary::sections(), ..Help::default() });
+    }
+    if let Some(part) = topic.and_then(|topic| parts::Part::named(&topic.to_lowercase())) {
+        return Ok(super::parts::help(part));
     }
     let section = |(title, terms): &(&str, Terms)| HelpSection {
         title: (*title).into(),

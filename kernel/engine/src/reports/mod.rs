@@ -16,6 +16,7 @@ mod labels;
 mod layout;
 mod machine;
 mod optimized;
+mod parts;
 pub(crate) mod profile;
 mod shapes;
 pub(crate) mod sites;

@@ -32,7 +32,8 @@ fn piece(listed: &backend::ListedPiece) -> Piece {
         PlaceKind::Frame | PlaceKind::Constant => kind.to_string(),
         _ => listed.location.to_string(),
     };
-    Piece { location, kind, number, spilled: kind == PlaceKind::Slot, ranges: listed.ranges.clone() }
+    let (ranges, reason) = (listed.ranges.clone(), listed.why.clone());
+    Piece { location, kind, number, spilled: kind == PlaceKind::Slot, ranges, reason }
 }
 
 impl Compilation {
@@ -44,6 +45,7 @@ impl Compilation {
             failed_value: failed.map(|exit| exit.value_id),
             notes: self
                 .assumed()
+                .chain(self.own_parts())
                 .chain(self.forced_guards())
                 .chain(self.unknown_positions())
                 .chain(self.missing_feedback())
@@ -98,7 +100,8 @@ impl Compilation {
     }
 
     pub(super) fn inlining(&self) -> Inlining {
-        ssa::inlining(self.describe(), &self.graph)
+        let inlining = ssa::inlining(self.describe(), &self.graph, &self.inlining_reasons);
+        Inlining { inliner: self.made_by(parts::Part::Inliner), ..inlining }
     }
 
     pub(super) fn regalloc(&self) -> Regalloc {
@@ -153,11 +156,13 @@ impl Compilation {
                 instruction.position = stretch.value.and_then(|value| position(self.graph.position(value)));
             }
         }
+        self.mark_rewrites(&mut instructions);
         instructions
     }
 
     pub(super) fn emit(&self, rt: &Runtime) -> Emit {
         let mut emit = code::emit(self.describe(), &self.code(), self.instructions(rt));
+        emit.code.notes.extend(self.rewrites(&emit.instructions));
         for exit in &mut emit.exits {
             exit.guard.extend(exit.value.map(|id| self.graph.label(hir::ValueId(id))));
         }

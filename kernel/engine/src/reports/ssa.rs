@@ -124,12 +124,13 @@ pub fn passes(code: Code, runs: &[PassRun]) -> Passes {
     Passes { code, built, passes, glossary }
 }
 
-pub fn inlining(code: Code, graph: &Graph) -> Inlining {
+pub fn inlining(code: Code, graph: &Graph, reasons: &[String]) -> Inlining {
     let inlined = |(inlining_id, inlining): (u32, &hir::Inlining)| Inlined {
         inlining_id,
         parent: inlining.parent,
         name: graph.table[inlining.function].name.clone(),
         nodes: inlining.nodes,
+        reason: reasons.get(inlining_id as usize).cloned().unwrap_or_default(),
     };
     let refusal = |refusal: &hir::Refusal| Refusal {
         name: refusal.name.clone(),
@@ -142,6 +143,7 @@ pub fn inlining(code: Code, graph: &Graph) -> Inlining {
         refused: graph.refusals.iter().map(refusal).collect(),
         budget_used: graph.inlinings.iter().skip(1).map(|inlining| inlining.nodes).sum(),
         budget: builder::budget::MAX_CUMULATIVE_NODES,
+        inliner: None,
         glossary: help::glossary(graph.refusals.iter().map(|refusal| refusal.reason.as_str())),
     }
 }

@@ -85,6 +85,7 @@ impl View for Timeline {
         let picture = picture(self, &lanes, &moments);
         let has_osr = lanes.iter().flat_map(|&lane| &self.lanes[lane].code).any(|code| code.osr);
         let has_redefined = moments.iter().any(|moment| moment.kind == MomentKind::Redefine);
+        let has_waited = moments.iter().any(|moment| moment.kind == MomentKind::Wait);
         let has_megamorphic = moments.iter().any(|moment| is_megamorphic(moment));
         let key = legend(
             [
@@ -93,6 +94,7 @@ impl View for Timeline {
                 has_osr.then_some(("teal", "▂", "a loop optimized (OSR)")),
                 Some(("blue", "•", "cache change")),
                 has_megamorphic.then_some(("purple", "◆", "megamorphic")),
+                has_waited.then_some(("soft", "○", "your policy waits")),
                 Some(("green", "▲", "optimize")),
                 Some(("red", "✕", "deopt")),
                 Some(("orange", "■", "discard or bailout")),
@@ -172,7 +174,7 @@ fn what(moment: &Moment) -> String {
 fn colour_of(moment: &Moment) -> Colour {
     match moment.kind {
         _ if is_megamorphic(moment) => Colour::Purple,
-        MomentKind::Baseline => Colour::Soft,
+        MomentKind::Baseline | MomentKind::Wait => Colour::Soft,
         MomentKind::Cache => Colour::Blue,
         MomentKind::Optimize => Colour::Green,
         MomentKind::Osr => Colour::Teal,
@@ -313,6 +315,7 @@ fn draw_marker(chart: &mut Chart, moment: &Moment, point: (f64, f64)) -> Drawn {
             chart.draw_series([EmptyElement::at(point) + diamond])
         }
         MomentKind::Baseline => chart.draw_series([Circle::new(point, 4, paint.filled())]),
+        MomentKind::Wait => chart.draw_series([Circle::new(point, 5, paint.stroke_width(2))]),
         MomentKind::Cache => chart.draw_series([Circle::new(point, 3, paint.filled())]),
         MomentKind::Optimize | MomentKind::Osr => {
             chart.draw_series([TriangleMarker::new(point, 11, paint.filled())])

@@ -5,10 +5,12 @@ use report::{Glossary, Inlining, Position};
 use crate::draw::frame::{Body, Heading, Room, View, beside};
 use crate::draw::line::Line;
 use crate::draw::markup::{el, meter};
-use crate::draw::plain::{count, name_of};
+use crate::draw::plain::{clip, count, name_of};
 use crate::draw::source::Links;
 use crate::draw::stage::{Fit, stage};
 use crate::draw::tree::{Card, Tree};
+
+const MAX_REASON: usize = 80;
 
 impl View for Inlining {
     fn heading(&self) -> Heading {
@@ -24,8 +26,8 @@ impl View for Inlining {
     fn body(&self, _: Room) -> Body {
         let mut links = Links::new(&self.code.sources);
         let picture = tree(self, &mut links).picture("The tree of inlined and refused calls");
-        let used =
-            el("div.legend").with(meter(self.budget_used.into(), self.budget.into())).with(budget(self));
+        let spent = self.inliner.is_none().then(|| meter(self.budget_used.into(), self.budget.into()));
+        let used = el("div.legend").with(spent).with(budget(self));
         Body::new(beside(links.pane(), stage(&picture, Fit::Width, "", used))).picture(picture)
     }
 
@@ -39,6 +41,9 @@ impl View for Inlining {
 }
 
 fn budget(inlining: &Inlining) -> String {
+    if let Some(inliner) = &inlining.inliner {
+        return format!("{inliner} inlined {}.", count(inlining.budget_used as usize, "AST node"));
+    }
     let beyond = if inlining.budget_used > inlining.budget {
         " Beyond it, only small functions are inlined."
     } else {
@@ -62,7 +67,10 @@ fn tree(inlining: &Inlining, links: &mut Links) -> Tree {
         let title = Line::of("soft", format!("#{id}"))
             .word("bold", name_of(&function.name))
             .word("soft", count(function.nodes as usize, "node"));
-        let lines = std::iter::once(title).chain(function.parent.map(|_| call_line(call, links))).collect();
+        let reason =
+            (!function.reason.is_empty()).then(|| Line::of("green", clip(&function.reason, MAX_REASON)));
+        let call_line = function.parent.map(|_| call_line(call, links));
+        let lines = std::iter::once(title).chain(call_line).chain(reason).collect();
         tree.add(function.parent, "", Card { lines, class: links.tint(id), keys: links.key(call) });
     }
     for refusal in &inlining.refused {
@@ -70,7 +78,7 @@ fn tree(inlining: &Inlining, links: &mut Links) -> Tree {
         let lines = vec![
             Line::of("red", "✗").word("bold", name_of(&refusal.name)).word("soft", "not inlined"),
             call_line(refusal.call, links),
-            Line::of("red", &refusal.reason).term(&refusal.reason),
+            Line::of("red", clip(&refusal.reason, MAX_REASON)).term(&refusal.reason),
         ];
         tree.add(
             Some(refusal.call.map_or(0, |call| call.inlining_id)),

@@ -8,13 +8,15 @@ use super::colour;
 use crate::draw::assets::Style;
 use crate::draw::frame::{Body, Heading, Room, View, above, legend, omission, viewport};
 use crate::draw::line::Line;
-use crate::draw::markup::{Element, Markup, el};
+use crate::draw::markup::{Element, Markup, details, el, table};
 use crate::draw::picture::{BASELINE, LINE, Picture, group_at, rect, text_width};
 use crate::draw::plain::{self, clip, columns, headed};
 use crate::draw::source::Links;
 use crate::layout::Rect;
 
 const MAX_INSTRUCTIONS: usize = 900;
+/// For one value.
+const MAX_REASONS: usize = 8;
 /// An instruction that is longer than this many characters goes on in the next line.
 const TEXT_WIDTH: usize = 34;
 /// The characters before it: its block, and its point on the number line.
@@ -46,6 +48,13 @@ impl View for Regalloc {
             });
             vec![name(interval), clip(&interval.label, 30), pieces.collect::<Vec<_>>().join(" → ")]
         };
+        let reasons =
+            reasons(self).into_iter().map(|(interval, why)| vec![name(interval), why]).collect::<Vec<_>>();
+        let reasons = if reasons.is_empty() {
+            String::new()
+        } else {
+            headed(&["value", "why"], reasons.into_iter()) + "\n"
+        };
         let instructions = self.instructions.iter().map(|instruction| {
             vec![
                 format!("{:>4}", instruction.at),
@@ -54,7 +63,7 @@ impl View for Regalloc {
             ]
         });
         format!(
-            "{}\n{}",
+            "{}\n{reasons}{}",
             headed(&["value", "", "lives in"], self.intervals.iter().map(interval)),
             columns(instructions)
         )
@@ -84,12 +93,48 @@ impl View for Regalloc {
         let total = self.instructions.len();
         let still =
             Chart::new(self, shown, Some(NAMES_REPEAT)).still().of_the_first(shown, total, "instruction");
-        Body::new(above(links.pane(), main.with(omission(shown, total, "instruction")))).picture(still)
+        let main = main.with(omission(shown, total, "instruction")).with(table_of_reasons(self, room));
+        Body::new(above(links.pane(), main)).picture(still)
     }
 }
 
 fn name(interval: &Interval) -> String {
     interval.value.map_or("tmp".to_owned(), |id| format!("{}{id}", interval.representation.letter()))
+}
+
+/// What a student's allocator has said of a value's places, each thing once.
+fn why(interval: &Interval) -> String {
+    let mut said: Vec<String> = Vec::new();
+    for piece in interval.pieces.iter().filter(|piece| !piece.reason.is_empty()) {
+        let sentence = format!("{} ({})", piece.location, piece.reason);
+        if said.len() < MAX_REASONS && !said.contains(&sentence) {
+            said.push(sentence);
+        }
+    }
+    said.join(", ")
+}
+
+fn reasons(report: &Regalloc) -> Vec<(&Interval, String)> {
+    report
+        .intervals
+        .iter()
+        .map(|interval| (interval, why(interval)))
+        .filter(|(_, why)| !why.is_empty())
+        .collect()
+}
+
+fn table_of_reasons(report: &Regalloc, room: Room) -> Option<Element> {
+    let reasons = reasons(report);
+    let shown = reasons.len().min(room.for_items(MAX_INSTRUCTIONS));
+    let rows = reasons[..shown].iter().map(|(interval, why)| {
+        el("tr")
+            .keys(&interval.value.map_or(String::new(), |id| format!("v{id}")))
+            .with(el("td.bold").with(name(interval)))
+            .with(el("td").with(clip(&interval.label, 30)))
+            .with(el("td.plain.wrap").with(why))
+    });
+    let listed = viewport(table(&["value", "", "why"], rows)).with(omission(shown, reasons.len(), "value"));
+    (shown > 0).then(|| details("Why each value is where it is", listed).flag("open", true))
 }
 
 /// The pieces that take up a register or a spill slot. An argument or a constant needs neither until it is used.

@@ -177,6 +177,7 @@ pub fn export(name: &str, size: u32) -> Export {
         location: location.into(),
         kind,
         number: 0,
+        reason: text(),
         spilled: kind == PlaceKind::Slot,
         ranges: vec![range],
     };
@@ -207,6 +208,7 @@ pub fn export(name: &str, size: u32) -> Export {
     let inlined = |inlining_id: u32| Inlined {
         inlining_id,
         parent: inlining_id.checked_sub(1),
+        reason: text(),
         name: text(),
         nodes: 9,
     };
@@ -227,6 +229,7 @@ pub fn export(name: &str, size: u32) -> Export {
             code: code.clone(),
             functions: vec![inlined(0), inlined(1)],
             refused: many(refusal, size),
+            inliner: None,
             ..Inlining::default()
         },
         regalloc: Regalloc {

@@ -9,6 +9,8 @@ mod ledger;
 mod prices;
 mod tables;
 
+pub(crate) use prices::COMPILED_BYTE;
+
 use report::{Problem, Profile, percent, thousands};
 use runtime::execution::{Progress, Recording};
 use runtime::heap::{Gc, Rooted};

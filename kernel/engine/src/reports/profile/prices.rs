@@ -19,7 +19,7 @@ const DEOPT: u64 = 3000;
 const ALLOCATION: u64 = 3;
 const ITEM: u64 = 4;
 /// Optimizing, for each byte of code that comes of it.
-const COMPILED_BYTE: u64 = 1000;
+pub const COMPILED_BYTE: u64 = 1000;
 /// `Masm::enter_frame`, then `leave` and `ret`.
 const FRAME_INSTRUCTIONS: u64 = 7;
 /// `Masm::allocate`, then storing a shape.
