@@ -5,8 +5,10 @@ use std::fmt::Write;
 use std::path::Path;
 
 /// Each table's name, and its crates.
-const TABLES: &[(&str, &[&str])] =
-    &[("HOST", &["rust-host", "rust-protocol"]), ("LIBRARIES", &["hir", "reloc", "rust-cell", "vocabulary"])];
+const TABLES: &[(&str, &[&str])] = &[
+    ("HOST", &["rust-host", "rust-protocol"]),
+    ("LIBRARIES", &["hir", "parts", "reloc", "rust-cell", "vocabulary"]),
+];
 
 fn main() -> Result<(), Box<dyn Error>> {
     let mut source = String::new();

@@ -15,6 +15,7 @@ mod table;
 
 use std::fmt;
 
+use parts::Part;
 use report::{Request, unknown};
 use serde::{Deserialize, Serialize};
 
@@ -46,6 +47,12 @@ pub enum Command {
         /// The pass that it is to follow; none for the usual place.
         after: Option<String>,
     },
+    /// Put the student's function of this name in the place of a part of the compiler.
+    ReplacePart(Part, String),
+    /// Look for a program that this function gets wrong as that part, and count what it costs.
+    TestPart(Part, String),
+    /// List the parts, as they are now.
+    Parts,
     /// Write a function's stages as files.
     Export {
         /// The function's name or dotted path, as it was typed.
@@ -113,6 +120,8 @@ pub enum Change {
     },
     /// Change which passes run, or their order.
     Pipeline(PipelineEdit),
+    /// Go back to the built-in part.
+    RestorePart(Part),
 }
 
 /// A change to the optimizer's list of passes.
@@ -306,6 +315,12 @@ mod tests {
             ("%emit f --tier fast", "`baseline` or `optimized`"),
             ("%emit f --opt x", "`last`"),
             ("%diff f 1", "two"),
+            ("%replace inlner f", "Did you mean `inliner`?"),
+            ("%replace smallOnly", "`inliner`, `tiering`, `allocator` or `peephole`"),
+            ("%replace inliner", "needs the name of your function"),
+            ("%replace inliner f(call)", "name alone: `f`"),
+            ("%replace inliner f --clear", "takes only the part"),
+            ("%replace --test", "needs a part"),
             ("%pipeline disabel gvn", "Did you mean `disable`?"),
         ] {
             let message = parse(line).unwrap_err().to_string();

@@ -1,5 +1,6 @@
 //! Every command: how it is typed, what it is for, and what its words mean.
 
+use parts::Part;
 use report::{Request, unknown};
 
 use crate::arguments::{Arguments, number, split_list};
@@ -16,6 +17,8 @@ pub enum Kind {
     Pass,
     /// A pass, or `all` of them.
     PassOrAll,
+    /// A function of the student's, in either language.
+    OwnFunction,
     /// One of the function's sites.
     Site,
     /// What `%assume` says that a site has seen.
@@ -423,6 +426,26 @@ pub const COMMANDS: &[Definition] = &[
         build: pipeline,
     },
     Definition {
+        name: "replace",
+        group: Group::Changing,
+        operands: "[PART NAME]",
+        kinds: &[Kind::OneOf(&Part::NAMES), Kind::OwnFunction],
+        flags: &[
+            switch(
+                "test",
+                "Only try it: give a counterexample, or else its cost beside the built-in part's.",
+            ),
+            switch("clear", "Go back to the built-in part."),
+        ],
+        summary: "Put a function of yours in the place of a part of the compiler, or list the parts.",
+        details: &[
+            "`PART` is `inliner`, `tiering`, `allocator` or `peephole`. `NAME` is a function in JavaScript or in a \
+             `%%rust` cell. `%help PART` says what it is given, and what it answers.",
+            "After `function smallOnly(call) { return call.nodes < 20; }`, try `%replace inliner smallOnly --test`.",
+        ],
+        build: replace,
+    },
+    Definition {
         name: "check",
         group: Group::Exercises,
         operands: "NAME",
@@ -463,7 +486,7 @@ pub const COMMANDS: &[Definition] = &[
         flags: &[],
         summary: "Clear feedback, optimized code and history, and undo `%assume` and `%fail`.",
         details: &[
-            "Definitions, objects and their shapes, settings and changes to the pipeline stay. `%pipeline reset` undoes the last.",
+            "Definitions, objects and their shapes, settings, your own parts and changes to the pipeline stay. `%pipeline reset` undoes the last.",
             "With `f`, only those of `f` and its callees.",
         ],
         build: |words| Ok(Command::Change(Change::Reset { function: words.optional_function()? })),
@@ -511,7 +534,7 @@ pub const COMMANDS: &[Definition] = &[
         operands: "[TOPIC]",
         kinds: &[Kind::Topic],
         flags: &[],
-        summary: "Explain a command, pass, opcode, relocation mode or deopt reason.",
+        summary: "Explain a command, pass, part, opcode, relocation mode or deopt reason.",
         details: &[],
         build: |words| Ok(Command::Help(words.optional_path())),
     },
@@ -536,4 +559,26 @@ fn pipeline(words: &mut Arguments) -> Result<Command, String> {
         _ => return Err(unknown("action", &verb, PIPELINE_VERBS.iter().copied()).to_string()),
     };
     Ok(Command::Change(Change::Pipeline(edit)))
+}
+
+fn replace(words: &mut Arguments) -> Result<Command, String> {
+    let (tests, clears) = (words.has("test"), words.has("clear"));
+    let Some(word) = words.optional_word() else {
+        return if tests || clears {
+            Err(words.needs("a part, such as `inliner`"))
+        } else {
+            Ok(Command::Parts)
+        };
+    };
+    let Some(part) = Part::named(&word) else {
+        let unknown = unknown("part", &word, Part::NAMES);
+        return Err(format!("{unknown} A part is `inliner`, `tiering`, `allocator` or `peephole`."));
+    };
+    match (words.optional_function()?, clears) {
+        (None, true) if !tests => Ok(Command::Change(Change::RestorePart(part))),
+        (_, true) => Err(format!("`--clear` takes only the part: `%replace {part} --clear`.")),
+        (None, false) => Err(words.needs("the name of your function")),
+        (Some(name), false) if tests => Ok(Command::TestPart(part, name)),
+        (Some(name), false) => Ok(Command::ReplacePart(part, name)),
+    }
 }

@@ -176,7 +176,8 @@ impl Engine<'_> {
     /// a view could notice, unless it `is_for_real`: the code is to be installed.
     fn compile(&mut self, job: Job, is_for_real: bool) -> Result<Compilation, Refusal> {
         self.undisturbed(|engine| {
-            let builder::Built { mut graph, mut table, dependencies, inlining_reasons } = engine.build_graph(job)?;
+            let builder::Built { mut graph, mut table, dependencies, inlining_reasons } =
+                engine.build_graph(job)?;
             // What the code relies on must live as long as it does.
             table.change(|table| {
                 table.objects.extend(dependencies.iter().map(|dependency| dependency.subject()))

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use backend::ListedPiece;
 use backend::regalloc::Location;
 use parts::{Part, Replacement};
-use runtime::objects::TieringState;
+use report::{Help, HelpSection};
 
 use crate::compilation::Compilation;
 use crate::{Engine, Tiering};
@@ -75,10 +75,16 @@ impl Engine<'_> {
         let options = self.options();
         let unasked = match part {
             Part::Inliner if !options.inlining => " It is not asked until `%set inlining on`.",
-            Part::Tiering if options.tiering != Tiering::Auto => " It is not asked until `%set tiering auto`.",
+            Part::Tiering if options.tiering != Tiering::Auto => {
+                " It is not asked until `%set tiering auto`."
+            }
             _ => "",
         };
-        format!("`{name}` is now the {}, and `{}` shows its work.{unasked}{discarded}", part.noun(), part.view())
+        format!(
+            "`{name}` is now the {}, and `{}` shows its work.{unasked}{discarded}",
+            part.noun(),
+            part.view()
+        )
     }
 
     /// Goes back to the built-in part.
@@ -89,33 +95,54 @@ impl Engine<'_> {
         }
     }
 
-    /// The functions that `has_changed` picks may do something else from now on, so the code that they made must go.
-    pub fn refresh_parts(&mut self, has_changed: &dyn Fn(&str) -> bool) -> Option<String> {
+    /// The parts from Rust cells may do something else from now on, so the code that they made must go.
+    pub fn refresh_parts(&mut self) -> Option<String> {
         let replacements = self.state.replacements.borrow().clone();
         let (mut names, mut discarded) = (Vec::new(), "");
-        for replacement in replacements.all().filter(|replacement| has_changed(&replacement.name)) {
+        for replacement in replacements.all().filter(|replacement| replacement.is_rust) {
             names.push(format!("`{}`", replacement.name));
             discarded = discarded.max(self.set_part(replacement.part, Some(replacement.clone())));
         }
-        (!names.is_empty())
-            .then(|| format!("The compiler now uses the new definition of {}.{discarded}", names.join(" and ")))
+        (!names.is_empty()).then(|| {
+            format!("The compiler now uses the new definition of {}.{discarded}", names.join(" and "))
+        })
+    }
+
+    /// What each part is now.
+    pub fn list_parts(&self) -> Help {
+        let entry = |part: Part| match self.replacement(part) {
+            None => (format!("{part} (built-in)"), part.summary().into()),
+            Some(own) => {
+                let language = if own.is_rust { "Rust" } else { "JavaScript" };
+                (
+                    format!("{part} {}", own.name),
+                    format!("Yours, in {language}. `{}` shows its work.", part.view()),
+                )
+            }
+        };
+        Help {
+            title: "Parts".into(),
+            usage: "%replace PART NAME [--test]".into(),
+            paragraphs: vec!["`%help PART` says what each is given, and what it answers.".into()],
+            sections: vec![HelpSection {
+                title: "As they are now".into(),
+                entries: Part::ALL.map(entry).into(),
+            }],
+            rust_source: None,
+        }
     }
 
     fn set_part(&mut self, part: Part, replacement: Option<Replacement>) -> &'static str {
         self.state.replacements.borrow_mut().0[part as usize] = replacement;
         self.state.tiering_reasons.borrow_mut().clear();
-        // What the old part could not compile, the new one may.
-        self.state.refused_loops.borrow_mut().clear();
-        for shared in self.rt.shared_functions() {
-            shared.tiering.update(|tiering| TieringState { is_disabled: false, ..tiering });
-        }
-        self.discard_all_code(&format!("the {} was changed", part.noun()))
+        self.start_optimizing_afresh(&format!("the {} was changed", part.noun()))
     }
 
     /// A sentence on the parts that [`Engine::reset`] does not put back, if there are any.
     pub(crate) fn parts_that_stay(&self) -> String {
         let replacements = self.state.replacements.borrow();
-        let all: Vec<String> = replacements.all().map(|it| format!("the {} `{}`", it.part.noun(), it.name)).collect();
+        let all: Vec<String> =
+            replacements.all().map(|it| format!("the {} `{}`", it.part.noun(), it.name)).collect();
         match all.is_empty() {
             true => String::new(),
             false => format!("\nYour parts stay: {}. `%replace PART --clear` undoes each.", all.join(", ")),

@@ -121,15 +121,23 @@ impl Engine<'_> {
     }
 
     /// If a student's policy fails on a function, that stays in baseline code, and is not asked about again.
-    fn ask_policy(&mut self, own: &Replacement, shared: Gc<SharedFunction>, in_loop: bool) -> Option<Decision> {
+    fn ask_policy(
+        &mut self,
+        own: &Replacement,
+        shared: Gc<SharedFunction>,
+        in_loop: bool,
+    ) -> Option<Decision> {
         match own.optimize(&describe_tick(shared, in_loop)) {
             Ok(decision) => {
-                let last = self.state.tiering_reasons.borrow_mut().insert(shared.id, decision.why.to_string());
+                let last =
+                    self.state.tiering_reasons.borrow_mut().insert(shared.id, decision.why.to_string());
                 if !decision.yes && last.as_deref() != Some(&decision.why) {
                     self.record_moment(shared, MomentKind::Wait, None, decision.why.to_string());
                 }
                 Some(decision)
             }
+            // That is nothing against the policy.
+            Err(_) if self.interrupter().is_raised() => None,
             Err(failure) => {
                 update(shared, |tiering| tiering.is_disabled = true);
                 self.record_bailout(shared, &Refusal::CustomPart(failure));

@@ -9,17 +9,20 @@
 #![warn(missing_docs)]
 
 mod exercise;
+mod part_trial;
 pub mod text;
 mod trial;
 
 use std::collections::HashMap;
 
 use command::Change;
+use parts::Part;
 pub use report::Stream;
 use report::{BailoutCause, Event, Problem, Report};
 use serde::{Deserialize, Serialize};
 
 pub use crate::exercise::{Check, Description, Exercise, Judgement, Script, Shown};
+pub use crate::part_trial::{Made, OwnPart, Pace, PartTrial, Setup};
 pub use crate::trial::{Steps, Trial, TrialResult, pipeline_of, steps_with};
 
 /// Something for the worker to do. Each variant names the [`Answer`] that it gets.
@@ -66,7 +69,20 @@ pub enum Request {
         /// The pass that it is to follow; none for the usual place.
         after: Option<String>,
     },
-    /// The students' passes may have changed. `Text` says so, if the pipeline has any.
+    /// Puts a student's function in the place of a part. `Text` says so.
+    ReplacePart {
+        /// The part.
+        part: Part,
+        /// The function's name.
+        name: String,
+        /// Where the function is.
+        language: Language,
+    },
+    /// The `Report` that lists the parts.
+    Parts,
+    /// Runs a program with a student's part in an engine of its own, for the result of the `Trial`.
+    PartTrial(PartTrial),
+    /// The passes and parts from Rust cells may have changed. `Text` says so, if any is in use.
     RefreshPasses,
     /// A function's `Graph`, for a Rust cell.
     FetchGraph {
@@ -120,6 +136,17 @@ pub enum Question {
         /// The serialized `hir::Graph`.
         graph: String,
     },
+    /// The compiler has reached a part from a Rust cell. What is its answer?
+    RunPart {
+        /// The part that the function is.
+        part: Part,
+        /// The function's name.
+        name: String,
+        /// What it is given, as JSON.
+        given: String,
+    },
+    /// An exercise's check wants `%replace PART NAME --test`.
+    TestPart(OwnPart),
     /// An exercise's check wants `%pipeline test`.
     TestPass {
         /// The pass to test.

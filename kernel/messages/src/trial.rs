@@ -48,8 +48,10 @@ pub struct TrialResult {
     pub fault: Option<String>,
     /// How many the simulator executed, or 0 without it.
     pub instructions: u64,
-    /// How many graphs the subject was given.
+    /// How many graphs the subject was given; or if it is a part, how many questions.
     pub graphs: u64,
-    /// How many of them it changed.
+    /// How many of them it changed, or acted on.
     pub changed: u64,
+    /// What the optimizer made, if the subject is a part.
+    pub made: crate::Made,
 }

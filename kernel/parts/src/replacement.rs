@@ -19,6 +19,8 @@ pub struct Replacement {
     pub part: Part,
     /// The function's name.
     pub name: Rc<str>,
+    /// Whether a Rust cell has it, as opposed to JavaScript.
+    pub is_rust: bool,
     ask: Ask,
     tally: Rc<Cell<Tally>>,
 }
@@ -64,7 +66,12 @@ fn as_json(given: &impl Serialize) -> String {
 impl Replacement {
     /// The function `name` as `part`. Each question goes to `ask`.
     pub fn new(part: Part, name: &str, ask: Ask) -> Replacement {
-        Replacement { part, name: name.into(), ask, tally: Rc::default() }
+        Replacement { part, name: name.into(), is_rust: false, ask, tally: Rc::default() }
+    }
+
+    /// The same, known to be a Rust cell's.
+    pub fn in_rust(self) -> Replacement {
+        Replacement { is_rust: true, ..self }
     }
 
     /// What it and its clones have done.

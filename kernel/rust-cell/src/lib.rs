@@ -1,18 +1,20 @@
 //! The library that every Rust cell starts with, under the name `cutaway`.
 //!
-//! It brings `hir`, `reloc` and `petgraph` into scope, fetches and draws graphs, and serves the student's
-//! passes to the compiler. It runs in evcxr's process, and knows the kernel only as [`Message`]s.
+//! It brings `hir`, `parts`, `reloc` and `petgraph` into scope, fetches and draws graphs, and serves the student's
+//! passes and parts to the compiler. It runs in evcxr's process, and knows the kernel only as [`Message`]s.
 
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
 
 mod message;
+#[doc(hidden)]
+pub mod serving;
 
-use std::panic::{self, AssertUnwindSafe};
+use std::panic;
 
 pub use hir::{self, petgraph};
 use hir::{Graph, PassRun, Pipeline};
-pub use reloc;
+pub use {parts, reloc};
 
 #[doc(hidden)]
 pub use crate::message::Message;
@@ -21,6 +23,9 @@ use crate::message::{ask, tell};
 /// What a cell has in scope, besides `print!`.
 pub mod prelude {
     pub use hir::{self, *};
+    pub use parts::{
+        self, Call, CodeBlock, Decision, Instruction, Lifetime, Lifetimes, Line, Placement, Tick,
+    };
     pub use reloc;
 
     pub use crate::{Show, built_graph_of, graph_after, graph_of};
@@ -93,22 +98,6 @@ fn line_of_cell(location: &panic::Location) -> Option<String> {
     let file = std::path::Path::new(&std::env::var_os("EVCXR_TMPDIR")?).join("src/lib.rs");
     let text = std::fs::read_to_string(file).ok().filter(|_| location.file() == "src/lib.rs")?;
     Some(text.lines().nth(location.line() as usize - 1)?.trim().into())
-}
-
-/// Runs passes for the kernel until it sends an empty line. Each request is an index, a space and a graph.
-///
-/// Compiling a call takes half a second; staying in this loop is what makes one take a millisecond.
-#[doc(hidden)]
-pub fn serve(passes: &[fn(&mut Graph)]) {
-    let mut answer = Message::Serving;
-    while let Some((index, graph)) = ask(&answer).split_once(' ') {
-        let run = || {
-            let mut graph: Graph = serde_json::from_str(graph).expect("the kernel sends a graph");
-            passes[index.parse::<usize>().expect("the kernel sends an index")](&mut graph);
-            Message::Passed(as_json(&graph))
-        };
-        answer = panic::catch_unwind(AssertUnwindSafe(run)).unwrap_or(Message::Serving);
-    }
 }
 
 fn as_json(graph: &Graph) -> String {

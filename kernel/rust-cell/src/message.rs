@@ -21,9 +21,9 @@ pub enum Message {
         /// The last pass to run.
         after: String,
     },
-    /// It waits for a graph, and has none to give back.
+    /// It waits for a question, and has no answer to give.
     Serving,
-    /// It waits for a graph, and this is what the pass made of the last one.
+    /// It waits for a question, and this is what the pass or the part made of the last one.
     Passed(String),
 }
 

@@ -109,7 +109,7 @@ impl Cache {
         let shared =
             embedded::WORKSPACE.find("[workspace.package]").map_or("", |start| &embedded::WORKSPACE[start..]);
         let manifest = format!(
-            "[workspace]\nresolver = \"3\"\nmembers = [\"hir\", \"reloc\", \"rust-cell\", \"vocabulary\"]\n\n{shared}"
+            "[workspace]\nresolver = \"3\"\nmembers = [\"hir\", \"parts\", \"reloc\", \"rust-cell\", \"vocabulary\"]\n\n{shared}"
         );
         let manifest = manifest.replace("path = \"kernel/", "path = \"");
         self.publish(&self.sources, |folder| {

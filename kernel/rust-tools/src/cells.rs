@@ -4,12 +4,13 @@ use std::cell::RefCell;
 use std::time::{Duration, Instant};
 
 use messages::text::{MAX_VALUE_BYTES, shorten};
+use parts::Part;
 use rust_cell::Message;
 use rust_protocol::{Order, Outcome};
 use session::{Completions, Console, Failure, RustCell, RustCells, Stream, Wait};
 
-use crate::HostState;
 use crate::host::{Event, Host, Stop};
+use crate::{HostState, Role};
 
 const CELL_LOST: &str =
     "Rust functions and types are as they were before this cell, and Rust variables are gone.";
@@ -25,6 +26,12 @@ pub struct Evcxr(RefCell<HostState>);
 pub(crate) struct Item {
     pub name: String,
     is_function: bool,
+}
+
+impl Evcxr {
+    fn run(&self, role: &Role, given: &str, wait: &mut Wait) -> Result<String, String> {
+        self.0.try_borrow_mut().map_err(|_| "it cannot run during a Rust cell")?.run(role, given, wait)
+    }
 }
 
 impl RustCells for Evcxr {
@@ -75,11 +82,19 @@ impl RustCells for Evcxr {
     }
 
     fn serve(&self, name: &str, wait: &mut Wait) -> Result<(), String> {
-        self.0.borrow_mut().serve(name, wait).map(drop)
+        self.0.borrow_mut().serve(&Role::of(None, name), wait).map(drop)
+    }
+
+    fn serve_part(&self, part: Part, name: &str, wait: &mut Wait) -> Result<(), String> {
+        self.0.borrow_mut().serve(&Role::of(Some(part), name), wait).map(drop)
+    }
+
+    fn run_part(&self, part: Part, name: &str, given: &str, wait: &mut Wait) -> Result<String, String> {
+        self.run(&Role::of(Some(part), name), given, wait)
     }
 
     fn run_pass(&self, name: &str, graph: &str, wait: &mut Wait) -> Result<String, String> {
-        self.0.try_borrow_mut().map_err(|_| "it cannot run during a Rust cell")?.run_pass(name, graph, wait)
+        self.run(&Role::of(None, name), graph, wait)
     }
 
     /// Before the first Rust cell has run, nothing is completed.

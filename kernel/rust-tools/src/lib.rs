@@ -1,4 +1,4 @@
-//! The tooling of Rust cells: it builds their host, keeps it running, and has it run cells and passes.
+//! The tooling of Rust cells: it builds their host, keeps it running, and has it run cells, passes and parts.
 //!
 //! The cells' code runs under the host, which is started by the first Rust cell. The compiler runs in the
 //! worker. When it reaches a student's pass it sends the graph to the session, which hands it to the host and
@@ -18,6 +18,7 @@ mod toolchain;
 use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
+use parts::Part;
 use rust_cell::Message;
 use rust_protocol::Outcome;
 use session::{Console, Failure, Stream, Wait};
@@ -70,6 +71,29 @@ pub fn status() -> Result<Status, Failure> {
     Ok(Status { compiler: cache.compiler, is_prepared })
 }
 
+/// A function of the cells', and what the compiler is to call it as.
+#[derive(Clone, PartialEq)]
+struct Role {
+    /// `None` for a pass.
+    part: Option<Part>,
+    name: String,
+}
+
+impl Role {
+    fn of(part: Option<Part>, name: &str) -> Role {
+        Role { part, name: name.into() }
+    }
+
+    fn signature(&self) -> String {
+        self.part.map_or(format!("fn {}(graph: &mut Graph)", self.name), |part| part.signature(&self.name))
+    }
+
+    /// The Rust that makes it a function from JSON to JSON.
+    fn adapter(&self) -> String {
+        format!("cutaway::serving::{}({})", self.part.map_or("pass", Part::name), self.name)
+    }
+}
+
 #[derive(Default)]
 struct HostState {
     host: Option<Host>,
@@ -77,9 +101,9 @@ struct HostState {
     defined: Vec<Item>,
     /// The cells that made those definitions, oldest first, for a new host to run again.
     cells: Vec<String>,
-    /// The passes that the host is waiting to run.
-    serving: Vec<String>,
-    /// Passes that hung or crashed, and how. They are not tried again until a Rust cell has run.
+    /// The passes and parts that the host is waiting to run.
+    serving: Vec<Role>,
+    /// Those that hung or crashed, and how. They are not tried again until a Rust cell has run.
     broken: HashMap<String, String>,
     /// The name by which each graph was fetched, by the name that it has itself.
     fetched: HashMap<String, String>,
@@ -138,13 +162,14 @@ impl HostState {
         self.cells.push(code.into());
     }
 
-    /// Gives the index by which the host knows the pass.
-    fn serve(&mut self, name: &str, wait: &mut Wait) -> Result<usize, String> {
+    /// Gives the index by which the host knows the function.
+    fn serve(&mut self, role: &Role, wait: &mut Wait) -> Result<usize, String> {
+        let name = role.name.as_str();
         if let Some(how) = self.broken.get(name) {
             return Err(how.clone());
         }
         self.bury_a_dead_host(wait.console);
-        if let Some(index) = self.serving.iter().position(|served| served == name) {
+        if let Some(index) = self.serving.iter().position(|served| served == role) {
             return Ok(index);
         }
         if !self.cells.is_empty() {
@@ -152,19 +177,21 @@ impl HostState {
         }
         let Some(host) = self.host.as_mut().filter(|_| self.defined.iter().any(|item| item.name == name))
         else {
-            return Err(format!("no Rust cell has defined `fn {name}(graph: &mut Graph)`"));
+            return Err(format!("no Rust cell has defined `{}`", role.signature()));
         };
-        let mut names = std::mem::take(&mut self.serving);
-        names.push(name.into());
+        let mut roles = std::mem::take(&mut self.serving);
+        roles.push(role.clone());
+        let adapters: Vec<String> = roles.iter().map(Role::adapter).collect();
         let started = host.settle(wait.interrupt).and_then(|()| {
-            host.evaluate("the pipeline", &format!("cutaway::serve(&[{}]);", names.join(", ")));
+            host.evaluate("the pipeline", &format!("cutaway::serving::serve(&[{}]);", adapters.join(", ")));
             host.next(wait, None)
         });
         match started.map_err(|stop| self.explain(stop))? {
-            Event::Said(_) => self.serving = names,
+            Event::Said(_) => self.serving = roles,
             Event::Done(Outcome::Rejected { summary, .. }) => {
                 return Err(format!(
-                    "`{name}` must be declared as `fn {name}(graph: &mut Graph)`; rustc says: {summary}"
+                    "`{name}` must be declared as `{}`; rustc says: {summary}",
+                    role.signature()
                 ));
             }
             Event::Done(_) => return Err(format!("`{name}` could not be started; try again")),
@@ -172,18 +199,20 @@ impl HostState {
         Ok(self.serving.len() - 1)
     }
 
-    fn run_pass(&mut self, name: &str, graph: &str, wait: &mut Wait) -> Result<String, String> {
-        let index = self.serve(name, wait)?;
+    fn run(&mut self, role: &Role, given: &str, wait: &mut Wait) -> Result<String, String> {
+        let index = self.serve(role, wait)?;
         let host = self.host.as_mut().ok_or(HOST_GONE)?;
-        host.input(format!("{index} {graph}"));
+        host.input(format!("{index} {given}"));
         let (deadline, mut panic) = (Instant::now() + PASS_TIME_LIMIT, String::new());
         let how = loop {
             match host.next(wait, Some(deadline)) {
-                Ok(Event::Said(Message::Passed(graph))) => return Ok(graph),
+                Ok(Event::Said(Message::Passed(answer))) => return Ok(answer),
                 Ok(Event::Said(Message::Panicked(message))) => panic = message,
                 Ok(Event::Said(Message::Serving)) => return Err(format!("it panicked: {panic}")),
                 Ok(Event::Said(Message::Show(graph))) => cells::show_as_text(&graph, wait.console),
-                Ok(Event::Said(_)) => host.input("\"a pass cannot fetch another graph\"".into()),
+                Ok(Event::Said(_)) => {
+                    host.input("\"a pass cannot fetch another graph, nor can a part\"".into())
+                }
                 Ok(Event::Done(_)) => break "it crashed, as endless recursion does".to_owned(),
                 Err(Stop::TooSlow) => {
                     host.kill();
@@ -200,7 +229,7 @@ impl HostState {
         };
         self.serving.clear();
         let how = format!("{how}. {VARIABLES_LOST}");
-        self.broken.insert(name.into(), how.clone());
+        self.broken.insert(role.name.clone(), how.clone());
         Err(how)
     }
 

@@ -152,6 +152,7 @@ impl Session {
             Kind::Pass => {
                 return (in_list, [self.pass_names(), self.surroundings.rust.function_names()].concat());
             }
+            Kind::OwnFunction => self.own_functions(),
             Kind::PassOrAll => [vec!["all".into()], self.pass_names()].concat(),
             Kind::Mode => return (in_list, reloc::Mode::ALL.iter().map(|mode| mode.name().into()).collect()),
             Kind::Exercise => self.exercises.names().map(str::to_owned).collect(),
@@ -181,6 +182,11 @@ impl Session {
         } else {
             None
         }
+    }
+
+    /// The names of functions in either language.
+    pub(crate) fn own_functions(&mut self) -> Vec<String> {
+        [self.surroundings.rust.function_names(), self.names(&Request::Functions(String::new()))].concat()
     }
 
     fn pass_names(&mut self) -> Vec<String> {

@@ -20,6 +20,7 @@ mod journal;
 mod misplaced;
 mod notes;
 mod pass_test;
+mod replacing;
 mod rust;
 mod session;
 mod student;

@@ -2,8 +2,10 @@
 
 use std::collections::HashMap;
 
-use messages::{Answer, Request, Steps, Stream};
+use messages::{Answer, OwnPart, Request, Steps, Stream};
+use parts::Part;
 
+use crate::pass_test::part::PartTest;
 use crate::pass_test::{self, PassTest};
 use crate::session::{Session, show};
 use crate::worker::{Context, Passes};
@@ -22,6 +24,12 @@ pub trait RustCells {
 
     /// What a pass makes of a graph. Both graphs are JSON.
     fn run_pass(&self, name: &str, graph: &str, wait: &mut Wait) -> Result<String, String>;
+
+    /// Makes sure that `name` can be this part, and is ready to run. The error says why it cannot.
+    fn serve_part(&self, part: Part, name: &str, wait: &mut Wait) -> Result<(), String>;
+
+    /// What a part answers. That and `given` are JSON.
+    fn run_part(&self, part: Part, name: &str, given: &str, wait: &mut Wait) -> Result<String, String>;
 
     /// What could be typed at byte `cursor` of some Rust, if that is known.
     fn complete(&self, code: &str, cursor: usize, wait: &mut Wait) -> Option<Completions>;
@@ -108,6 +116,21 @@ impl Passes for Surroundings {
 
     fn test_pass(&mut self, name: &str, steps: &Steps) -> Result<PassTest, String> {
         let tested = Wait::unseen(&self.interrupt, |wait| pass_test::test(self, name, steps, wait.console));
+        tested.map_err(|failure| failure.message)
+    }
+
+    fn run_part(
+        &mut self,
+        part: Part,
+        name: &str,
+        given: &str,
+        console: &mut Console,
+    ) -> Result<String, String> {
+        self.rust.run_part(part, name, given, &mut Wait { console, interrupt: &self.interrupt })
+    }
+
+    fn test_part(&mut self, own: &OwnPart) -> Result<PartTest, String> {
+        let tested = Wait::unseen(&self.interrupt, |wait| pass_test::part::test(self, own, wait.console));
         tested.map_err(|failure| failure.message)
     }
 }

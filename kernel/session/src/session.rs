@@ -212,6 +212,9 @@ impl Session {
             Command::TestPass { name, after } => {
                 return self.test_pass(line, &name, after.as_deref(), context);
             }
+            Command::ReplacePart(part, name) => self.replace_part(line, (part, name), context)?,
+            Command::TestPart(part, name) => return self.test_part(line, (part, name), context),
+            Command::Parts => show(&self.report(line, Request::Parts, context)?, context),
             Command::Export { function, folder } => {
                 let report = self.view(line, report::Request::Export { function }, context)?;
                 let files = &*self.surroundings.files;

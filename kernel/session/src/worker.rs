@@ -2,12 +2,14 @@
 
 use std::time::Duration;
 
-use messages::{Notice, Question, Reply, Request, Steps};
+use messages::{Notice, OwnPart, Question, Reply, Request, Steps};
+use parts::Part;
 use report::Event;
 
 use crate::journal::{Ending, Progress, Run};
 use crate::notes::{Note, Notes};
 use crate::pass_test::PassTest;
+use crate::pass_test::part::PartTest;
 use crate::{Console, Failure, Interrupt};
 
 /// A request that is over sooner than this shows no progress.
@@ -78,11 +80,20 @@ impl Lost {
     }
 }
 
-/// Whoever can run a student's pass on a graph.
+/// Whoever can run and test a student's passes and parts.
 pub(crate) trait Passes {
     /// Both graphs are JSON, which the session has no need to read.
     fn run_pass(&mut self, name: &str, graph: &str, console: &mut Console) -> Result<String, String>;
     fn test_pass(&mut self, name: &str, steps: &Steps) -> Result<PassTest, String>;
+    /// What a part from a Rust cell answers. That and `given` are JSON too.
+    fn run_part(
+        &mut self,
+        part: Part,
+        name: &str,
+        given: &str,
+        console: &mut Console,
+    ) -> Result<String, String>;
+    fn test_part(&mut self, own: &OwnPart) -> Result<PartTest, String>;
     /// Hears that the worker has itself run a student's function.
     fn student_returned(&mut self) {}
 }
@@ -192,6 +203,8 @@ impl Listener for Waiting<'_, '_, '_> {
         let Context { passes, console, .. } = self.context;
         match question {
             Question::RunPass { name, graph } => passes.run_pass(&name, &graph, console),
+            Question::RunPart { part, name, given } => passes.run_part(part, &name, &given, console),
+            Question::TestPart(own) => Ok(serde_json::json!(passes.test_part(&own)?).to_string()),
             Question::TestPass { name, steps } => {
                 Ok(serde_json::json!(passes.test_pass(&name, &steps)?).to_string())
             }

@@ -1,5 +1,6 @@
 //! What a Rust cell does in a browser, which has no compiler.
 
+use parts::Part;
 use session::{Completions, Failure, RustCell, RustCells, Wait};
 
 const WHY: &str = "Rust cells need the installed kernel: a browser has no Rust compiler. Download this notebook, and \
@@ -21,6 +22,14 @@ impl RustCells for NoRust {
     }
 
     fn run_pass(&self, _: &str, _: &str, _: &mut Wait) -> Result<String, String> {
+        Err(WHY.into())
+    }
+
+    fn serve_part(&self, part: Part, name: &str, _: &mut Wait) -> Result<(), String> {
+        Err(format!("no Rust cell has defined `{}`. {WHY}", part.signature(name)))
+    }
+
+    fn run_part(&self, _: Part, _: &str, _: &str, _: &mut Wait) -> Result<String, String> {
         Err(WHY.into())
     }
 

@@ -13,7 +13,7 @@ use report::{Event, Problem, Report, Request, ScriptError};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::{Link, apply, machine_code, passes};
+use crate::{Link, apply, machine_code, passes, replacing};
 
 const HARNESS_NAME: &str = "the exercise harness";
 const MAX_MESSAGE_BYTES: usize = 8 << 10;
@@ -236,8 +236,23 @@ fn obey(
             json!(added.map_err(|problem| problem.to_string())?)
         }
         Command::TestPass { name, after } => passes::test(engine, name, after.as_deref(), &**link)?,
+        Command::ReplacePart(part, name) => {
+            let language = language_of(engine, &name);
+            json!(
+                replacing::replace(engine, (part, &name, language), link)
+                    .map_err(|problem| problem.to_string())?
+            )
+        }
+        Command::TestPart(part, name) => {
+            let language = language_of(engine, &name);
+            replacing::test(engine, (part, &name, language), &**link)?
+        }
         _ => return Err(format!("A check cannot use `{line}`.")),
     })
+}
+
+fn language_of(engine: &mut Engine, name: &str) -> messages::Language {
+    if engine.has_student_function(name) { messages::Language::JavaScript } else { messages::Language::Rust }
 }
 
 /// Ends this try in a way that no `catch` can prevent.

@@ -165,6 +165,18 @@
     }
   }
 
+  /** A part is known by its name, which for an answer is the one that the exercise asks for. */
+  const partName = (f) => (typeof f === "string" ? f : (definition.answers[answers.indexOf(f)] ?? nameOf(f)));
+
+  function withPart(part, f, work) {
+    command("replace", part, partName(f));
+    try {
+      return work();
+    } finally {
+      command("replace", part, "--clear");
+    }
+  }
+
   const cutaway = {
     view: (view, subject, options = "") => command(view, view === "shapes" ? mentioning(subject) : subject, options),
     functions,
@@ -182,6 +194,8 @@
     pipeline: (words) => command("pipeline", words),
     withPass,
     testPass: (name, options) => command("pipeline", `test ${placed(name, options)}`),
+    withPart,
+    testPart: (part, f) => command("replace", part, partName(f), "--test"),
     evaluate,
     assemble: (text) => ask({ ask: "assemble", text }),
     encodeReloc: (records) => ask({ ask: "encode_reloc", records }),

@@ -11,6 +11,7 @@
 mod check;
 mod machine_code;
 mod passes;
+mod replacing;
 mod student;
 
 use std::ops::ControlFlow;
@@ -104,7 +105,15 @@ fn answer(engine: &mut Engine, request: Request, link: &Rc<dyn Link>) -> Reply {
         Request::AddPass { name, after } => {
             Answer::Text(engine.add_pass(&name, after.as_deref(), passes::remote(&name, link))?)
         }
-        Request::RefreshPasses => engine.refresh_passes()?.into(),
+        Request::ReplacePart { part, name, language } => {
+            Answer::Text(replacing::replace(engine, (part, &name, language), link)?)
+        }
+        Request::Parts => Answer::Report(Box::new(report::Report::Help(engine.list_parts()))),
+        Request::PartTrial(trial) => Answer::Trial(replacing::run_trial(trial, engine.options(), link)?),
+        Request::RefreshPasses => {
+            let news = [engine.refresh_passes()?, engine.refresh_parts()];
+            news.into_iter().flatten().reduce(|passes, parts| format!("{passes}\n{parts}")).into()
+        }
         Request::FetchGraph { function, after } => passes::fetch(engine, &function, &after)?,
         Request::DrawGraph { json, functions } => passes::draw(engine, &json, &functions)?,
         Request::Trial(trial) => Answer::Trial(passes::run_trial(trial, engine.options(), link)?),
@@ -138,6 +147,7 @@ fn apply(engine: &mut Engine, change: &Change) -> Result<String, Problem> {
         Change::Pipeline(PipelineEdit::Insert { pass, after }) => engine.insert_pass(pass, after),
         Change::Pipeline(PipelineEdit::Move { pass, after }) => engine.move_pass(pass, after),
         Change::Pipeline(PipelineEdit::Reset) => engine.reset_pipeline(),
+        Change::RestorePart(part) => Ok(engine.restore_part(*part)),
     }
 }
 

@@ -68,9 +68,18 @@ pub fn run_trial(trial: Trial, usual: Options, link: &Rc<dyn Link>) -> Result<Tr
         simulate,
         ..usual
     })?;
-    let result = Rc::new(RefCell::new(TrialResult::default()));
     let pipeline = Pipeline::arranged(trial.steps, |name| remote(name, link)).map_err(Problem::other)?;
     engine.set_pipeline(pipeline.clone())?;
+    let mut result = run_program(&mut engine, &trial.source);
+    if let Some(subject) = pipeline.steps().iter().find(|step| step.name == trial.subject) {
+        Tally { graphs: result.graphs, changed: result.changed } = subject.tally();
+    }
+    Ok(result)
+}
+
+/// What a trial's program prints, how many instructions it takes, and whether the student's code fails on it.
+pub fn run_program(engine: &mut Engine, source: &str) -> TrialResult {
+    let result = Rc::new(RefCell::new(TrialResult::default()));
     let printed = result.clone();
     engine.set_output(Box::new(move |_, text| {
         let output = &mut printed.borrow_mut().output;
@@ -80,16 +89,13 @@ pub fn run_trial(trial: Trial, usual: Options, link: &Rc<dyn Link>) -> Result<Tr
     }));
 
     let before = engine.executed_instructions();
-    let ending = engine.run_script("the test program", &trial.source);
+    let ending = engine.run_script("the test program", source);
     let mut result = result.take();
     result.instructions =
         engine.executed_instructions().zip(before).map_or(0, |(after, before)| after - before);
-    if let Some(subject) = pipeline.steps().iter().find(|step| step.name == trial.subject) {
-        Tally { graphs: result.graphs, changed: result.changed } = subject.tally();
-    }
     if let Err(error) = ending {
         result.output += &format!("Uncaught {}: {}\n", error.name, error.message);
     }
     result.fault = engine.take_events().iter().find_map(failure_of_a_pass);
-    Ok(result)
+    result
 }

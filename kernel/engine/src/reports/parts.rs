@@ -65,7 +65,9 @@ impl Compilation {
                 false => format!("by {name}{why}"),
             };
             let first = instructions.partition_point(|instruction| instruction.pc < pcs.start);
-            for instruction in instructions[first..].iter_mut().take_while(|it| it.pc < pcs.end.max(pcs.start + 1)) {
+            for instruction in
+                instructions[first..].iter_mut().take_while(|it| it.pc < pcs.end.max(pcs.start + 1))
+            {
                 let earlier = std::mem::replace(&mut instruction.comment, remark.clone());
                 if !earlier.is_empty() {
                     instruction.comment += &format!("; {earlier}");

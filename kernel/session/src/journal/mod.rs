@@ -24,6 +24,7 @@ use std::time::Duration;
 use command::scanner::Scanner;
 use command::{Change, PipelineEdit};
 use messages::{Answer, Reply, Request};
+use parts::Part;
 use report::Problem;
 use serde::{Deserialize, Serialize};
 
@@ -207,6 +208,9 @@ impl Journal {
     /// Takes note of a request that the user knows as `label`, however it ended.
     pub fn record(&mut self, label: &str, request: Request, run: Run) {
         let has_finished = run.ending == Ending::Finished;
+        if run.ending == Ending::Crashed {
+            self.give_up_peepholes();
+        }
         let (bytes, defines) = match &request {
             // One with a syntax error has changed nothing.
             Request::Evaluate { .. } if run.ending == Ending::Failed && run.progress.last.is_none() => return,
@@ -222,6 +226,7 @@ impl Journal {
             Request::AddPass { name, .. } if has_finished && !self.passes.contains(name) => {
                 return self.passes.push(name.clone());
             }
+            Request::ReplacePart { .. } if has_finished => (label.len(), true),
             _ => return,
         };
         let mut entry =
@@ -240,6 +245,23 @@ impl Journal {
             let older = self.entries.iter().take(self.entries.len() - 1).position(|entry| !entry.defines);
             self.cut(older.unwrap_or(0), None, Reason::TooLongAgo);
         }
+    }
+
+    /// Of the parts that a student can replace, only the peephole optimizer can make code that kills an engine. So after
+    /// a crash it is the first suspect. Tells whether there was any.
+    fn give_up_peepholes(&mut self) -> bool {
+        let is_replacement =
+            |entry: &Entry| matches!(entry.request, Request::ReplacePart { part: Part::Peephole, .. });
+        let is_undoing =
+            |entry: &Entry| entry.request == Request::Change(Change::RestorePart(Part::Peephole));
+        let latest = self.entries.iter().rfind(|entry| is_replacement(entry) || is_undoing(entry));
+        if let Some(in_use) = latest.filter(|entry| is_replacement(entry)) {
+            self.omit(in_use.label.clone(), false, Reason::OwnPart);
+        }
+        let count = self.entries.len();
+        self.entries.retain(|entry| !is_replacement(entry));
+        self.bytes = self.entries.iter().map(|entry| entry.bytes).sum();
+        self.entries.len() < count
     }
 
     /// Gives up an entry from the statement at `offset` on, or else all of it.

@@ -15,6 +15,7 @@ pub(super) enum Reason {
     TooLarge,
     TooLongAgo,
     OwnPass,
+    OwnPart,
     Slow,
     /// Code that reads the clock may not do the same again.
     DidNotFinishAgain,
@@ -31,6 +32,7 @@ impl Reason {
             Reason::TooLarge => "too large",
             Reason::TooLongAgo => "too long ago",
             Reason::OwnPass => "your own pass, which may be the cause",
+            Reason::OwnPart => "your own part, which may be the cause",
             Reason::Slow => "slow, and the replay was interrupted",
             Reason::DidNotFinishAgain => "did not finish a second time",
             Reason::FailedInReplay => "failed when it was run again",

@@ -76,7 +76,8 @@ impl<'a> Replay<'a> {
                 None
             }
         };
-        if let Some(reason) = reason_to_cut {
+        // A Rust cell may have redefined the peephole optimizer since this entry first ran.
+        if let Some(reason) = reason_to_cut.filter(|_| !self.journal.give_up_peepholes()) {
             self.journal.cut(self.next, run.progress.last, reason);
         }
         self.next = 0;

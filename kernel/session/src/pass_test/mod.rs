@@ -6,6 +6,8 @@
 //! the only way to find a wrong frame state.
 
 mod arithmetic;
+pub mod part;
+mod runner;
 mod trial;
 mod verdict;
 
@@ -239,12 +241,12 @@ mod tests {
     use engine::{Engine, Options, Tiering};
     use report::Event;
 
-    use super::written_programs;
+    use super::{Program, part, programs_in, written_programs};
 
     /// One that threw, or stayed in baseline code, would agree with itself whatever a pass did.
     #[test]
     fn each_written_program_ends_well_and_is_optimized() {
-        for program in written_programs() {
+        for program in written_programs().chain(programs_in(part::WORKLOADS).map(Program::Small)) {
             let source = program.source();
             let run = move || {
                 let mut engine =

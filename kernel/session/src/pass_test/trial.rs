@@ -1,19 +1,11 @@
-//! Running one program with a pass and without it, in a worker that may crash or hang.
+//! Running one program with a pass and without it.
 
 use std::time::Duration;
 
-use messages::{Answer, Request, Steps, Trial, TrialResult, pipeline_of};
+use messages::{Request, Steps, Trial, TrialResult, pipeline_of};
 
-use super::PassTest;
-use crate::worker::{Context, Death, Passes, Worker};
-use crate::{Clock, Console, Failure, Interrupt, Surroundings};
-
-/// Hundreds of times what a program needs.
-const TIME_LIMIT: Duration = Duration::from_secs(60);
-/// A program has hung if it runs for this long, and for [`SLOWDOWN`] times as long as it does without the pass. The
-/// time that the pass itself takes does not count.
-const PATIENCE: Duration = Duration::from_secs(2);
-const SLOWDOWN: u32 = 20;
+use super::runner::{PATIENCE, Run, Runner, SLOWDOWN, TIME_LIMIT};
+use crate::{Clock, Failure, Surroundings};
 
 /// What both runs of a program share.
 #[derive(Clone, Default)]
@@ -40,19 +32,13 @@ pub struct Mismatch {
     pub has_hung: bool,
 }
 
-/// How one run ended.
-struct Run {
-    result: TrialResult,
-    has_hung: bool,
-}
-
 /// Runs programs for the test of one pass.
 pub struct Trials<'a> {
     surroundings: &'a Surroundings,
     name: &'a str,
     steps: &'a Steps,
     pipeline: hir::Pipeline,
-    worker: Option<Worker>,
+    runner: Runner<'a>,
 }
 
 impl<'a> Trials<'a> {
@@ -61,7 +47,13 @@ impl<'a> Trials<'a> {
         name: &'a str,
         steps: &'a Steps,
     ) -> Result<Trials<'a>, String> {
-        Ok(Trials { surroundings, name, steps, pipeline: pipeline_of(steps.iter().cloned())?, worker: None })
+        Ok(Trials {
+            surroundings,
+            name,
+            steps,
+            pipeline: pipeline_of(steps.iter().cloned())?,
+            runner: Runner::new(surroundings, "the pass".into()),
+        })
     }
 
     fn subject(&self) -> Option<&hir::Step> {
@@ -130,60 +122,6 @@ impl<'a> Trials<'a> {
             forced_deopts: conditions.forced_deopts,
             counts: conditions.counts,
         });
-        let mut worker = match self.worker.take() {
-            Some(worker) => worker,
-            None => Worker::start(&*self.surroundings.workers)?,
-        };
-        let limit = Interrupt::following(&self.surroundings.interrupt);
-        limit.raise_after(patience);
-        let mut passes = Untimed { passes: self.surroundings.clone(), limit: limit.clone(), patience };
-        // What the pass prints would be repeated hundreds of times.
-        let mut sink = drop;
-        let mut console = Console::new(&mut sink, self.clock());
-        let answer = worker.call(&request, &mut Context::new(&mut console, &limit, &mut passes));
-        if self.is_interrupted() {
-            return Err(Failure::interrupted());
-        }
-        match answer {
-            Ok(Ok(Answer::Trial(result))) => {
-                // Wrong code may have written anywhere, so a worker is reused only after a run that ended well.
-                self.worker = result.fault.is_none().then_some(worker);
-                Ok(Run { result, has_hung: false })
-            }
-            Ok(Ok(other)) => Err(Failure::unexpected(&other)),
-            Ok(Err(problem)) => Err(problem.into()),
-            Err(lost) => {
-                let has_hung = matches!(lost.death, Death::Unresponsive);
-                let fault = if has_hung {
-                    "With the pass, it never finishes.".into()
-                } else {
-                    format!("The engine {}.", lost.cause)
-                };
-                Ok(Run { result: TrialResult { fault: Some(fault), ..TrialResult::default() }, has_hung })
-            }
-        }
-    }
-}
-
-/// Runs passes with a trial's clock stopped. They have a time limit of their own.
-struct Untimed {
-    passes: Surroundings,
-    limit: Interrupt,
-    patience: Duration,
-}
-
-impl Passes for Untimed {
-    fn run_pass(&mut self, name: &str, graph: &str, console: &mut Console) -> Result<String, String> {
-        let result = self.passes.run_pass(name, graph, console);
-        self.limit.raise_after(self.patience);
-        result
-    }
-
-    fn test_pass(&mut self, name: &str, steps: &Steps) -> Result<PassTest, String> {
-        self.passes.test_pass(name, steps)
-    }
-
-    fn student_returned(&mut self) {
-        self.limit.raise_after(self.patience);
+        self.runner.run(&request, patience)
     }
 }

@@ -36,16 +36,18 @@ impl std::fmt::Display for Counts {
     }
 }
 
+/// The first line in which two outputs differ, as each has it.
+pub(super) fn first_difference<'a>(one: &'a str, other: &'a str) -> (&'a str, &'a str) {
+    let lines = |output: &'a str| output.lines().chain(["(nothing more)"]);
+    lines(one).zip(lines(other)).find(|(one, other)| one != other).unwrap_or_default()
+}
+
 impl PassTest {
     pub(super) fn refute(self, name: &str, source: String, mismatch: &Mismatch) -> PassTest {
         let Mismatch { conditions, without, with, .. } = mismatch;
         let listing: String = source.lines().map(|line| format!("    {line}\n")).collect();
         let what = with.fault.clone().unwrap_or_else(|| {
-            let lines = |output: &str| {
-                output.lines().map(String::from).chain(["(nothing more)".into()]).collect::<Vec<_>>()
-            };
-            let mut pairs = lines(&without.output).into_iter().zip(lines(&with.output));
-            let (expected, actual) = pairs.find(|(one, other)| one != other).unwrap_or_default();
+            let (expected, actual) = first_difference(&without.output, &with.output);
             format!("Without the pass it prints   {expected}\nWith the pass it prints      {actual}")
         });
         let mut lines = vec![format!("✗ {name}: wrong on this program.\n\n{listing}\n{what}")];

@@ -50,11 +50,8 @@ impl View for Regalloc {
         };
         let reasons =
             reasons(self).into_iter().map(|(interval, why)| vec![name(interval), why]).collect::<Vec<_>>();
-        let reasons = if reasons.is_empty() {
-            String::new()
-        } else {
-            headed(&["value", "why"], reasons.into_iter()) + "\n"
-        };
+        let reasons =
+            if reasons.is_empty() { String::new() } else { headed(&["value", "why"], reasons) + "\n" };
         let instructions = self.instructions.iter().map(|instruction| {
             vec![
                 format!("{:>4}", instruction.at),
