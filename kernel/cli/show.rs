@@ -16,7 +16,7 @@ pub struct Show {
     #[arg(value_parser = views().map(|view| view.name).collect::<Vec<_>>())]
     view: String,
     file: PathBuf,
-    /// The function; for `shapes`, `bench`, `profile` and `step`, an expression
+    /// The function; for `shapes`, `heap`, `bench`, `profile` and `step`, an expression
     #[arg(value_name = "FUNCTION")]
     operands: Vec<String>,
     #[arg(long, value_enum, default_value = "text")]

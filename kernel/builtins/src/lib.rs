@@ -34,6 +34,7 @@ mod uri;
 use runtime::Runtime;
 
 pub use collections::preview as collection_entries;
+pub use collections::preview;
 pub use inspect::inspect;
 pub use json::{parse_json, stringify as stringify_json};
 pub use regexp::literal as regexp_literal;

@@ -291,12 +291,28 @@ pub const COMMANDS: &[Definition] = &[
         build: |words| Ok(Command::View(Request::Shapes { expression: words.optional_rest() })),
     },
     Definition {
+        name: "heap",
+        group: Group::Looking,
+        operands: "[EXPR]",
+        kinds: &[Kind::Expression],
+        flags: &[switch("collect", "Collect first, and show what that freed."), STEPS],
+        summary: "Live and dead values by shape, their blocks, past collections, and what keeps a value alive.",
+        details: &[
+            "The expression is run, after any collection. Without one, and without `--collect`, nothing changes: the \
+             collector's marking runs on marks of its own.",
+        ],
+        build: |words| {
+            let (collect, steps) = (words.has("collect"), words.has("steps"));
+            Ok(Command::View(Request::Heap { expression: words.optional_rest(), collect, steps }))
+        },
+    },
+    Definition {
         name: "timeline",
         group: Group::Looking,
         operands: "[f]",
         kinds: &[Kind::Function],
         flags: &[],
-        summary: "Tiers, cache changes and deopts over time.",
+        summary: "Tiers, cache changes, deopts and collections over time.",
         details: &[],
         build: |words| Ok(Command::View(Request::Timeline { function: words.optional_function()? })),
     },

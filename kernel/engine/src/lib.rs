@@ -130,6 +130,7 @@ impl Engine<'static> {
             rt.set_simulating(true).map_err(refused)?;
         }
         rt.without_collection(|rt, _| builtins::install(rt));
+        rt.heap.note_library();
         state.options.replace(options);
         Ok(Engine { rt: Held::Owned(Box::new(rt)), state })
     }

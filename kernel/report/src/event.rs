@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{DeoptKind, choices, records};
+use crate::{DeoptKind, Trigger, choices, records};
 
 /// One line of `--events`; a cell's summary is made of these too.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -130,6 +130,22 @@ records! {
         lanes: Vec<Lane>,
         /// Counts of all that has happened, the dropped moments included.
         totals: Totals,
+        /// How many collections there have been. For one function, only those since its first moment count.
+        collections: u64,
+        /// When the latest of them happened, oldest first.
+        pauses: Vec<Pause>,
+    }
+
+    /// Collections of one cause, with no listed moment between them.
+    struct Pause {
+        /// The number of the listed moment before them; 0 if there is none.
+        after: u64,
+        /// The number of the first, as in `%heap`.
+        first: u64,
+        /// How many.
+        count: u64,
+        /// Why they happened.
+        trigger: Trigger,
     }
 
     /// How often each kind of thing has happened.

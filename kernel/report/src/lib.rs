@@ -18,6 +18,7 @@ mod event;
 mod export;
 mod feedback;
 mod graph;
+mod heap;
 mod help;
 mod inlining;
 mod packed;
@@ -36,9 +37,9 @@ use serde::{Deserialize, Serialize};
 pub use vocabulary::{Stream, VariantArray};
 
 pub use crate::{
-    bench::*, code::*, decision::*, deopts::*, error::*, event::*, export::*, feedback::*, graph::*, help::*,
-    inlining::*, parse::*, passes::*, profile::*, regalloc::*, reloc::*, request::*, shapes::*, source::*,
-    step::*, suggest::*,
+    bench::*, code::*, decision::*, deopts::*, error::*, event::*, export::*, feedback::*, graph::*, heap::*,
+    help::*, inlining::*, parse::*, passes::*, profile::*, regalloc::*, reloc::*, request::*, shapes::*,
+    source::*, step::*, suggest::*,
 };
 
 /// The version of the JSON documents. Keys may be added within a version, never renamed.
@@ -136,6 +137,8 @@ reports! {
     Deopts(Deopts),
     /// The shape transition tree.
     Shapes(Shapes),
+    /// Live and dead values.
+    Heap(Box<Heap>),
     /// Tiers, cache changes and deopts over time.
     Timeline(Timeline),
     /// Two optimizations of one function.

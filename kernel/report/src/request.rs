@@ -117,6 +117,15 @@ pub enum Request {
         /// JavaScript that gives the values to show; none for all the shapes in use.
         expression: Option<String>,
     },
+    /// `%heap [EXPR] [--collect] [--steps]`; runs the expression.
+    Heap {
+        /// JavaScript that gives the value whose holders to show.
+        expression: Option<String>,
+        /// Whether to collect first.
+        collect: bool,
+        /// Whether to record the marking.
+        steps: bool,
+    },
     /// `%timeline [f]`.
     Timeline {
         /// Only this function and its callbacks; none for all.
@@ -161,11 +170,16 @@ pub enum Request {
 }
 
 impl Request {
-    /// The expression that the view runs. A view that has none changes nothing.
+    /// Whether the view changes anything, by running an expression or by collecting.
+    pub fn has_effects(&self) -> bool {
+        self.expression().is_some() || matches!(self, Request::Heap { collect: true, .. })
+    }
+
+    /// The expression that the view runs.
     pub fn expression(&self) -> Option<&str> {
         use Request::*;
         match self {
-            Shapes { expression } => expression.as_deref(),
+            Shapes { expression } | Heap { expression, .. } => expression.as_deref(),
             Bench { expression } | Profile { expression } | Step { expression, .. } => Some(expression),
             Parse { .. }
             | Feedback { .. }

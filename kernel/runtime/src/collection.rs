@@ -4,13 +4,17 @@
 use crate::Runtime;
 use crate::code::CodeSpace;
 use crate::execution::Simulation;
-use crate::heap::{Fence, Mutator, Termination, Trace, Tracer, Value, WeakList};
+use crate::heap::{
+    Explorer, Fence, Heap, Mutator, Onlooker, Reached, Retention, RootSet, Termination, Trace, Tracer,
+    Trigger, Value, WeakList,
+};
 use crate::objects::{AllocationSite, NameTable};
 use crate::platform::Stack;
 
 /// The runtime without its heap.
 struct World<'rt> {
-    strong: &'rt [&'rt dyn Trace],
+    roots: &'rt [(RootSet, &'rt [&'rt dyn Trace])],
+    is_running: bool,
     /// Rust's, unless a fence stands in for it.
     stack: Option<&'rt Stack>,
     code: &'rt mut CodeSpace<Simulation>,
@@ -45,9 +49,51 @@ impl Runtime {
         }
     }
 
+    /// Collects because the user asks, and tells whether it could. The caller is as for
+    /// [`Runtime::offer_full_collection`], so unless JavaScript is waiting, no stack is scanned and nothing dead survives.
+    pub fn collect_on_request(&mut self) -> bool {
+        let (collections, is_running) = (self.heap.collections(), !self.exit_frames.is_empty());
+        if !(is_running && self.heap.needs_fences()) {
+            self.collect_for(Trigger::Request, is_running, None);
+        }
+        self.heap.collections() > collections
+    }
+
+    /// Marks as [`Runtime::collect_on_request`] would, but with marks of its own. It frees nothing and changes nothing.
+    pub fn find_reachable(&mut self, onlooker: &mut dyn Onlooker) -> Reached {
+        self.with_world(!self.exit_frames.is_empty(), |heap, world| heap.find_reachable(world, onlooker))
+    }
+
+    /// Finds what keeps a cell alive. It follows up to `most` of its holders back to the roots.
+    pub fn find_retention(&mut self, cell: Value, most: usize, onlooker: &mut dyn Onlooker) -> Retention {
+        self.with_world(!self.exit_frames.is_empty(), |heap, world| {
+            heap.find_retention(world, cell, most, onlooker)
+        })
+    }
+
+    /// The cells that the collector finds in `cell`, each once.
+    pub fn cells_held_by(&self, cell: Value) -> Vec<Value> {
+        Explorer::new(&self.heap, self.heap.collector_off()).discover_inside(cell)
+    }
+
     #[cold]
     #[inline(never)]
     fn collect(&mut self, fence: Option<&Fence>) {
+        self.collect_for(self.heap.usual_trigger(), true, fence);
+    }
+
+    fn collect_for(&mut self, trigger: Trigger, is_running: bool, fence: Option<&Fence>) {
+        let (collections, time) = (self.heap.collections(), self.clock);
+        self.with_world(is_running, |heap, world| heap.collect(world, fence, trigger, time));
+        if let Some(simulation) =
+            self.code.simulation.as_mut().filter(|_| self.heap.collections() > collections)
+        {
+            simulation.simulator.memory_released();
+        }
+    }
+
+    fn with_world<T>(&mut self, is_running: bool, work: impl FnOnce(&mut Heap, &mut World) -> T) -> T {
+        let globals = self.global_holders();
         // Every field is named, so that a new one does not compile until it is given a place here.
         let Runtime {
             heap,
@@ -82,18 +128,18 @@ impl Runtime {
             functions_made: _,
             clock: _,
         } = self;
-        let strong: &[&dyn Trace] =
-            &[names, symbols, realm, isolation, stub_cache, exception, shared_functions, allocation_sites];
-        let collections = heap.collections();
-        let stack = fence.is_none().then_some(&*stack);
-        heap.collect(&mut World { strong, stack, code, name_table, allocation_sites }, fence);
-        if let Some(simulation) = code.simulation.as_mut().filter(|_| heap.collections() > collections) {
-            simulation.simulator.memory_released();
-        }
+        let roots: &[(RootSet, &[&dyn Trace])] = &[
+            (RootSet::Globals, &[&globals]),
+            (RootSet::Library, &[names, symbols, realm, isolation, shared_functions, allocation_sites]),
+            (RootSet::StubCache, &[stub_cache]),
+            (RootSet::Exception, &[exception]),
+        ];
+        let stack = (!heap.needs_fences()).then_some(&*stack);
+        work(heap, &mut World { roots, is_running, stack, code, name_table, allocation_sites })
     }
 }
 
-// SAFETY: `collect` accounts for every field of the runtime, and all else is on a stack or behind a fence.
+// SAFETY: `with_world` accounts for every field of the runtime, and all else is on a stack or behind a fence.
 unsafe impl Mutator for World<'_> {
     fn words(&self, mut visit: impl FnMut(u64)) {
         if let Some(stack) = self.stack {
@@ -108,8 +154,12 @@ unsafe impl Mutator for World<'_> {
         self.code.containing(word).map(Value::from)
     }
 
-    fn trace(&self, tracer: &mut Tracer) {
-        self.strong.iter().for_each(|part| part.trace(tracer));
+    fn roots(&self) -> &[(RootSet, &[&dyn Trace])] {
+        self.roots
+    }
+
+    fn is_running(&self) -> bool {
+        self.is_running
     }
 
     fn forget_dead(&mut self, tracer: &Tracer) {

@@ -187,7 +187,7 @@ impl Session {
         match command {
             Command::View(request) => {
                 // What an expression has done cannot be had again, so its view is shown whatever happens.
-                let can_stop = request.expression().is_none();
+                let can_stop = !request.has_effects();
                 let report = self.view(line, request, context)?;
                 let output = views::output(&report, &|| can_stop && context.interrupt.is_raised());
                 display(output.ok_or_else(Failure::interrupted)?, context);

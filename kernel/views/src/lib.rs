@@ -13,6 +13,7 @@ mod draw;
 mod error;
 mod export;
 mod feedback;
+mod heap;
 mod help;
 mod history;
 mod layout;
@@ -43,6 +44,7 @@ fn view(report: &Report) -> &dyn View {
         Report::Emit(view) => view,
         Report::Deopts(view) => view,
         Report::Shapes(view) => view,
+        Report::Heap(view) => &**view,
         Report::Timeline(view) => view,
         Report::Diff(view) => &**view,
         Report::Bench(view) => view,

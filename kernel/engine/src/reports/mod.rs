@@ -10,6 +10,7 @@ mod expectation;
 mod export;
 mod feedback;
 mod glossary;
+mod heap;
 pub(crate) mod heat;
 mod help;
 mod labels;
@@ -74,6 +75,9 @@ impl Engine<'_> {
             Request::Deopts { function } => Report::Deopts(self.deopts(function.as_deref())?),
             Request::Shapes { expression: Some(expression) } => Report::Shapes(self.shapes_of(expression)?),
             Request::Shapes { expression: None } => Report::Shapes(self.shapes_in_use()),
+            Request::Heap { expression, collect, steps } => {
+                Report::Heap(Box::new(self.heap(expression.as_deref(), *collect, *steps)?))
+            }
             Request::Timeline { function } => Report::Timeline(self.timeline(function.as_deref())?),
             Request::Diff { function, opt_ids } => Report::Diff(Box::new(self.diff(function, *opt_ids)?)),
             Request::Pipeline => Report::Pipeline(help::pipeline(&self.state.pipeline.borrow())),

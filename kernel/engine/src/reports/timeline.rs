@@ -3,10 +3,10 @@
 use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 
-use report::{Lane, Moment, MomentKind, Problem, Tenure, Timeline};
+use report::{Collection, Lane, Moment, MomentKind, Pause, Problem, Tenure, Timeline};
 use syntax::ast::{AstId, Expr, Function, Node, Slot};
 
-use super::sites;
+use super::{heap, sites};
 use crate::Engine;
 use crate::history::{Happening, Installed, MAX_MOMENTS, Past};
 use crate::lookup::is_nameless;
@@ -112,7 +112,21 @@ fn keep_what_matters(all: &mut Vec<Numbered>) {
     all.sort_by_key(|&(number, ..)| number);
 }
 
-fn timeline(pasts: &[&Past]) -> Timeline {
+/// Places each collection after the last of the `listed` moments that came before it.
+fn pauses(listed: &[(u64, u64)], collections: &[(u64, Collection)]) -> Vec<Pause> {
+    let mut pauses: Vec<Pause> = Vec::new();
+    for &(time, Collection { number, trigger, .. }) in collections {
+        let earlier = &listed[..listed.partition_point(|&(_, moment)| moment <= time)];
+        let after = earlier.last().map_or(0, |&(number, _)| number);
+        match pauses.last_mut() {
+            Some(last) if (last.after, last.trigger) == (after, trigger) => last.count += 1,
+            _ => pauses.push(Pause { after, first: number, count: 1, trigger }),
+        }
+    }
+    pauses
+}
+
+fn timeline(pasts: &[&Past], collections: &[(u64, Collection)]) -> Timeline {
     let mut timeline = Timeline::default();
     let mut timed = Vec::new();
     for (index, past) in pasts.iter().enumerate() {
@@ -120,9 +134,12 @@ fn timeline(pasts: &[&Past]) -> Timeline {
         timed.extend(past.moments.iter().map(|(time, happening)| (*time, index, happening)));
     }
     timed.sort_by_key(|&(time, ..)| time);
-    let numbers = timeline.totals.events - timed.len() as u64 + 1..;
-    let mut listed = numbers.zip(timed).map(|(number, (_, index, it))| (number, index, it)).collect();
+    let first = timeline.totals.events - timed.len() as u64 + 1;
+    let mut listed = (first..).zip(&timed).map(|(number, &(_, index, it))| (number, index, it)).collect();
     keep_what_matters(&mut listed);
+    let times: Vec<_> =
+        listed.iter().map(|&(number, ..)| (number, timed[(number - first) as usize].0)).collect();
+    timeline.pauses = pauses(&times, collections);
     timeline.dropped = timeline.totals.events - listed.len() as u64;
     let mut nameless = Vec::new();
     let mut lanes: HashMap<usize, (usize, SiteIndex)> = HashMap::new();
@@ -168,6 +185,13 @@ impl Engine<'_> {
                 target.with_callbacks().iter().filter_map(|shared| pasts.get(&shared.id)).collect()
             }
         };
-        Ok(Timeline { function: name.map(Into::into), ..timeline(&chosen) })
+        let collections: Vec<_> = heap::collections(&self.rt).collect();
+        let mut timeline = timeline(&chosen, &collections);
+        timeline.collections = self.rt.heap.collections();
+        if name.is_some() {
+            timeline.pauses.retain(|pause| pause.after > 0);
+            timeline.collections = timeline.pauses.iter().map(|pause| pause.count).sum();
+        }
+        Ok(Timeline { function: name.map(Into::into), ..timeline })
     }
 }

@@ -7,6 +7,7 @@ use super::{dispatch, unwinder};
 use crate::Runtime;
 use crate::heap::{Oddball, Roots, Value};
 use crate::objects::{JsFunction, JsResult, MathFunction, evaluate_math};
+use crate::stubs::descriptors::{Operands, Refill};
 use crate::stubs::{EntryCall, ExitFrame, Request, RuntimeFunction, Stub};
 
 /// Every call from generated code to the runtime arrives here. It is a safepoint: a collection that is due happens.
@@ -15,15 +16,26 @@ pub(super) extern "C" fn runtime_entry(roots: &Roots, frame: *mut ExitFrame) -> 
     // The exit stub has just pushed the frame.
     let (rt, exit) = unsafe { (&mut *roots.runtime.get().cast::<Runtime>(), &*frame) };
     rt.exit_frames.push(frame);
-    // A deopt exit has left its registers where the collector does not look.
-    if rt.heap.is_collection_due()
-        && !matches!(exit.request(), Request::Function(RuntimeFunction::Deoptimize))
-    {
+    if rt.heap.is_collection_due() && may_collect(rt, exit) {
         rt.collect_garbage();
     }
     let result = dispatch::answer(rt, exit).unwrap_or_else(|_| unwinder::unwind(rt));
     rt.exit_frames.pop();
     result
+}
+
+/// Whether a call of the runtime is one at which to collect.
+pub(super) fn may_collect(rt: &Runtime, exit: &ExitFrame) -> bool {
+    match exit.request() {
+        // A deopt exit has left its registers where the collector does not look.
+        Request::Function(RuntimeFunction::Deoptimize) => false,
+        // Where a run that is paid for ends depends on where the survivors lie, and the time of a collection must not.
+        Request::Function(RuntimeFunction::Refill) => {
+            // SAFETY: this is the descriptor of that request.
+            !rt.heap.has_credit(unsafe { Refill::read(exit) }.class)
+        }
+        _ => true,
+    }
 }
 
 pub(super) extern "C" fn math_entry(function: usize, first: f64, second: f64) -> f64 {

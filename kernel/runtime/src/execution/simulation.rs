@@ -14,7 +14,7 @@ use x64::{RAX, RDI, RSI, RSP, XMM0, XMM1};
 
 use vocabulary::VariantArray;
 
-use super::entry::{math_entry, runtime_entry};
+use super::entry::{math_entry, may_collect, runtime_entry};
 use super::profiler::{Callee, Profiler, Progress, Recording};
 use crate::Runtime;
 use crate::code::CodeWatcher;
@@ -200,8 +200,8 @@ pub(super) unsafe fn simulate(rt: *mut Runtime, call: &EntryCall) -> Value {
             let native = (request == Stub::Runtime(RuntimeFunction::CallNative))
                 .then(|| unsafe { FunctionEntry::read(exit) }.callee.shared());
             rt().note_runtime_call(request, native);
-            // No Rust function in front of the fence has begun. A deopt is left out, as in `runtime_entry`.
-            if request != Stub::Runtime(RuntimeFunction::Deoptimize) {
+            // No Rust function in front of the fence has begun.
+            if may_collect(rt(), exit) {
                 rt().offer_collection(&mut fence);
             }
             platform::give_host_a_turn(1024);

@@ -1,18 +1,51 @@
 //! Marking: from the roots, find everything that is reachable.
+//!
+//! A cell is *white* until it is marked, *grey* while it waits to be scanned, and *black* once all that it points at
+//! is marked too. When none is grey, the white ones are dead.
+//!
+//! ```text
+//! root ─▶ a ─▶ b ─▶ c    d ─▶ a      the root marks a    grey: a
+//!         ▲    │                     a marks b           grey: b
+//!         └────┘                     b marks c, not a    grey: c
+//!                                    c marks nothing     d is still white
+//! ```
 #![expect(unsafe_code, reason = "a cell's type says which of its words are values")]
 
 use std::collections::VecDeque;
 
 use super::space::Marks;
 use super::weak::{Entries, Members};
-use super::{Cellular, CollectorOff, Heap, InstanceType, Sequence, Trace, Value, layout, native};
+use super::{Cellular, CollectorOff, Heap, InstanceType, RootSet, Sequence, Trace, Value, layout, native};
 use crate::platform;
+
+/// What has had some cells marked.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Marker {
+    /// A set of roots.
+    Roots(RootSet),
+    /// The scan of a cell that points at them.
+    Cell(Value),
+    /// A weak table, in which they are the values of living keys.
+    WeakTable,
+}
+
+/// Someone who watches the marking. A collection has `()`, which compiles to nothing.
+pub trait Onlooker {
+    /// `pending[from..]` have just turned grey. A hash table gives them in the order of their addresses, so the onlooker
+    /// may put them in an order that repeats.
+    fn saw(&mut self, marker: Marker, pending: &mut [Value], from: usize);
+}
+
+impl Onlooker for () {
+    #[inline(always)]
+    fn saw(&mut self, _: Marker, _: &mut [Value], _: usize) {}
+}
 
 /// The state of marking, which [`Trace::trace`] is given.
 pub struct Tracer<'heap> {
-    marks: &'heap mut Marks,
+    pub(super) marks: &'heap mut Marks,
     /// Marked objects whose contents have not been looked at.
-    pending: Vec<Value>,
+    pub(super) pending: Vec<Value>,
     pub(super) weak_lists: Vec<Members>,
     pub(super) weak_tables: Vec<Entries>,
     pub(super) external_bytes: usize,
@@ -51,9 +84,10 @@ impl<'heap> Tracer<'heap> {
         value.is_smi() || self.marks.get(value.bits())
     }
 
-    /// Marks all that the pending objects reach. Returns whether there were any.
-    pub(super) fn drain(&mut self) -> bool {
+    /// Marks all that is reached from the pending objects, which `marker` has marked. Returns whether there were any.
+    pub(super) fn drain(&mut self, marker: Marker, onlooker: &mut (impl Onlooker + ?Sized)) -> bool {
         let had_work = !self.pending.is_empty();
+        onlooker.saw(marker, &mut self.pending, 0);
         // Objects wait in a short queue while their memory is fetched.
         const QUEUE_LENGTH: usize = 8;
         let mut queue = VecDeque::with_capacity(QUEUE_LENGTH);
@@ -65,13 +99,15 @@ impl<'heap> Tracer<'heap> {
                 queue.push_back(object);
             }
             let Some(object) = queue.pop_front() else { return had_work };
+            let waiting = self.pending.len();
             self.scan(object);
+            onlooker.saw(Marker::Cell(object), &mut self.pending, waiting);
         }
     }
 
     /// Marks what a cell points at.
     #[inline(always)]
-    fn scan(&mut self, cell: Value) {
+    pub(super) fn scan(&mut self, cell: Value) {
         let Some(shape) = cell.cast::<Cellular>().map(|cell| layout::SHAPE.get(cell)) else { return };
         // SAFETY: each arm names words that hold values in a cell of that type. Nothing is written while marking.
         let contents: &[Value] = unsafe {

@@ -13,6 +13,7 @@
 
 mod allocation;
 mod arrays;
+mod census;
 mod collector;
 mod effort;
 mod fence;
@@ -24,6 +25,7 @@ mod marking;
 mod native;
 mod oddball;
 mod pause;
+mod retention;
 mod rooted;
 mod roots;
 mod shapes;
@@ -34,7 +36,9 @@ mod value;
 mod weak;
 
 pub use arrays::{ByteArray, Context, DoubleArray, FixedArray, Sequence};
+pub use census::{CountedCell, Fate, Reached};
 pub(crate) use collector::Mutator;
+pub use collector::{Collection, RootSet, Trigger};
 pub use derive::Trace;
 pub use effort::Effort;
 pub use fence::Fence;
@@ -43,26 +47,29 @@ pub(crate) use field::{cell_fields, copy_cells, handle};
 pub use inspect::Pointee;
 pub use instance_type::InstanceType;
 pub(crate) use marking::Explorer;
-pub use marking::Tracer;
+pub use marking::{Marker, Onlooker, Tracer};
 pub use native::{Gc, HeapStruct};
 pub(crate) use oddball::Oddball;
 pub use pause::CollectorOff;
+pub use retention::{Chain, Retention};
 pub use rooted::{Rooted, RootedItems, RootedVec};
 pub use roots::{Root, Roots};
 pub use shapes::AnyShape;
 pub(crate) use shapes::ShapeStruct;
 pub(crate) use signals::Signals;
 pub use signals::Termination;
+pub use space::BLOCK_SIZE;
 pub(crate) use space::{SIZE_CLASS_WORDS, SizeClass};
 pub use trace::{Trace, holds_no_values};
 pub use value::{Cellular, HeapNumber, Smi, Value, exact_smi};
 pub(crate) use weak::WeakList;
 pub use weak::WeakTable;
 
+use std::collections::VecDeque;
 use std::sync::Arc;
 
 use crate::platform;
-use space::Space;
+use space::{Marks, Space};
 
 /// The least that may be allocated between two collections.
 const MINIMUM_BUDGET: usize = 12 << 20;
@@ -79,9 +86,19 @@ pub struct Heap {
     natives: Vec<Value>,
     /// Bytes that may still be handed out before the next collection.
     budget: isize,
+    /// How many cells each size class has paid for, and not yet been given.
+    credit: [usize; SIZE_CLASS_WORDS.len()],
     live_bytes: usize,
+    /// The bytes of the cells that are in use or in a run, Rust's structs aside.
+    value_bytes: usize,
     limit: usize,
     collections: u64,
+    /// The latest collections, oldest first.
+    log: VecDeque<Collection>,
+    /// What the last collection had marked before it came to the stacks.
+    marked_without_stacks: Marks,
+    /// The cells that were there before the program began.
+    library: Marks,
     /// How many cells have been put in allocation runs, or given to large objects.
     cells_given: u64,
     /// What Rust has done, for the profiler.
@@ -119,7 +136,12 @@ impl Heap {
             roots: Arc::new(Roots::new()),
             natives: Vec::new(),
             budget: MINIMUM_BUDGET.min(limit) as isize,
+            credit: [0; _],
             live_bytes: 0,
+            value_bytes: 0,
+            log: VecDeque::new(),
+            marked_without_stacks: Marks::default(),
+            library: Marks::default(),
             limit,
             collections: 0,
             cells_given: 0,
@@ -158,6 +180,11 @@ impl Heap {
     /// How many collections there have been.
     pub fn collections(&self) -> u64 {
         self.collections
+    }
+
+    /// The latest of them, oldest first.
+    pub fn latest_collections(&self) -> &VecDeque<Collection> {
+        &self.log
     }
 
     /// Counts memory that a cell holds outside the heap towards the next collection.

@@ -129,11 +129,9 @@ impl Heap {
     /// Moves a struct to the heap.
     pub fn new_native<T: HeapStruct>(&mut self, body: T) -> Gc<T> {
         // SAFETY: the cell is allocated for this.
-        let native = unsafe { Gc::fill(self.allocate_fixed(Gc::<T>::SIZE, InstanceType::Native), body) };
+        let native = unsafe { Gc::fill(self.allocate_struct(Gc::<T>::SIZE), body) };
         if std::mem::needs_drop::<T>() {
             self.natives.push(native.value());
-            // What it owns is unknown until it is traced; guess as much again.
-            self.note_external(Gc::<T>::SIZE);
         }
         native
     }

@@ -3,10 +3,14 @@
 //! There is no sweep phase. After a collection the allocator walks each block's marks and bumps a
 //! pointer through every run of unmarked cells, so dead objects are never touched. A cell is therefore
 //! in use if it is marked or if the allocator has passed it.
+//!
+//! Rust structs have blocks of their own. Their sizes depend on the processor, and so would otherwise decide where
+//! each value goes.
 
 use crate::platform::{self, Mapping};
 
-const BLOCK_SIZE: usize = 32 << 10;
+/// The size of a block, in bytes.
+pub const BLOCK_SIZE: usize = 32 << 10;
 /// Up to here the heap grows a small page at a time, so that an idle session stays small.
 const SMALL_HEAP: usize = 2 << 20;
 const GRANULE_SHIFT: u32 = 4;
@@ -35,12 +39,21 @@ impl SizeClass {
         (index < SIZE_CLASS_WORDS.len()).then_some(SizeClass(index as u8))
     }
 
+    /// The class of the same size whose blocks hold only Rust structs.
+    pub(super) fn for_structs(self) -> SizeClass {
+        SizeClass(self.0 + SIZE_CLASS_WORDS.len() as u8)
+    }
+
+    fn is_for_structs(self) -> bool {
+        self.index() >= SIZE_CLASS_WORDS.len()
+    }
+
     pub fn index(self) -> usize {
         self.0.into()
     }
 
     pub fn cell_size(self) -> usize {
-        SIZE_CLASS_WORDS[self.index()] * 8
+        SIZE_CLASS_WORDS[self.index() % SIZE_CLASS_WORDS.len()] * 8
     }
 }
 
@@ -63,6 +76,7 @@ enum Block {
 }
 
 /// One bit for every 16 bytes of the space.
+#[derive(Clone, Default)]
 pub(super) struct Marks {
     start: u64,
     bits: Vec<u64>,
@@ -97,6 +111,17 @@ impl Marks {
         self.bits.get(granule / 64).is_none_or(|word| word >> (granule % 64) & 1 == 1)
     }
 
+    /// The same, but an object that is outside the heap, or in a block newer than these marks, is not marked.
+    pub fn contains(&self, address: u64) -> bool {
+        let granule = (address.wrapping_sub(self.start) >> GRANULE_SHIFT) as usize;
+        granule / 64 < self.bits.len() && self.get(address)
+    }
+
+    /// Unmarks what `other` has not marked.
+    pub fn intersect(&mut self, other: &Marks) {
+        self.bits.iter_mut().zip(&other.bits).for_each(|(own, other)| *own &= other);
+    }
+
     pub fn clear(&mut self) {
         self.bits.fill(0);
     }
@@ -107,12 +132,33 @@ impl Marks {
     }
 }
 
+/// A block of cells, or the blocks of one large object.
+#[derive(Clone, Copy)]
+pub(super) struct BlockInUse {
+    pub start: u64,
+    pub cell_size: usize,
+    pub is_for_structs: bool,
+}
+
+impl BlockInUse {
+    /// The start of each cell, whether it is free or not.
+    pub fn cells(self) -> impl Iterator<Item = u64> {
+        (0..(BLOCK_SIZE / self.cell_size).max(1)).map(move |cell| self.start + (cell * self.cell_size) as u64)
+    }
+}
+
+/// The bytes in marked cells.
+pub(super) struct Survivors {
+    pub values: usize,
+    pub structs: usize,
+}
+
 pub(super) struct Space {
     memory: Mapping,
     blocks: Vec<Block>,
     pub marks: Marks,
     /// For each class, the blocks that have free cells. The allocator is in the last.
-    open: [Vec<usize>; SIZE_CLASS_WORDS.len()],
+    open: [Vec<usize>; 2 * SIZE_CLASS_WORDS.len()],
     /// Runs of free blocks as (first, count), the lowest last.
     free: Vec<(usize, usize)>,
     /// No free run is longer than this.
@@ -136,8 +182,8 @@ impl Space {
         self.memory.start + (block * BLOCK_SIZE) as u64
     }
 
-    /// The next run of free cells in a class, as start and end addresses.
-    pub fn next_run(&mut self, class: SizeClass, one_cell_only: bool) -> (u64, u64) {
+    /// The next run of free cells in a class, as start and end addresses. It has at least one, and at most `most`.
+    pub fn next_run(&mut self, class: SizeClass, most: usize) -> (u64, u64) {
         let size = class.cell_size();
         let usable = BLOCK_SIZE / size * size;
         loop {
@@ -156,12 +202,11 @@ impl Space {
                 self.open[class.index()].pop();
                 continue;
             }
-            *passed = if one_cell_only {
-                start + size
-            } else if start == 0 && self.marks.count_in(block) == 0 {
-                usable
+            let end = usable.min(start + most * size);
+            *passed = if most > 1 && start == *passed && self.marks.count_in(block) == 0 {
+                end
             } else {
-                (start..usable).step_by(size).find(|&offset| is_live(offset)).unwrap_or(usable)
+                (start..end).step_by(size).find(|&offset| is_live(offset)).unwrap_or(end)
             };
             return (base + start as u64, base + *passed as u64);
         }
@@ -223,27 +268,34 @@ impl Space {
         }
     }
 
-    /// The start of every object.
-    pub fn objects(&self) -> impl Iterator<Item = u64> {
-        self.blocks.iter().enumerate().flat_map(move |(index, block)| {
-            let (count, size) = match *block {
-                Block::Cells { class, .. } => (BLOCK_SIZE / class.cell_size(), class.cell_size()),
-                Block::Large { .. } => (1, BLOCK_SIZE),
-                Block::Free { .. } | Block::LargeTail { .. } => (0, BLOCK_SIZE),
+    /// Each block that is in use. A large object's blocks count as one.
+    pub fn blocks(&self) -> impl Iterator<Item = BlockInUse> {
+        self.blocks.iter().enumerate().filter_map(move |(index, block)| {
+            let (cell_size, is_for_structs) = match *block {
+                Block::Cells { class, .. } => (class.cell_size(), class.is_for_structs()),
+                Block::Large { blocks } => (blocks * BLOCK_SIZE, false),
+                Block::Free { .. } | Block::LargeTail { .. } => return None,
             };
-            (0..count).filter_map(move |cell| self.find_object(self.start_of(index) + (cell * size) as u64))
+            Some(BlockInUse { start: self.start_of(index), cell_size, is_for_structs })
         })
     }
 
+    /// The start of every object.
+    pub fn objects(&self) -> impl Iterator<Item = u64> {
+        self.blocks().flat_map(BlockInUse::cells).filter_map(|cell| self.find_object(cell))
+    }
+
     /// Sorts the blocks into free, open and full after marking. Returns the bytes in marked cells.
-    pub fn reclassify(&mut self) -> usize {
+    pub fn reclassify(&mut self) -> Survivors {
         self.open.iter_mut().for_each(Vec::clear);
-        let mut live_bytes = 0;
+        let mut survivors = Survivors { values: 0, structs: 0 };
         for block in (0..self.blocks.len()).rev() {
             match (self.blocks[block], self.marks.count_in(block)) {
                 (Block::Cells { .. }, 0) => self.blocks[block] = Block::Free { is_resident: true },
                 (Block::Cells { class, .. }, live) => {
-                    live_bytes += live * class.cell_size();
+                    let bytes =
+                        if class.is_for_structs() { &mut survivors.structs } else { &mut survivors.values };
+                    *bytes += live * class.cell_size();
                     self.blocks[block] = Block::Cells { class, passed: 0 };
                     // A block that is nearly full would cost more to search than it gives.
                     if live * class.cell_size() <= BLOCK_SIZE / 8 * 7 {
@@ -253,11 +305,11 @@ impl Space {
                 (Block::Large { blocks }, 0) => {
                     self.blocks[block..block + blocks].fill(Block::Free { is_resident: true });
                 }
-                (Block::Large { blocks }, _) => live_bytes += blocks * BLOCK_SIZE,
+                (Block::Large { blocks }, _) => survivors.values += blocks * BLOCK_SIZE,
                 _ => {}
             }
         }
-        live_bytes
+        survivors
     }
 
     /// Lists the free blocks, and gives the system back all but the lowest `keep` bytes of them.

@@ -8,7 +8,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::{HeapStruct, Trace, Tracer, Value};
+use super::{HeapStruct, Marker, Onlooker, Trace, Tracer, Value};
 
 pub(super) type Members = Rc<RefCell<Vec<Value>>>;
 pub(super) type Entries = Rc<RefCell<FxHashMap<Value, Value>>>;
@@ -48,7 +48,11 @@ unsafe impl Trace for WeakList {
 #[derive(Default)]
 pub struct WeakTable(Entries);
 
-impl HeapStruct for WeakTable {}
+impl HeapStruct for WeakTable {
+    fn describe(&self) -> String {
+        "weak table".into()
+    }
+}
 
 impl WeakTable {
     /// The value that goes with a key. Keys are compared by identity.
@@ -76,9 +80,8 @@ unsafe impl Trace for WeakTable {
 }
 
 impl Tracer<'_> {
-    /// Finishes marking, then removes the dead from every weak collection that was met.
-    pub(super) fn settle_weak_collections(&mut self) {
-        self.drain();
+    /// Marks the values of living keys, and all that they reach.
+    pub(super) fn follow_weak_tables(&mut self, onlooker: &mut (impl Onlooker + ?Sized)) {
         // A value may be another entry's key, so go round until nothing new is marked.
         let mut found_more = true;
         while found_more {
@@ -95,9 +98,13 @@ impl Tracer<'_> {
                         next = entries.get(&value).copied();
                     }
                 }
-                found_more |= self.drain();
+                found_more |= self.drain(Marker::WeakTable, onlooker);
             }
         }
+    }
+
+    /// Marking is over: removes the dead from every weak collection that was met.
+    pub(super) fn clear_weak_collections(&self) {
         for table in &self.weak_tables {
             table.borrow_mut().retain(|&key, _| self.is_live(key));
         }

@@ -1,6 +1,9 @@
 //! Short names for values and shapes, for messages and views. Nothing here runs JavaScript or allocates on its heap.
 
-use super::{ElementStore, JsObject, JsSymbol, Name, Shape, SharedFunction, Unpacked, format_number, layout};
+use super::{
+    Dictionary, ElementStore, JsObject, JsSymbol, Name, Shape, SharedFunction, Unpacked, format_number,
+    layout,
+};
 use crate::heap::{ByteArray, DoubleArray, Gc, InstanceType, Oddball, Value};
 
 const MAX_STRING: usize = 40;
@@ -76,6 +79,16 @@ fn describe_internal(value: Value) -> String {
 /// What an object's elements pointer points at: `fixed array of 4`, `sparse table of 2`.
 pub fn describe_elements(object: JsObject) -> String {
     describe_internal(layout::OBJECT_ELEMENTS.get(object).value())
+}
+
+/// If `cell` is an object's hash table: each key and what the table has for it, in the order in which they were added.
+pub fn entries_in_order(cell: Value) -> Option<Vec<Value>> {
+    let table = cell.as_native::<Dictionary>()?;
+    let entry = |name: Name| {
+        let held = table.cell(name).map(Gc::value).or_else(|| Some(table.get(name)?.value));
+        [name.value()].into_iter().chain(held)
+    };
+    Some(table.names().into_iter().flat_map(entry).collect())
 }
 
 fn own_data(object: JsObject, wanted: impl Fn(Name) -> bool) -> Option<Value> {

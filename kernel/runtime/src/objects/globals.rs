@@ -4,7 +4,9 @@ use syntax::ast::{Declaration, DeclarationKind, StoreMode};
 
 use crate::Runtime;
 use crate::heap::{Gc, Trace, Value};
-use crate::objects::{Attributes, ErrorKind, JsResult, Name, Property, PropertyCell, Supervisor, Thrown};
+use crate::objects::{
+    Attributes, ErrorKind, JsObject, JsResult, Name, Property, PropertyCell, Supervisor, Thrown,
+};
 
 /// What a name meant before it was declared again, so that the declaration can be undone.
 #[derive(Clone, Copy, Trace)]
@@ -116,6 +118,11 @@ impl Runtime {
     pub fn bind_lexical(&mut self, name: Name, value: Value, attributes: Attributes) {
         self.stop_watching(self.global_object(), name, "redefined");
         self.define_value(self.realm.lexicals(), name, value, attributes);
+    }
+
+    /// The two objects that have the globals: that of `let`, `const` and `class`, and the global object.
+    pub fn global_holders(&self) -> [JsObject; 2] {
+        [self.realm.lexicals(), self.global_object()]
     }
 
     /// Every global, those of `let`, `const` and `class` first.

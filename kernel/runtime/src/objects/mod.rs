@@ -29,7 +29,9 @@ pub use value::Unpacked;
 pub(crate) use convert::with_number_text;
 pub use convert::{Hint, format_number, is_white_space, to_int32};
 pub use dependency::{Assumed, CellState, Dependents, Invalidation, PropertyCell};
-pub use describe::{describe_elements, describe_in_error, describe_number, describe_shape, describe_value};
+pub use describe::{
+    describe_elements, describe_in_error, describe_number, describe_shape, describe_value, entries_in_order,
+};
 pub(crate) use error::ExceptionState;
 pub use error::{ErrorKind, JsResult, StackEntry, StackTrace, Thrown};
 pub use function::{Body, Builtin, Call, Native, NativeName, SharedFunction, TakenExit, TieringState};

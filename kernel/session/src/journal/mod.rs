@@ -215,7 +215,7 @@ impl Journal {
             // One with a syntax error has changed nothing.
             Request::Evaluate { .. } if run.ending == Ending::Failed && run.progress.last.is_none() => return,
             Request::Evaluate { code, .. } => (code.len(), Scanner::over(code).defines()),
-            Request::View(view) if view.expression().is_some() => (label.len(), false),
+            Request::View(view) if view.has_effects() => (label.len(), false),
             // One that was refused may still have run an expression, or switched some of a list of passes.
             Request::Change(change) => {
                 if *change == Change::Pipeline(PipelineEdit::Reset) {

@@ -44,6 +44,8 @@ pub enum Style {
     Profile,
     /// The stepper of the `--steps` views.
     Stepper,
+    /// The heap, and its marking.
+    Heap,
     /// A view that has a page to itself.
     Page,
 }
@@ -66,6 +68,7 @@ impl Style {
             Style::Deopts => asset!("deopts.css").into(),
             Style::Profile => asset!("profile.css").into(),
             Style::Stepper => asset!("stepper.css").into(),
+            Style::Heap => asset!("heap.css").into(),
             Style::Page => asset!("page.css").into(),
         }
     }

@@ -82,6 +82,11 @@ impl Tree {
 
     /// The cards and the branches between them.
     pub fn picture(&self, description: &str) -> Picture {
+        self.picture_with(description, &|_, card| card)
+    }
+
+    /// The same, where `dress` may put each card, which it knows by its number, inside something else.
+    pub fn picture_with(&self, description: &str, dress: &dyn Fn(usize, Markup) -> Markup) -> Picture {
         let areas = self.arrange();
         let middle = |area: Rect| area.y + area.height / 2;
         let mut body = Markup::default();
@@ -98,7 +103,9 @@ impl Tree {
                 body.push(Line::of("", edge.weight()).svg(fork + 5, end.1 - 3).class("label"));
             }
         }
-        body.push(self.0.node_weights().zip(&areas).map(|(card, &area)| card.draw(area)).collect::<Markup>());
+        for (index, (card, &area)) in self.0.node_weights().zip(&areas).enumerate() {
+            body.push(dress(index, card.draw(area)));
+        }
         let extent = |side: fn(&Rect) -> i32| areas.iter().map(side).max().unwrap_or(0) + 4;
         Picture {
             width: extent(Rect::right),

@@ -6,7 +6,7 @@ use std::ops::Range;
 use plotters::coord::types::RangedCoordf64;
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
-use report::{Lane, Moment, MomentKind, Timeline};
+use report::{Lane, Moment, MomentKind, Pause, Timeline};
 
 use crate::draw::chart::{self, Area, Canvas, Drawn, colour, font};
 use crate::draw::frame::{Body, Heading, Room, View, legend, note, omission, viewport};
@@ -14,6 +14,7 @@ use crate::draw::markup::{Element, Markup, details, el, prose, table};
 use crate::draw::palette::Colour;
 use crate::draw::picture::{Picture, rect, text_width};
 use crate::draw::plain::{self, clip, clip_middle, count, headed, name_of};
+use crate::heap::trigger;
 use crate::layout::Rect;
 
 const MAX_MOMENTS: usize = 150;
@@ -26,6 +27,8 @@ const FUNCTIONS_ABOVE_A_LIST: usize = 6;
 const FEW_MOMENTS: usize = 40;
 const ROW: i32 = 42;
 const WIDTH: i32 = 820;
+/// Whom a collection happens to.
+const HEAP: &str = "(heap)";
 const HEADINGS: [&str; 4] = ["event", "function", "what", "detail"];
 
 type Chart<'a, 'b> = ChartContext<'a, Canvas<'b>, Cartesian2d<RangedCoordf64, RangedCoordf64>>;
@@ -35,7 +38,11 @@ impl View for Timeline {
         let heading = Heading::new("Timeline", "")
             .count(self.totals.optimizations as usize, "optimization")
             .count(self.totals.deopts as usize, "deopt")
-            .count(self.totals.cache_changes as usize, "cache change");
+            .count(self.totals.cache_changes as usize, "cache change")
+            .count(self.collections as usize, "collection");
+        let untimed = self.collections.saturating_sub(self.pauses.iter().map(|pause| pause.count).sum());
+        let forgotten = (untimed > 0)
+            .then(|| format!("{} too long ago to be listed.", count(untimed as usize, "collection")));
         let unlisted = (self.dropped > 0).then(|| {
             format!(
                 "{} counted but not listed: the oldest, routine ones first.",
@@ -44,11 +51,12 @@ impl View for Timeline {
         });
         let routine =
             folds_routine(self).then(|| "`%timeline f` lists one function's routine events too.".into());
-        heading.footer(unlisted.into_iter().chain(routine).collect::<Vec<String>>().join(" "))
+        heading
+            .footer(unlisted.into_iter().chain(forgotten).chain(routine).collect::<Vec<String>>().join(" "))
     }
 
     fn text(&self) -> String {
-        if self.moments.is_empty() {
+        if self.moments.is_empty() && self.pauses.is_empty() {
             return nothing(self).to_owned();
         }
         let row = |run: &[Moment]| match run {
@@ -60,15 +68,27 @@ impl View for Timeline {
                 vec![run[0].number.to_string(), "…".into(), count(run.len(), "routine event"), String::new()]
             }
         };
-        let runs =
-            self.moments.chunk_by(|one, next| folds_routine(self) && !one.important && !next.important);
+        let is_paused = |moment: &Moment| pauses_after(self, moment.number).next().is_some();
+        let runs = self.moments.chunk_by(|one, next| {
+            folds_routine(self) && !one.important && !next.important && !is_paused(one)
+        });
+        let pauses = |number: u64| {
+            pauses_after(self, number).map(|pause| {
+                vec![String::new(), HEAP.into(), pause_name(pause), trigger(pause.trigger).into()]
+            })
+        };
+        let rows = runs.flat_map(|run| [row(run)].into_iter().chain(pauses(run[run.len() - 1].number)));
         let now = self.lanes.iter().map(|lane| vec![name_of(&lane.label), tier(lane)]);
-        format!("{}\n{}", headed(&HEADINGS, runs.map(row)), headed(&["function", "now"], now))
+        format!("{}\n{}", headed(&HEADINGS, pauses(0).chain(rows)), headed(&["function", "now"], now))
     }
 
     fn body(&self, room: Room) -> Body {
         if self.moments.is_empty() {
-            return Body::new(el("p").with(nothing(self)));
+            return Body::new(if self.pauses.is_empty() {
+                el("p").with(nothing(self))
+            } else {
+                list(self, &[], room)
+            });
         }
         let is_long = self.moments.len() > FEW_MOMENTS && self.moments.iter().any(|moment| moment.important);
         let lanes =
@@ -99,6 +119,7 @@ impl View for Timeline {
                 Some(("red", "✕", "deopt")),
                 Some(("orange", "■", "discard or bailout")),
                 has_redefined.then_some(("purple", "┃", "defined again")),
+                (!self.pauses.is_empty()).then_some(("orange", "▼", "collection")),
             ]
             .into_iter()
             .flatten(),
@@ -114,6 +135,19 @@ impl View for Timeline {
     }
 }
 
+/// The collections between the moment with this number and the next that is listed.
+fn pauses_after(timeline: &Timeline, number: u64) -> impl Iterator<Item = &Pause> {
+    let first = timeline.pauses.partition_point(|pause| pause.after < number);
+    timeline.pauses[first..].iter().take_while(move |pause| pause.after == number)
+}
+
+fn pause_name(pause: &Pause) -> String {
+    match pause.count {
+        1 => format!("collection {}", pause.first),
+        many => format!("collections {} to {}", pause.first, pause.first + many - 1),
+    }
+}
+
 /// Whether the text gives each run of routine events one line.
 fn folds_routine(timeline: &Timeline) -> bool {
     timeline.function.is_none() && timeline.moments.len() > FEW_MOMENTS
@@ -126,7 +160,7 @@ fn is_megamorphic(moment: &Moment) -> bool {
 /// A table of moments, in which the routine ones are pale.
 fn list(timeline: &Timeline, moments: &[&Moment], room: Room) -> Element {
     let shown = &moments[moments.len().saturating_sub(room.for_items(MAX_ROWS))..];
-    let rows = shown.iter().map(|moment| {
+    let row = |moment: &Moment| {
         let weight = if moment.important { "bold" } else { "soft" };
         el("tr")
             .keys(&format!("e{}", moment.number))
@@ -143,7 +177,25 @@ fn list(timeline: &Timeline, moments: &[&Moment], room: Room) -> Element {
                     .class_if(!moment.important, "soft")
                     .with(prose(&clip(&moment.detail, MAX_DETAIL))),
             )
-    });
+    };
+    let pause_row = |pause: &Pause| {
+        el("tr")
+            .keys(&format!("c{}", pause.first))
+            .with(el("td"))
+            .with(el("td.soft").with(HEAP))
+            .with(el("td.plain.orange").with(pause_name(pause)))
+            .with(el("td.plain.wrap.soft").with(trigger(pause.trigger)))
+    };
+    let since = if shown.len() < moments.len() { shown[0].number } else { 0 };
+    let mut pauses = timeline.pauses.iter().filter(|pause| pause.after >= since).peekable();
+    let mut rows = Vec::new();
+    for moment in shown {
+        rows.extend(
+            std::iter::from_fn(|| pauses.next_if(|pause| pause.after < moment.number)).map(pause_row),
+        );
+        rows.push(row(moment));
+    }
+    rows.extend(pauses.map(pause_row));
     viewport(omission(shown.len(), moments.len(), "earlier event")).with(table(&HEADINGS, rows))
 }
 
@@ -201,9 +253,14 @@ fn busiest(timeline: &Timeline, limit: usize) -> Vec<usize> {
     lanes
 }
 
+/// How many rows the chart has: collections get one under the functions'.
+fn rows(timeline: &Timeline, lanes: &[usize]) -> usize {
+    lanes.len() + usize::from(!timeline.pauses.is_empty())
+}
+
 fn picture(timeline: &Timeline, lanes: &[usize], moments: &[&Moment]) -> Picture {
     let mut targets = Markup::default();
-    let size = (WIDTH, ROW * lanes.len() as i32 + 44);
+    let size = (WIDTH, ROW * rows(timeline, lanes) as i32 + 44);
     let description = "Each function's tier, cache changes and deopts, in the order in which they happened";
     let mut picture =
         chart::picture(size, description, |area| draw(area, timeline, lanes, moments, &mut targets));
@@ -226,7 +283,9 @@ fn draw(
 ) -> Drawn {
     let name = |&lane: &usize| clip_middle(&timeline.lanes[lane].label, MAX_LABEL);
     let names: Vec<String> = lanes.iter().map(name).collect();
-    let left = text_width(names.iter().map(|name| plain::width(name)).max().unwrap_or(0)) + 18;
+    let heap_width = if timeline.pauses.is_empty() { 0 } else { HEAP.len() };
+    let left =
+        text_width(names.iter().map(|name| plain::width(name)).max().unwrap_or(0).max(heap_width)) + 18;
     let (start, end) = (0.0, moments.len() as f64 + 1.5);
     let number_at = |x: &f64| {
         let moment =
@@ -235,7 +294,7 @@ fn draw(
     };
     let mut builder = ChartBuilder::on(area);
     builder.margin_left(left).margin_right(16).x_label_area_size(42);
-    let mut chart = builder.build_cartesian_2d(start..end, 0.0..lanes.len().max(1) as f64)?;
+    let mut chart = builder.build_cartesian_2d(start..end, 0.0..rows(timeline, lanes).max(1) as f64)?;
     chart
         .configure_mesh()
         .disable_mesh()
@@ -247,7 +306,7 @@ fn draw(
         .axis_style(colour(Colour::Line))
         .draw()?;
     for (row, (&lane, name)) in lanes.iter().zip(names).enumerate() {
-        let y = (lanes.len() - row) as f64 - 0.62;
+        let y = (rows(timeline, lanes) - row) as f64 - 0.62;
         let ink = if timeline.lanes[lane].redefined { Colour::Soft } else { Colour::Ink };
         let right_aligned = font(ink).pos(Pos::new(HPos::Right, VPos::Center));
         chart.draw_series([EmptyElement::at((start, y)) + Text::new(name, (-8, 0), right_aligned)])?;
@@ -275,6 +334,32 @@ fn draw(
             targets
                 .push(el("g").keys(&keys).tip(tip.trim_end_matches([':', ' '])).with(rect("rect", target)));
         }
+    }
+    draw_pauses(&mut chart, timeline, moments, targets)
+}
+
+/// The heap's row: a mark wherever there were collections between two of the moments that are drawn.
+fn draw_pauses(chart: &mut Chart, timeline: &Timeline, drawn: &[&Moment], targets: &mut Markup) -> Drawn {
+    const Y: f64 = 0.38;
+    if timeline.pauses.is_empty() {
+        return Ok(());
+    }
+    let right_aligned = font(Colour::Soft).pos(Pos::new(HPos::Right, VPos::Center));
+    chart.draw_series([EmptyElement::at((0.0, Y)) + Text::new(HEAP, (-8, 0), right_aligned)])?;
+    let mut label_from = 0;
+    for pauses in timeline.pauses.chunk_by(|one, next| x_of(drawn, one.after) == x_of(drawn, next.after)) {
+        let point = (x_of(drawn, pauses[0].after) + 0.5, Y);
+        let all = Pause { count: pauses.iter().map(|pause| pause.count).sum(), ..pauses[0] };
+        let (x, y) = chart.backend_coord(&point);
+        let label =
+            if all.count > 1 && x - 12 >= label_from { format!("×{}", all.count) } else { String::new() };
+        label_from = label_from.max(x + text_width(label.len()) / 2);
+        let centred = font(Colour::Orange).pos(Pos::new(HPos::Center, VPos::Center));
+        let mark = Polygon::new([(-7, -6), (7, -6), (0, 7)], colour(Colour::Orange).filled());
+        chart.draw_series([EmptyElement::at(point) + mark + Text::new(label, (0, -16), centred)])?;
+        let keys: Vec<String> = pauses.iter().map(|pause| format!("c{}", pause.first)).collect();
+        let target = rect("rect", Rect { x: x - 9, y: y - 13, width: 18, height: 26 });
+        targets.push(el("g").keys(&keys.join(" ")).tip(&pause_name(&all)).with(target));
     }
     Ok(())
 }
