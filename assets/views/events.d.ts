@@ -5,6 +5,7 @@ interface Window {
   cutawaySelect: ReturnType<typeof installSelect>;
   cutawayWalk: boolean;
   cutawayFold: boolean;
+  cutawayDominance: boolean;
   /** Sets up the pictures that are new on the page. */
   cutawayZoom: () => void;
   /** Likewise for steppers. */

@@ -69,7 +69,7 @@ function installSelect() {
   /** @type {(scope: Element, element: HTMLElement | null) => void} */
   const light = (scope, element) => {
     const state = stateOf(scope);
-    for (const marked of state.marked) marked.classList.remove("lit", "near", "pinned");
+    for (const marked of state.marked) marked.classList.remove("lit", "near", "pinned", "origin");
     state.marked = [];
     if (!element) return announce(scope, "cw-light");
     const having = (/** @type {string[]} */ keys) => keys.flatMap((key) => state.index.get(key) ?? []);
@@ -84,6 +84,7 @@ function installSelect() {
     const near = [...outwards.filter(isSource), ...having(inwards).filter((other) => !isSource(other))];
     for (const other of near) other.classList.add("near");
     for (const other of lit) other.classList.add("lit");
+    element.classList.add("origin");
     if (element === state.pinned) element.classList.add("pinned");
     state.marked = [...lit, ...near];
     revealLit(state.marked, element);

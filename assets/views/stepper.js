@@ -15,7 +15,10 @@ function installStepper() {
 
   /** @type {(stepper: HTMLElement) => Rule[]} */
   const rulesOf = (stepper) => [
-    ...all(stepper, "[data-during]").map((element) => ({ element, name: "off", isInverse: true, ranges: [words(element.dataset.during).map(Number)] })),
+    ...all(stepper, "[data-during]").map((element) => {
+      const ranges = (element.dataset.during ?? "").split(",").map((range) => words(range).map(Number));
+      return { element, name: "off", isInverse: true, ranges };
+    }),
     ...all(stepper, "[data-looks]").flatMap((element) => {
       const byName = Map.groupBy((element.dataset.looks ?? "").split(",").map(words), ([name]) => name);
       return [...byName].map(([name, looks]) => ({ element, name, isInverse: false, ranges: looks.map((look) => look.slice(1).map(Number)) }));
@@ -29,7 +32,8 @@ function installStepper() {
    */
   const keysOf = (element) => {
     const isSource = Boolean(element.closest(".sources"));
-    return element.matches("tspan, .badge, .use") ? [] : words(element.dataset.k).filter((key) => /^s\d+_/.test(key) === isSource);
+    const keys = element.matches("tspan, .badge") ? [] : words(element.dataset.k);
+    return keys.filter((key) => /^s\d+_/.test(key) === isSource && !(element.matches(".use") && key[0] === "v"));
   };
 
   /** @param {HTMLElement} stepper */

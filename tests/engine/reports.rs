@@ -24,6 +24,7 @@ fn graph(function: &str, after: Option<&str>) -> Request {
         after,
         form: GraphForm::ControlFlow,
         states: true,
+        steps: false,
     }
 }
 

@@ -6,7 +6,7 @@ use report::{Problem, Report, Request, Which};
 use crate::support::{Lab, manually, with_tiering};
 
 fn parsed_text(lab: &mut Lab, function: &str) -> Result<String, Problem> {
-    lab.0.view(&Request::Parse { function: function.into() }).map(|report| match report {
+    lab.0.view(&Request::Parse { function: function.into(), steps: false }).map(|report| match report {
         Report::Parse(parse) => parse.source.text,
         other => panic!("{other:?}"),
     })

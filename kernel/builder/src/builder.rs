@@ -1,5 +1,6 @@
 //! The builder's state, the start and end of a graph, and adding one instruction.
 
+use std::cell::RefCell;
 use std::rc::Rc;
 
 use hir::{Checks, Constant, Graph, Guard, Inlining, Op, Position, Premise, Role, Support, Types, ValueId};
@@ -12,6 +13,7 @@ use syntax::ast::{BailoutId, Expr, FunctionKind};
 use crate::heap::HeapView;
 use crate::inline::Scope;
 use crate::liveness::Liveness;
+use crate::log::{Decision, Log, Recipe, Typings};
 use crate::path::{Ended, Flow, Path};
 use crate::state::before;
 use crate::table::Indices;
@@ -25,6 +27,11 @@ pub(crate) struct Builder<'a> {
     pub table: CompilationTable,
     pub indices: Indices,
     pub dependencies: Vec<Dependency>,
+    /// Only if someone is looking.
+    pub log: Option<RefCell<Log>>,
+    /// Each function as it was typed for this graph; and for the graph that this one retraces, if any.
+    typings: Typings,
+    earlier: &'a Typings,
 
     pub path: Path,
     /// The source that new instructions are charged to.
@@ -57,12 +64,16 @@ fn typed_scope<'a>(
     heap: &HeapView<'a>,
     shared: Gc<SharedFunction>,
     options: &Options,
+    earlier: &Typings,
     liveness: Rc<Liveness>,
 ) -> Option<Scope<'a>> {
     let mut typed = heap.type_function(shared)?;
     for what_if in options.what_ifs.iter().filter(|what_if| what_if.function == shared) {
         // One that does not suit its site was refused when the user made it.
         _ = typed.assume(what_if.site, what_if.assumption);
+    }
+    if let Some((_, snapshot)) = earlier.iter().find(|(function, _)| *function == shared) {
+        typed.restore(snapshot);
     }
     Some(Scope::new(shared, typed, liveness))
 }
@@ -72,6 +83,7 @@ impl<'a> Builder<'a> {
         heap: HeapView<'a>,
         function: Gc<SharedFunction>,
         options: &'a Options,
+        earlier: &'a Typings,
         needs_real_arguments: &'a [Gc<SharedFunction>],
     ) -> Result<Builder<'a>, Bailout> {
         let ast = function.ast().ok_or(Bailout::Native)?;
@@ -80,8 +92,8 @@ impl<'a> Builder<'a> {
         } else if budget::is_too_large(ast) {
             return Err(Bailout::TooLarge);
         }
-        let scope =
-            typed_scope(&heap, function, options, Rc::new(Liveness::of(ast))).ok_or(Bailout::NeverRan)?;
+        let scope = typed_scope(&heap, function, options, earlier, Rc::new(Liveness::of(ast)))
+            .ok_or(Bailout::NeverRan)?;
         Ok(Builder {
             heap,
             options,
@@ -90,6 +102,9 @@ impl<'a> Builder<'a> {
             table: CompilationTable::default(),
             indices: Indices::default(),
             dependencies: Vec::new(),
+            log: None,
+            typings: vec![(function, scope.typed.snapshot())],
+            earlier,
             path: Path::default(),
             position: Position::new(0, 0),
             supports: Vec::new(),
@@ -112,8 +127,12 @@ impl<'a> Builder<'a> {
     pub fn open_scope(&mut self, shared: Gc<SharedFunction>) -> Scope<'a> {
         let analyze = || Rc::new(Liveness::of(shared.ast().expect("only JavaScript is inlined")));
         let liveness = self.liveness.entry(shared).or_insert_with(analyze).clone();
-        typed_scope(&self.heap, shared, self.options, liveness)
-            .expect("only a function that has run is inlined")
+        let scope = typed_scope(&self.heap, shared, self.options, self.earlier, liveness)
+            .expect("only a function that has run is inlined");
+        if self.typings.iter().all(|(function, _)| *function != shared) {
+            self.typings.push((shared, scope.typed.snapshot()));
+        }
+        scope
     }
 
     pub fn function_body(&mut self) {
@@ -144,6 +163,7 @@ impl<'a> Builder<'a> {
             self.simulate(BailoutId::FUNCTION_ENTRY);
         }
         self.scope.entry_state = self.path.state;
+        self.note(Decision::Enters);
         // A body ends in a return, so every path has ended by now.
         _ = self.statements(&ast.body);
     }
@@ -154,7 +174,13 @@ impl<'a> Builder<'a> {
         }
         // Notes are for what passes do.
         self.graph.take_notes();
+        let is_specialized = self.dependencies.contains(&Dependency::OneClosure(self.function));
+        let recipe = Recipe {
+            options: Options { closure: None, what_ifs: Vec::new(), ..self.options.clone() },
+            inputs: Rooted::new((self.options.closure.filter(|_| is_specialized), self.typings)),
+        };
         Ok(Built {
+            recipe,
             graph: self.graph,
             table: Rooted::new(self.table),
             dependencies: Rooted::new(self.dependencies),
@@ -174,6 +200,7 @@ impl<'a> Builder<'a> {
 
     pub fn move_to(&mut self, expr: &Expr) {
         self.position = self.position_at(expr.position);
+        self.note_node(expr.id);
     }
 
     /// Adds an instruction to the current path.
@@ -196,6 +223,7 @@ impl<'a> Builder<'a> {
         {
             self.graph.drop_checks(value, Checks::TAG, "it is never a Smi");
         }
+        self.note(Decision::Emits(value));
         value
     }
 

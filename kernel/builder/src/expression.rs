@@ -7,6 +7,7 @@
 use hir::{Constant, ValueId};
 use syntax::ast::{Expr, ExprKind, Literal};
 
+use crate::log::Decision;
 use crate::path::{Flow, Path};
 use crate::state::{after, before};
 use crate::{Bailout, Builder, budget};
@@ -16,6 +17,7 @@ impl Builder<'_> {
     pub(crate) fn value(&mut self, expr: &Expr) -> Flow<ValueId> {
         self.settle(before(expr.id));
         let result = self.evaluate(expr)?;
+        self.note(Decision::Knows(result));
         if self.state_slots > budget::MAX_STATE_SLOTS {
             return self.give_up(Bailout::TooLarge);
         }

@@ -16,6 +16,7 @@ use crate::arguments::reads_arguments;
 use crate::budget::{self, Refusal};
 use crate::call::Invocation;
 use crate::liveness::{Liveness, local_index};
+use crate::log;
 use crate::path::Path;
 use crate::statement::JumpTarget;
 use crate::{Bailout, Builder};
@@ -117,6 +118,7 @@ impl Builder<'_> {
             call: self.position,
             nodes,
         });
+        self.note(log::Decision::Inlines(self.graph.inlinings.len() as u32 - 1));
         Some(self.inline(site, call))
     }
 
@@ -126,6 +128,7 @@ impl Builder<'_> {
 
     fn note_refusal(&mut self, name: &str, reason: String) {
         self.graph.refusals.push(hir::Refusal { name: name.into(), call: self.position, reason });
+        self.note(log::Decision::Refuses(self.graph.refusals.len() - 1));
     }
 
     /// Why a call cannot be inlined, whatever an inliner would say.
@@ -203,10 +206,11 @@ impl Builder<'_> {
         self.callers.push(std::mem::replace(&mut self.scope, scope));
         self.position = self.position_at(ast.span.start);
         self.simulate(BailoutId::FUNCTION_ENTRY);
+        self.note(log::Decision::Enters);
         // Every path through a body ends. Those that return are waiting in `returns`.
         _ = self.statements(&ast.body);
         let caller = self.callers.pop().expect("it was pushed above");
-        let mut returns = std::mem::replace(&mut self.scope, caller).returns;
+        let Scope { mut returns, inlining_id, .. } = std::mem::replace(&mut self.scope, caller);
         self.position = position;
 
         for path in &mut returns {
@@ -215,6 +219,9 @@ impl Builder<'_> {
             path.stack = caller_stack.iter().copied().chain(result).collect();
             path.state = None;
         }
+        returns
+            .first()
+            .inspect(|path| self.note_on(path, log::Decision::Returns(inlining_id, returns.len())));
         returns
     }
 }

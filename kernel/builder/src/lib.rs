@@ -29,6 +29,7 @@ mod inline;
 mod intrinsic;
 mod literal;
 mod liveness;
+pub mod log;
 mod native;
 mod path;
 mod property;
@@ -50,6 +51,7 @@ use typer::Assumption;
 
 use builder::Builder;
 use heap::HeapView;
+use log::{Log, Recipe, Typings};
 
 /// One site whose feedback a user has overruled.
 #[derive(Clone, Copy, Debug, Trace)]
@@ -98,6 +100,8 @@ pub struct Built {
     pub graph: hir::Graph,
     /// The real objects behind the graph's own table.
     pub table: Rooted<CompilationTable>,
+    /// What [`retrace`] needs to build it again.
+    pub recipe: Recipe,
     /// Each must be [committed](Dependency::commit) when the code is installed.
     pub dependencies: Rooted<Vec<Dependency>>,
     /// Why the inliner said yes, by inlining id. The built-in one gives no reason for that.
@@ -136,14 +140,40 @@ impl std::fmt::Display for Bailout {
 
 /// Builds the graph of a function that has baseline code.
 pub fn build(rt: &mut Runtime, function: Gc<SharedFunction>, options: &Options) -> Result<Built, Bailout> {
+    walk(rt, function, options, &Typings::new(), None).map(|(built, _)| built)
+}
+
+/// Builds a graph again from the feedback that it was built from, and keeps a log. With `states`, each frame state
+/// is a step. The heap is as it is now, so the graph may come out differently.
+pub fn retrace(
+    rt: &mut Runtime,
+    function: Gc<SharedFunction>,
+    recipe: &Recipe,
+    states: bool,
+) -> Result<(Built, Log), Bailout> {
+    let (closure, typings) = &*recipe.inputs;
+    let options = Options { closure: *closure, ..recipe.options.clone() };
+    walk(rt, function, &options, typings, Some(states)).map(|(built, log)| (built, log.unwrap_or_default()))
+}
+
+fn walk(
+    rt: &mut Runtime,
+    function: Gc<SharedFunction>,
+    options: &Options,
+    earlier: &Typings,
+    logs_states: Option<bool>,
+) -> Result<(Built, Option<Log>), Bailout> {
     rt.without_collection(|rt, off| {
         // Whether a function's `arguments` can stay unallocated is found out by trying.
         let mut needs_real_arguments = Vec::new();
         loop {
-            let mut builder = Builder::new(HeapView::new(rt, off), function, options, &needs_real_arguments)?;
+            let mut builder =
+                Builder::new(HeapView::new(rt, off), function, options, earlier, &needs_real_arguments)?;
+            builder.log = logs_states.map(|states| Log::new(states).into());
             builder.function_body();
             if builder.escaped_arguments.is_empty() {
-                return builder.finish();
+                let log = builder.take_log();
+                return Ok((builder.finish()?, log));
             }
             let escaped = builder.escaped_arguments;
             needs_real_arguments.extend(escaped);

@@ -9,6 +9,7 @@ use syntax::ast::BailoutId;
 
 use crate::Builder;
 use crate::liveness::Variables;
+use crate::log::Decision;
 use crate::shapes::ShapeHints;
 
 /// The current path has ended: it returned, threw, jumped away or deoptimized. Nothing more can be built on it.
@@ -68,12 +69,14 @@ impl Builder<'_> {
     /// Splits the current path on a boolean. A side that cannot be taken is `None`.
     pub(crate) fn branch(&mut self, test: ValueId) -> [Option<Path>; 2] {
         let path = self.suspend();
-        match self.as_boolean(test) {
+        let known = self.as_boolean(test).inspect(|&truth| self.note_on(&path, Decision::Foresees(truth)));
+        match known {
             Some(true) => [Some(path), None],
             Some(false) => [None, Some(path)],
             None => {
                 let targets = [self.graph.add_block(), self.graph.add_block()];
                 self.graph.branch(path.block, test, targets, self.position);
+                self.note_on(&path, Decision::Branches(test));
                 [Some(Path { block: targets[0], ..path.clone() }), Some(Path { block: targets[1], ..path })]
             }
         }
@@ -122,6 +125,7 @@ impl Builder<'_> {
         let state = first.state.filter(|_| paths.iter().all(|path| path.state == first.state));
         let hints = ShapeHints::common(paths.iter().map(|path| &path.hints), block);
         self.path = Path { block, variables, stack, state, hints };
+        self.note(Decision::Joins);
         Ok(())
     }
 
@@ -165,6 +169,7 @@ impl Builder<'_> {
             }
         }
         self.path.hints.keep_the_settled();
+        self.note(Decision::OpensLoop);
         self.simulate(header);
         LoopHeader { block, phis }
     }
@@ -177,6 +182,7 @@ impl Builder<'_> {
             self.note_use(path.variables[index]);
             self.graph.push_operand(phi, path.variables[index]);
         }
+        self.note_on(&path, Decision::ClosesLoop(header.block));
     }
 
     /// Ends the current path by handing it to baseline code.

@@ -7,6 +7,7 @@ use hir::{BaselineFrame, Op, ValueId};
 use syntax::ast::{AstId, BailoutId, Moment};
 
 use crate::Builder;
+use crate::log::Decision;
 
 /// Up to this many variables, a state lists the dead ones too and leaves them to the `liveness` pass. Beyond
 /// it they are left out at once, or the graph would grow with the square of the function's size.
@@ -41,7 +42,9 @@ impl Builder<'_> {
         self.state_slots += frame.slots().flatten().count();
         let (block, caller) = (self.path.block, self.scope.caller_state);
         let is_read = |index: usize| is_read[index];
-        self.path.state = Some(self.graph.append_simulate(block, caller, &frame, is_read, self.position));
+        let state = self.graph.append_simulate(block, caller, &frame, is_read, self.position);
+        self.path.state = Some(state);
+        self.note(Decision::Simulates(state));
     }
 
     /// Records this frame as it waits at `point` for an inlined call to return.

@@ -11,6 +11,7 @@ use syntax::ast::{AstId, BailoutId, Case, Condition, Label, Moment, Stmt, StmtKi
 
 use crate::Builder;
 use crate::liveness::Variables;
+use crate::log::Decision;
 use crate::path::{Ended, Flow, Path};
 use crate::state::{after, before};
 use crate::table::plain;
@@ -37,6 +38,7 @@ impl Builder<'_> {
 
     fn statement(&mut self, stmt: &Stmt) -> Flow {
         self.position = self.position_at(stmt.span.start);
+        self.note_node(stmt.id);
         if self.seeking == Some(stmt.id) {
             self.seeking = None;
         }
@@ -81,6 +83,9 @@ impl Builder<'_> {
             // A handler is not compiled: a throw rebuilds the baseline frame, and baseline code runs it.
             StmtKind::TryCatch { body, handler, .. } => {
                 let is_running = self.sought_among([body.id, handler.id].into_iter()) == Some(1);
+                if !is_running {
+                    self.note(Decision::SkipsHandler);
+                }
                 self.statement(if is_running { handler } else { body })?;
             }
         }
@@ -129,6 +134,7 @@ impl Builder<'_> {
     }
 
     fn jump(&mut self, label: Label, list: impl FnOnce(&mut JumpTarget) -> &mut Vec<Path>) -> Flow {
+        self.note(Decision::Jumps);
         let mut path = self.suspend();
         let target = self.scope.targets.iter_mut().rfind(|target| target.label == label);
         let target = target.expect("a jump is inside its target");

@@ -8,6 +8,7 @@ use syntax::ast::{ContextBase, Expr, Location, StoreMode, Text, Variable};
 use typer::Feedback;
 
 use crate::liveness::{frame_index, local_index};
+use crate::log::Decision;
 use crate::path::Flow;
 use crate::state::after;
 use crate::table::{any_value, plain};
@@ -130,7 +131,10 @@ impl Builder<'_> {
             self.read_variable(site, variable)?;
         }
         match frame_index(&self.scope.ast, variable.location) {
-            Some(index) => self.path.variables[index] = value,
+            Some(index) => {
+                self.path.variables[index] = value;
+                self.note(Decision::Assigns(index, value));
+            }
             None => {
                 let (context, slot) = self.context_slot(variable);
                 self.emit(Op::StoreContextSlot(slot), &[context, value]);

@@ -247,6 +247,7 @@ mod tests {
             after: Some("gvn".into()),
             form: GraphForm::ControlFlow,
             states: true,
+            steps: false,
         };
         assert_eq!(
             parse("%graph --opt=last Point.norm --states --after gvn // why"),

@@ -139,13 +139,17 @@ pub const COMMANDS: &[Definition] = &[
         group: Group::Stages,
         operands: "f",
         kinds: &[Kind::Function],
-        flags: &[],
+        flags: &[STEPS],
         summary: "Stage 1. The source, and the AST with its ids and feedback slots.",
         details: &[
             "`f` is a name, a dotted path such as `Point.prototype.norm` or `Point.norm`, or the name of an \
              inner function.",
+            "With `--steps`: the tokens, the tree as written, each rewrite into the core AST, then the scopes, AST \
+             ids and slots.",
         ],
-        build: |words| Ok(Command::View(Request::Parse { function: words.function()? })),
+        build: |words| {
+            Ok(Command::View(Request::Parse { function: words.function()?, steps: words.has("steps") }))
+        },
     },
     Definition {
         name: "feedback",
@@ -177,17 +181,31 @@ pub const COMMANDS: &[Definition] = &[
                 "Draw the blocks (`cfg`), the `dominators` tree or the `dataflow` between values.",
             ),
             switch("states", "Show the frame states too."),
+            STEPS,
             OPT,
         ],
         summary: "Stage 3. The SSA graph, as built or after a pass.",
-        details: &[TRIAL],
+        details: &[
+            TRIAL,
+            "With `--steps`, the builder walks the AST, with its environment beside the growing graph. With \
+             `--form dominators`, point at a block to see what it dominates, and its frontier.",
+        ],
         build: |words| {
+            let (steps, form) = (words.has("steps"), words.choice("form")?.unwrap_or_default());
+            if steps && words.has("after") {
+                return Err("`--steps` shows the graph being built, so it cannot go with `--after`. \
+                            `%passes` shows each pass."
+                    .into());
+            } else if steps && form != report::GraphForm::ControlFlow {
+                return Err(format!("`--steps` draws the blocks, so it cannot go with `--form {form}`."));
+            }
             Ok(Command::View(Request::Graph {
                 function: words.function()?,
                 opt: words.which()?,
                 after: words.value("after"),
-                form: words.choice("form")?.unwrap_or_default(),
+                form,
                 states: words.has("states"),
+                steps,
             }))
         },
     },

@@ -24,6 +24,8 @@ pub(crate) struct Compilation {
     pub table: Rooted<CompilationTable>,
     /// What the back end says of the code, if history is kept.
     pub listing: backend::Listing,
+    /// What the builder made it from, if history is kept.
+    pub recipe: Option<builder::log::Recipe>,
     /// As it was built, and the passes that it went through. From these the rest can be worked out again.
     pub origin: Option<(Graph, Pipeline)>,
     pub runs: OnceCell<Vec<PassRun>>,

@@ -176,7 +176,7 @@ impl Engine<'_> {
     /// a view could notice, unless it `is_for_real`: the code is to be installed.
     fn compile(&mut self, job: Job, is_for_real: bool) -> Result<Compilation, Refusal> {
         self.undisturbed(|engine| {
-            let builder::Built { mut graph, mut table, dependencies, inlining_reasons } =
+            let builder::Built { mut graph, mut table, recipe, dependencies, inlining_reasons } =
                 engine.build_graph(job)?;
             // What the code relies on must live as long as it does.
             table.change(|table| {
@@ -197,6 +197,7 @@ impl Engine<'_> {
                 code: Rooted::new(code),
                 graph,
                 listing: listing.unwrap_or_default(),
+                recipe: job.keeps_details.then_some(recipe),
                 origin,
                 runs,
                 replacements: engine.state.replacements.borrow().clone(),

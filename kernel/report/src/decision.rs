@@ -25,3 +25,20 @@ impl Decision {
         Decision { text: text.into(), chapter: String::new(), position }
     }
 }
+
+/// Some code, marked as such for a sentence: on one line, short, and with no backtick of its own.
+pub fn quoted(code: &str) -> String {
+    const LONGEST: usize = 44;
+    let words: Vec<&str> = code.split_whitespace().take(LONGEST).collect();
+    let line = words.join(" ").replace('`', "ˋ");
+    match line.char_indices().nth(LONGEST) {
+        Some((end, _)) => format!("`{}…`", &line[..end]),
+        None if line.is_empty() => "`(anonymous)`".into(),
+        None => format!("`{line}`"),
+    }
+}
+
+/// `1 block`, `2 blocks`.
+pub fn counted(number: usize, noun: &str) -> String {
+    format!("{} {noun}{}", crate::thousands(number as u64), if number == 1 { "" } else { "s" })
+}

@@ -4,7 +4,7 @@ pub use vocabulary::Representation;
 
 use std::sync::Arc;
 
-use crate::{Code, Glossary, GraphForm, Position, choices, records};
+use crate::{Building, Code, Decision, Glossary, GraphForm, Position, choices, records};
 
 choices! {
     /// What an instruction is to the eye.
@@ -37,6 +37,15 @@ records! {
         blocks: Vec<Block>,
         /// Help for opcodes.
         glossary: Glossary,
+        /// With `--steps`, the builder's decisions.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        steps: Vec<Decision>,
+        /// What goes with those.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        building: Option<Building>,
+        /// The optimization whose steps were asked for, if they cannot be had and this trial compile stands in.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        replaces: Option<u32>,
     }
 
     /// A basic block.

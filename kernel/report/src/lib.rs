@@ -10,6 +10,7 @@
 #![warn(missing_docs)]
 
 mod bench;
+mod building;
 mod code;
 mod decision;
 mod deopts;
@@ -23,6 +24,7 @@ mod help;
 mod inlining;
 mod packed;
 mod parse;
+mod parsing;
 mod passes;
 mod profile;
 mod regalloc;
@@ -37,8 +39,8 @@ use serde::{Deserialize, Serialize};
 pub use vocabulary::{Stream, VariantArray};
 
 pub use crate::{
-    bench::*, code::*, decision::*, deopts::*, error::*, event::*, export::*, feedback::*, graph::*, heap::*,
-    help::*, inlining::*, parse::*, passes::*, profile::*, regalloc::*, reloc::*, request::*, shapes::*,
+    bench::*, building::*, code::*, decision::*, deopts::*, error::*, event::*, export::*, feedback::*, graph::*, heap::*,
+    help::*, inlining::*, parse::*, parsing::*, passes::*, profile::*, regalloc::*, reloc::*, request::*, shapes::*,
     source::*, step::*, suggest::*,
 };
 

@@ -1,6 +1,6 @@
 //! Stage 1: the core AST.
 
-use crate::{Glossary, Source, records};
+use crate::{Decision, Glossary, Parsing, Source, records};
 
 records! {
     /// `%parse`.
@@ -11,6 +11,12 @@ records! {
         nodes: Vec<AstNode>,
         /// Help for node kinds.
         glossary: Glossary,
+        /// With `--steps`, how the text became this tree.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        steps: Vec<Decision>,
+        /// What goes with those.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        parsing: Option<Parsing>,
     }
 
     /// One node of the core AST.

@@ -35,10 +35,13 @@ choices! {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "view", rename_all = "snake_case")]
 pub enum Request {
-    /// `%parse f`.
+    /// `%parse f [--steps]`.
     Parse {
         /// The function's name or dotted path, as it was typed.
         function: String,
+        /// Whether to show the parser at work.
+        #[serde(default)]
+        steps: bool,
     },
     /// `%feedback f [--raw] [--typed]`.
     Feedback {
@@ -49,7 +52,7 @@ pub enum Request {
         /// Whether to add the typed AST.
         typed: bool,
     },
-    /// `%graph f [--opt ID] [--after PASS|all] [--form FORM] [--states]`.
+    /// `%graph f [--opt ID] [--after PASS|all] [--form FORM] [--states] [--steps]`.
     Graph {
         /// The function's name or dotted path, as it was typed.
         function: String,
@@ -61,6 +64,9 @@ pub enum Request {
         form: GraphForm,
         /// Whether to show frame states.
         states: bool,
+        /// Whether to show the builder at work.
+        #[serde(default)]
+        steps: bool,
     },
     /// `%passes f [--opt ID]`.
     Passes {

@@ -5,8 +5,6 @@ use std::ops::Range;
 
 use oxc_allocator::Allocator;
 use oxc_diagnostics::OxcDiagnostic;
-use oxc_parser::Parser;
-use oxc_span::SourceType;
 use oxc_syntax::identifier::is_identifier_part;
 
 use crate::ast::Span;
@@ -94,7 +92,7 @@ fn opens_endless_string(text: &str) -> bool {
 /// that sort, to compare with.
 fn is_bare_surprise(message: &str) -> bool {
     let allocator = Allocator::default();
-    let sample = Parser::new(&allocator, "1 +", SourceType::script()).parse();
+    let sample = crate::parser("1 +", &allocator, false).parse();
     sample.diagnostics.errors().any(|error| error.message == message)
 }
 

@@ -11,11 +11,13 @@ mod early;
 mod error;
 pub mod limits;
 mod lower;
+pub mod trace;
 
 use std::rc::Rc;
 
 use oxc_allocator::Allocator;
 use oxc_ast::ast::{Program, Statement};
+use oxc_parser::config::RuntimeParserConfig;
 use oxc_parser::{ParseOptions, Parser};
 use oxc_span::SourceType;
 
@@ -70,12 +72,22 @@ pub fn parse_function(parts: &DynamicFunction) -> Result<Script, SyntaxError> {
     }
 }
 
+/// Whether it keeps its tokens is left to run time, or the program would hold two copies of the parser.
+fn parser<'a>(
+    text: &'a str,
+    allocator: &'a Allocator,
+    keeps_tokens: bool,
+) -> Parser<'a, RuntimeParserConfig> {
+    let options = ParseOptions { preserve_parens: false, ..ParseOptions::default() };
+    let parser = Parser::new(allocator, text, SourceType::script());
+    parser.with_options(options).with_config(RuntimeParserConfig::new(keeps_tokens))
+}
+
 /// Has oxc parse the text. Gives its tree, or the first syntax error.
 fn valid_program<'a>(source: &'a Source, allocator: &'a Allocator) -> Result<&'a Program<'a>, SyntaxError> {
     let text = &source.text;
     limits::check(text)?;
-    let options = ParseOptions { preserve_parens: false, ..ParseOptions::default() };
-    let parsed = Parser::new(allocator, text, SourceType::script()).with_options(options).parse();
+    let parsed = parser(text, allocator, false).parse();
     let program = &*allocator.alloc(parsed.program);
     // The library is parsed at every start, and is known to be valid.
     let early_error = || if source.is_builtin { None } else { early::first_error(program) };

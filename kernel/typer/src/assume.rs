@@ -38,7 +38,7 @@ impl std::fmt::Display for Assumption {
 impl TypedFunction<'_> {
     /// Overrules one site. The error is a sentence for the user.
     pub fn assume(&mut self, id: AstId, assumption: Assumption) -> Result<(), String> {
-        let Some(Some(site)) = self.sites.get_mut(id.0 as usize) else {
+        let Some(Some(site)) = std::rc::Rc::make_mut(&mut self.sites).get_mut(id.0 as usize) else {
             return Err(format!("Node {} of {} collects no feedback.", id.0, self.ast.display_name));
         };
         let feedback =

@@ -4,18 +4,18 @@ use std::fmt;
 
 use runtime::feedback::Reach;
 use runtime::feedback::{ArithmeticState, CompareState, IcState, OperandType, TypeSet};
-use runtime::heap::Gc;
+use runtime::heap::{Gc, Trace};
 use runtime::objects::{ElementsKind, JsFunction, Name, PropertyCell, Shape, SharedFunction, describe_shape};
 
 /// What a site has seen. Which variant it is follows from the kind of its node.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Trace)]
 pub enum Feedback {
     /// The widest types of its operands and its result.
-    Arithmetic(ArithmeticState),
+    Arithmetic(#[trace(plain)] ArithmeticState),
     /// The kinds of value on each side.
-    Comparison(CompareState),
+    Comparison(#[trace(plain)] CompareState),
     /// The kinds of value whose truth was tested.
-    Truth(TypeSet),
+    Truth(#[trace(plain)] TypeSet),
     /// A load or store, named or keyed.
     Access(AccessFeedback),
     /// The cell is `None` for a global that has none, such as an accessor.
@@ -41,9 +41,10 @@ pub enum Feedback {
 }
 
 /// What a property access's inline cache holds.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Trace)]
 pub struct AccessFeedback {
     /// How far the cache has got.
+    #[trace(plain)]
     pub state: IcState,
     /// The one name that a keyed access has seen.
     pub name: Option<Name>,
@@ -52,18 +53,19 @@ pub struct AccessFeedback {
 }
 
 /// A shape that an access has seen.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Trace)]
 pub struct Receiver {
     /// That of the object, or the one that stands for a kind of primitive.
     pub shape: Gc<Shape>,
     /// How far an element access has gone. `None` for a name, or for an index that only the runtime handles.
+    #[trace(plain)]
     pub reach: Option<Reach>,
     /// The shape to which an element store has had to widen it.
     pub widens_to: Option<Gc<Shape>>,
 }
 
 /// What a call, a `new` or an `instanceof` has seen.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Trace)]
 pub struct CallFeedback {
     /// Its target, or for `instanceof` its right operand.
     pub callee: Callee,
@@ -74,7 +76,7 @@ pub struct CallFeedback {
 }
 
 /// How much the targets of one site have had in common.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Trace)]
 pub enum Callee {
     /// The site has never run.
     None,

@@ -18,7 +18,7 @@ pub use feedback::{AccessFeedback, CallFeedback, Callee, Feedback, Receiver};
 use std::rc::Rc;
 
 use runtime::feedback::FeedbackVector;
-use runtime::heap::{CollectorOff, Gc};
+use runtime::heap::{CollectorOff, Gc, Trace};
 use runtime::objects::SharedFunction;
 use runtime::stubs::StubCall;
 use syntax::ast::{AstId, Function, Node, Slot};
@@ -26,7 +26,7 @@ use syntax::ast::{AstId, Function, Node, Slot};
 use oracle::Oracle;
 
 /// What is known about one node that collects feedback.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Trace)]
 pub struct Site {
     /// What it has seen, or is said to have.
     pub feedback: Feedback,
@@ -40,8 +40,16 @@ pub struct TypedFunction<'off> {
     /// The heap objects in the feedback are not rooted.
     _off: CollectorOff<'off>,
     ast: Rc<Function>,
-    sites: Vec<Option<Site>>,
+    sites: Rc<[Option<Site>]>,
     vector: FeedbackVector,
+    exits: Vec<runtime::objects::TakenExit>,
+}
+
+/// The feedback of a [`TypedFunction`], in a form that can be rooted and kept. The sites are shared, not copied.
+#[derive(Trace)]
+pub struct Snapshot {
+    sites: Rc<[Option<Site>]>,
+    #[trace(plain)]
     exits: Vec<runtime::objects::TakenExit>,
 }
 
@@ -52,10 +60,11 @@ pub fn type_function<'off>(
     shared: Gc<SharedFunction>,
 ) -> Option<TypedFunction<'off>> {
     let (ast, oracle) = (shared.ast()?.clone(), Oracle::new(rt, shared)?);
-    let mut sites = vec![None; ast.id_count as usize];
+    let mut sites: Rc<[Option<Site>]> = std::iter::repeat_n(None, ast.id_count as usize).collect();
+    let table = Rc::make_mut(&mut sites);
     ast.walk(|node| {
         if let Node::Expr(expr) = node {
-            sites[expr.id.0 as usize] =
+            table[expr.id.0 as usize] =
                 oracle.feedback(expr).map(|feedback| Site { feedback, is_assumed: false });
         }
     });
@@ -74,6 +83,16 @@ impl TypedFunction<'_> {
         &self.ast
     }
 
+    /// What it knows now, what-ifs included.
+    pub fn snapshot(&self) -> Snapshot {
+        Snapshot { sites: self.sites.clone(), exits: self.exits.clone() }
+    }
+
+    /// Goes back to what the same function knew then.
+    pub fn restore(&mut self, snapshot: &Snapshot) {
+        (self.sites, self.exits) = (snapshot.sites.clone(), snapshot.exits.clone());
+    }
+
     /// `None` for a node that collects no feedback.
     pub fn site(&self, id: AstId) -> Option<&Site> {
         self.sites.get(id.0 as usize)?.as_ref()
@@ -81,7 +100,7 @@ impl TypedFunction<'_> {
 
     /// Every site, in the order of AST ids.
     pub fn sites(&self) -> impl Iterator<Item = (AstId, &Site)> {
-        (0..).zip(&self.sites).filter_map(|(id, site)| Some((AstId(id), site.as_ref()?)))
+        (0..).zip(&*self.sites).filter_map(|(id, site)| Some((AstId(id), site.as_ref()?)))
     }
 
     /// The same call, made to use a slot of this function's feedback vector when it runs. Generic code goes on

@@ -19,6 +19,7 @@ mod history;
 mod layout;
 mod machine;
 mod parse;
+mod parsing;
 mod profile;
 mod shapes;
 mod ssa;

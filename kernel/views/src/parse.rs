@@ -1,15 +1,16 @@
 //! Stage 1: the source beside its AST.
 
-use report::{AstNode, Glossary, Parse};
+use report::{AstNode, Decision, Glossary, Parse};
 
 use crate::draw::frame::{Body, Heading, Room, View, beside, legend, omission};
 use crate::draw::line::Line;
-use crate::draw::markup::Markup;
+use crate::draw::markup::{Element, Markup};
 use crate::draw::picture::Picture;
 use crate::draw::plain::{clip, name_of};
 use crate::draw::source::Links;
 use crate::draw::source_pane::numbered;
 use crate::draw::stage::{Fit, stage};
+use crate::draw::stepper::HOW_TO_STEP;
 use crate::draw::tree::{Card, Tree};
 
 const MAX_NODES: usize = 1_200;
@@ -20,6 +21,7 @@ impl View for Parse {
         Heading::new("Stage 1 · AST", &name_of(&self.source.name))
             .count(self.nodes.len(), "node")
             .count(with(|node| node.slot.is_some() || node.stub), "feedback site")
+            .footer(if self.steps.is_empty() { "" } else { HOW_TO_STEP })
     }
 
     fn text(&self) -> String {
@@ -29,7 +31,14 @@ impl View for Parse {
     fn body(&self, room: Room) -> Body {
         let mut links = Links::new(std::slice::from_ref(&self.source));
         let (markup, picture) = drawn(&self.nodes, &mut links, room);
-        Body::new(beside(links.pane(), markup)).picture(picture)
+        match &self.parsing {
+            Some(parsing) => Body::new(crate::parsing::stepper(self, parsing, room)).picture(picture),
+            None => Body::new(beside(links.pane(), markup)).picture(picture),
+        }
+    }
+
+    fn steps(&self) -> &[Decision] {
+        &self.steps
     }
 
     fn glossary(&self) -> Option<&Glossary> {
@@ -45,12 +54,16 @@ impl View for Parse {
 pub fn drawn(nodes: &[AstNode], links: &mut Links, room: Room) -> (Markup, Picture) {
     let shown = nodes.len().min(room.for_items(MAX_NODES));
     let picture = tree(&nodes[..shown], links).picture("The abstract syntax tree");
-    let key = legend([
+    (stage(&picture, Fit::Width, "", key()).finish().with(omission(shown, nodes.len(), "node")), picture)
+}
+
+/// The key to the cards of an AST.
+pub fn key() -> Element {
+    legend([
         ("soft", "#7", "AST id"),
         ("orange", "stub", "feedback in a patched call (M1)"),
         ("blue", "slot", "feedback in the vector (M2)"),
-    ]);
-    (stage(&picture, Fit::Width, "", key).finish().with(omission(shown, nodes.len(), "node")), picture)
+    ])
 }
 
 /// The cards of an AST, typed or not.

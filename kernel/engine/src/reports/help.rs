@@ -96,6 +96,11 @@ fn terms() -> impl Iterator<Item = (&'static str, &'static str)> {
     SECTIONS.iter().flat_map(|(_, terms)| terms.iter().copied())
 }
 
+/// The help for one term.
+pub fn sentence(term: &str) -> Option<&'static str> {
+    terms().find(|(known, _)| *known == term).map(|(_, help)| help)
+}
+
 /// The help for those of `used` that have any.
 pub fn glossary<'a>(used: impl IntoIterator<Item = &'a str>) -> Glossary {
     let used: std::collections::BTreeSet<&str> = used.into_iter().collect();

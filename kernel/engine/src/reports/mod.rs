@@ -2,6 +2,8 @@
 //! request holds an expression.
 
 mod bench;
+mod building;
+mod building_words;
 mod code;
 mod contrast;
 mod deopts;
@@ -17,6 +19,7 @@ mod labels;
 mod layout;
 mod machine;
 mod optimized;
+mod parsing;
 mod parts;
 pub(crate) mod profile;
 mod shapes;
@@ -36,13 +39,19 @@ impl Engine<'_> {
     /// Answers a request for a view.
     pub fn view(&mut self, request: &Request) -> Result<Report, Problem> {
         Ok(match request {
-            Request::Parse { function } => {
+            Request::Parse { function, steps: true } => {
+                Report::Parse(parsing::parse_steps(&self.find_function(function)?.ast)?)
+            }
+            Request::Parse { function, steps: false } => {
                 Report::Parse(source::parse(&self.find_function(function)?.ast, |_| None))
             }
             Request::Feedback { function, raw, typed } => {
                 Report::Feedback(self.feedback(function, *raw, *typed)?)
             }
-            Request::Graph { function, opt, after, form, states } => {
+            Request::Graph { function, opt, states, steps: true, .. } => {
+                Report::Graph(self.graph_steps(function, *opt, *states)?)
+            }
+            Request::Graph { function, opt, after, form, states, steps: false } => {
                 Report::Graph(self.compilation(function, *opt)?.graph(after.clone(), *form, *states)?)
             }
             Request::Passes { function, opt } => Report::Passes(self.compilation(function, *opt)?.passes()),

@@ -92,7 +92,15 @@ impl Compilation {
         states: bool,
     ) -> Result<Graph, Problem> {
         let blocks = ssa::blocks(self.graph_after(after.as_deref())?);
-        Ok(Graph { code: self.describe(), after, form, states, glossary: ssa::glossary(&blocks), blocks })
+        Ok(Graph {
+            code: self.describe(),
+            after,
+            form,
+            states,
+            glossary: ssa::glossary(&blocks),
+            blocks,
+            ..Graph::default()
+        })
     }
 
     pub(super) fn passes(&self) -> Passes {

@@ -88,5 +88,5 @@ pub fn parse(function: &Function, feedback: impl Fn(Node) -> Option<String>) -> 
             feedback: feedback(node),
         });
     }
-    Parse { source: source(function, None), nodes, glossary }
+    Parse { source: source(function, None), nodes, glossary, ..Parse::default() }
 }

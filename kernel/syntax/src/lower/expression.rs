@@ -7,6 +7,7 @@ use oxc_span::GetSpan;
 use oxc_syntax::operator::{BinaryOperator, LogicalOperator, UnaryOperator};
 
 use super::literal::{decode, number_value};
+use super::log::Written;
 use super::naming::Naming;
 use super::{At, Lowerer};
 use crate::ast::*;
@@ -62,7 +63,7 @@ impl<'a> Lowerer<'a> {
     pub fn expression(&mut self, expression: &'a Expression<'a>) -> Expr {
         self.function.node_count += 1;
         // This recurses once for each link of a chain, so its own frame is kept small.
-        match expression {
+        let mut made = match expression {
             Expression::BinaryExpression(it) => self.binary(it),
             Expression::UnaryExpression(it) => self.unary(it),
             Expression::AssignmentExpression(it) => self.assignment(it),
@@ -87,7 +88,9 @@ impl<'a> Lowerer<'a> {
                 Some(member) => self.member_value(member, &mut Vec::new()),
                 None => self.leaf(expression),
             },
-        }
+        };
+        self.note_expression(Written::Value(expression), &mut made);
+        made
     }
 
     fn leaf(&mut self, expression: &'a Expression<'a>) -> Expr {
@@ -122,19 +125,21 @@ impl<'a> Lowerer<'a> {
     }
 
     pub fn condition(&mut self, expression: &'a Expression<'a>) -> Condition {
-        match expression {
+        let mut made = match expression {
             Expression::LogicalExpression(it) if it.operator != LogicalOperator::Coalesce => {
                 self.function.node_count += 1;
                 let (left, right) = (self.condition(&it.left), self.condition(&it.right));
                 self.logical(it.operator, left, right, self.at_token(it.span, it.left.span().end))
             }
             _ => self.expression(expression).into_condition(),
-        }
+        };
+        self.note_expression(Written::Test(expression), &mut made);
+        made
     }
 
     pub fn effect(&mut self, expression: &'a Expression<'a>) -> Stmt {
         let at = At::of(expression);
-        let statement = match expression {
+        let mut statement = match expression {
             Expression::UpdateExpression(it) => self.update(it, false).into(),
             Expression::SequenceExpression(it) => {
                 at.block(it.expressions.iter().map(|part| self.effect(part)).collect())
@@ -151,6 +156,7 @@ impl<'a> Lowerer<'a> {
             _ => return self.expression(expression).into(),
         };
         self.function.node_count += 1;
+        self.note_statements(Written::Effect(expression), std::slice::from_mut(&mut statement));
         statement
     }
 

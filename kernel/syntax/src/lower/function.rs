@@ -249,6 +249,7 @@ impl<'a> Lowerer<'a> {
     }
 
     fn finish(&mut self, naming: Naming, body: Vec<Stmt>, at: At) -> Function {
+        self.note_function(&body, at);
         let (named_by, display_name) = naming.shown();
         Function {
             display_name,

@@ -16,6 +16,7 @@ mod hoist;
 mod implicit;
 mod iteration;
 mod literal;
+pub(crate) mod log;
 mod make;
 mod naming;
 mod parameter;
@@ -25,6 +26,7 @@ mod resolve;
 mod scope;
 mod statement;
 
+use std::cell::RefCell;
 use std::rc::Rc;
 
 use oxc_allocator::Allocator;
@@ -49,6 +51,8 @@ struct Lowerer<'a> {
     is_strict: bool,
     globals: Vec<Declaration>,
     texts: FxHashMap<&'a str, Text>,
+    /// Only if someone is looking.
+    log: Option<Rc<RefCell<log::Log>>>,
 }
 
 /// What a script's text is.
@@ -66,6 +70,18 @@ pub(crate) fn script<'a>(
     allocator: &'a Allocator,
     unit: Unit,
 ) -> Script {
+    logged_script(program, dynamic, source, allocator, unit, None)
+}
+
+/// The same, noting in `log` what is done to one function.
+pub(crate) fn logged_script<'a>(
+    program: &'a js::Program<'a>,
+    dynamic: Option<&'a js::Function<'a>>,
+    source: &'a Rc<Source>,
+    allocator: &'a Allocator,
+    unit: Unit,
+    log: Option<Rc<RefCell<log::Log>>>,
+) -> Script {
     let mut lowerer = Lowerer {
         source,
         allocator,
@@ -77,6 +93,7 @@ pub(crate) fn script<'a>(
         is_strict: program.has_use_strict_directive(),
         globals: Vec::new(),
         texts: FxHashMap::default(),
+        log,
     };
     let at = At::new(Span { start: 0, end: source.text.len() as u32 });
     let mut function = match dynamic {

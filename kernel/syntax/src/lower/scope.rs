@@ -109,6 +109,7 @@ impl<'a> Lowerer<'a> {
 
     /// Leaves the scope, and puts its set-up in front of `body`.
     pub fn exit_scope(&mut self, body: Vec<Stmt>, at: At) -> Vec<Stmt> {
+        self.note_scope(at);
         let at = at.start();
         let mut statements = Vec::from_iter(self.new_context(at));
         for &id in &self.scopes[self.scope.0].bindings {

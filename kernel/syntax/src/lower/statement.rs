@@ -3,6 +3,7 @@
 use oxc_ast::ast::{self as js, Statement};
 
 use super::control::TargetKind;
+use super::log::Written;
 use super::naming::Naming;
 use super::pattern::Pattern;
 use super::{At, BindingKind, Lowerer};
@@ -41,7 +42,7 @@ impl<'a> Lowerer<'a> {
     /// `names` are the labels in front of the statement.
     pub fn statement(&mut self, statement: &'a Statement<'a>, mut names: Vec<&'a str>, out: &mut Vec<Stmt>) {
         self.function.node_count += 1;
-        let temporaries = self.function.temporaries.len();
+        let (temporaries, first) = (self.function.temporaries.len(), out.len());
         let at = At::of(statement);
         match statement {
             Statement::LabeledStatement(labelled) => {
@@ -69,6 +70,7 @@ impl<'a> Lowerer<'a> {
             Statement::VariableDeclaration(declaration) => self.variables(declaration, out),
             _ => out.extend(self.simple_statement(statement, at)),
         }
+        self.note_statements(Written::Statement(statement), &mut out[first..]);
         for (name, temporary) in self.function.temporaries.drain(temporaries..).rev() {
             self.function.free_temporaries.entry(name).or_default().push(temporary);
         }

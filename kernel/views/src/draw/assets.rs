@@ -46,6 +46,10 @@ pub enum Style {
     Stepper,
     /// The heap, and its marking.
     Heap,
+    /// What the parser and the builder read, beside what they make.
+    Desk,
+    /// The marks in the dominator tree.
+    Dominance,
     /// A view that has a page to itself.
     Page,
 }
@@ -69,6 +73,8 @@ impl Style {
             Style::Profile => asset!("profile.css").into(),
             Style::Stepper => asset!("stepper.css").into(),
             Style::Heap => asset!("heap.css").into(),
+            Style::Desk => asset!("desk.css").into(),
+            Style::Dominance => asset!("dominance.css").into(),
             Style::Page => asset!("page.css").into(),
         }
     }
@@ -100,6 +106,8 @@ pub enum Script {
     Step,
     /// The stepper of the `--steps` views.
     Stepper,
+    /// What a block dominates, and its frontier.
+    Dominance,
 }
 
 impl Script {
@@ -116,6 +124,7 @@ impl Script {
             Script::Select => asset!("select.js"),
             Script::Step => asset!("step.js"),
             Script::Stepper => asset!("stepper.js"),
+            Script::Dominance => asset!("dominance.js"),
         }
     }
 }

@@ -2,6 +2,7 @@
 
 use super::markup::{Element, Markup, el};
 use super::plain;
+use super::stepper::END;
 
 /// A stretch of a line in one style.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -10,6 +11,8 @@ struct Run {
     class: &'static str,
     keys: String,
     term: String,
+    /// The step of a stepper at which it appears.
+    since: usize,
 }
 
 /// Runs of text. A run's class is a colour of the palette, `bold`, or both.
@@ -60,6 +63,17 @@ impl Line {
             term.clone_into(&mut run.term);
         }
         self
+    }
+
+    /// The same words, which a [stepper](super::stepper) shows only from this step on.
+    pub fn since(mut self, step: usize) -> Line {
+        self.runs.iter_mut().for_each(|run| run.since = run.since.max(step));
+        self
+    }
+
+    /// The step at which its first word appears.
+    pub fn first_step(&self) -> usize {
+        self.runs.first().map_or(0, |run| run.since)
     }
 
     /// The same words, standing for nothing else in the output.
@@ -146,10 +160,13 @@ impl Line {
     fn markup(&self, tag: &'static str) -> Markup {
         let mut markup = Markup::default();
         for run in self.runs.iter().filter(|run| !run.text.is_empty()) {
-            if run.class.is_empty() && run.keys.is_empty() && run.term.is_empty() {
+            // Whatever holds the line shows it at its first step.
+            let since = if run.since > self.first_step() { run.since } else { 0 };
+            if run.class.is_empty() && run.keys.is_empty() && run.term.is_empty() && since == 0 {
                 markup.push(&run.text);
             } else {
-                markup.push(el(tag).class(run.class).keys(&run.keys).term(&run.term).with(&run.text));
+                let span = el(tag).class(run.class).keys(&run.keys).term(&run.term);
+                markup.push(span.during(since..END).with(&run.text));
             }
         }
         markup

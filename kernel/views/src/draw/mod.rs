@@ -6,6 +6,7 @@ pub mod frame;
 pub mod highlight;
 pub mod line;
 pub mod markup;
+pub mod outline;
 pub mod output;
 pub mod palette;
 pub mod picture;

@@ -1,6 +1,6 @@
 //! Plain text: widths, counts and aligned columns.
 
-pub use report::thousands;
+pub use report::{counted as count, thousands};
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 /// How many cells of a monospaced font `text` fills.
@@ -41,11 +41,6 @@ pub fn clip_middle(text: &str, limit: usize) -> String {
 /// The most of a shape's name that is shown where there is room. The engine keeps them shorter than this, and to cut
 /// one could hide what sets it apart.
 pub const MAX_NAME: usize = 240;
-
-/// `1 block`, `2 blocks`.
-pub fn count(number: usize, noun: &str) -> String {
-    format!("{} {noun}{}", thousands(number as u64), if number == 1 { "" } else { "s" })
-}
 
 /// A function's name, or a word for its lack of one.
 pub fn name_of(function: &str) -> String {

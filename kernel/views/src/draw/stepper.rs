@@ -22,8 +22,11 @@ use super::source::Links;
 
 /// The end of a range of steps that goes on to the last.
 pub const END: usize = usize::MAX;
+/// A footer for a view that has steps.
+pub const HOW_TO_STEP: &str =
+    "Step with ← and →. Double-click any part to go to the next step that is about it.";
 /// The most steps in a notebook's output.
-const MAX_STEPS: usize = 1_500;
+const MAX_STEPS: usize = 2_000;
 /// More chapters than this have no buttons, and are reached by Page Up and Page Down.
 const MAX_CHAPTERS: usize = 8;
 
@@ -135,6 +138,12 @@ impl Element {
         self.data("data-during", words(&steps)).class_if(!steps.contains(&0), "off")
     }
 
+    /// The same for an element that comes back: it shows during any of these ranges, which are in order.
+    pub fn during_any(self, ranges: impl IntoIterator<Item = Range<usize>>) -> Element {
+        let ranges: Vec<String> = ranges.into_iter().map(|steps| words(&steps)).collect();
+        self.data("data-during", ranges.join(","))
+    }
+
     /// Gives the element each of these classes during its steps. A class may be listed more than once.
     pub fn looks(self, looks: impl IntoIterator<Item = (&'static str, Range<usize>)>) -> Element {
         let looks = looks.into_iter().filter(|(_, steps)| !steps.is_empty());
@@ -172,8 +181,8 @@ mod tests {
         }
         let stepper = Stepper::new(&steps, Room::Notebook);
         assert_eq!(stepper.shown.len(), MAX_STEPS);
-        assert!([0, 698, 4_999, 5_000, 5_099, 10_099].iter().all(|&step| stepper.reaches(&(step..step + 1))));
-        assert!(!stepper.reaches(&(699..4_999)));
-        assert!(stepper.around("").finish().into_string().contains("[4,300 steps not shown.]"));
+        assert!([0, 948, 4_999, 5_000, 5_099, 10_099].iter().all(|&step| stepper.reaches(&(step..step + 1))));
+        assert!(!stepper.reaches(&(949..4_999)));
+        assert!(stepper.around("").finish().into_string().contains("[4,050 steps not shown.]"));
     }
 }

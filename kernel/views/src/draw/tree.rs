@@ -9,8 +9,9 @@ use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::EdgeRef;
 
 use super::line::Line;
-use super::markup::Markup;
+use super::markup::{Markup, el};
 use super::picture::{BASELINE, LINE, Picture, group_at, rect, rounded_path, text_width};
+use super::stepper::END;
 use super::{picture, plain};
 use crate::layout::Rect;
 
@@ -87,6 +88,16 @@ impl Tree {
 
     /// The same, where `dress` may put each card, which it knows by its number, inside something else.
     pub fn picture_with(&self, description: &str, dress: &dyn Fn(usize, Markup) -> Markup) -> Picture {
+        self.growing_picture(description, &|_| 0, &|index, card, area| dress(index, card.draw(area)))
+    }
+
+    /// The same, with the `n`th card as `draw` has it. In a stepper, a branch shows `since` both its cards do.
+    pub fn growing_picture(
+        &self,
+        description: &str,
+        since: &dyn Fn(usize) -> usize,
+        draw: &dyn Fn(usize, &Card, Rect) -> Markup,
+    ) -> Picture {
         let areas = self.arrange();
         let middle = |area: Rect| area.y + area.height / 2;
         let mut body = Markup::default();
@@ -95,17 +106,21 @@ impl Tree {
             let end = (to.x, middle(to));
             let beside = to.x - label_width(edge.weight()) == from.right() + BRANCH;
             let fork = if beside { from.right() + BRANCH / 2 } else { from.x + INDENT / 2 };
-            body.push(rounded_path(&match beside {
+            let mut branch = Markup::default();
+            branch.push(rounded_path(&match beside {
                 true => vec![(from.right(), middle(from)), (fork, middle(from)), (fork, end.1), end],
                 false => vec![(fork, from.bottom()), (fork, end.1), end],
             }));
             if !edge.weight().is_empty() {
-                body.push(Line::of("", edge.weight()).svg(fork + 5, end.1 - 3).class("label"));
+                branch.push(Line::of("", edge.weight()).svg(fork + 5, end.1 - 3).class("label"));
+            }
+            match since(edge.source().index()).max(since(edge.target().index())) {
+                0 => body.push(branch),
+                step => body.push(el("g").during(step..END).with(branch)),
             }
         }
-        for (index, (card, &area)) in self.0.node_weights().zip(&areas).enumerate() {
-            body.push(dress(index, card.draw(area)));
-        }
+        let cards = self.0.node_weights().zip(&areas).enumerate();
+        body.push(cards.map(|(index, (card, &area))| draw(index, card, area)).collect::<Markup>());
         let extent = |side: fn(&Rect) -> i32| areas.iter().map(side).max().unwrap_or(0) + 4;
         Picture {
             width: extent(Rect::right),

@@ -28,6 +28,8 @@ pub struct Row {
     pub tag: String,
     /// Its look in a picture, if it has changed or failed.
     pub class: &'static str,
+    /// The step of a stepper at which it appears.
+    pub since: usize,
 }
 
 /// The rows of `values`, which are in `block`, each with its line and class; with `states`, frame states too.
@@ -42,6 +44,7 @@ pub fn rows<'a>(
     let mut rows: Vec<Row> = Vec::new();
     let mut values = values.filter(|(value, ..)| states || value.role != Role::State);
     for (value, mut line, class) in values.by_ref().take(limit) {
+        let since = line.first_step();
         if value.role == Role::Control && !block.successors.is_empty() {
             let target = |line: Line, id: &u32| line.word("", format!("B{id}")).keys(format!("b{id}"));
             line = block.successors.iter().take(MAX_SUCCESSORS).fold(line.word("soft", "→"), target);
@@ -54,7 +57,7 @@ pub fn rows<'a>(
         let source = links.source(inlining_id).filter(|_| inlining_id != previous && inlining_id != 0);
         let tag = source.map_or(String::new(), |source| format!("{} #{inlining_id}", name_of(&source.name)));
         let keys = format!("v{} {}", value.id, links.key(value.position));
-        rows.push(Row { line, keys, inlining_id, tag, class });
+        rows.push(Row { line, keys, inlining_id, tag, class, since });
     }
     let rest = values.count();
     rows.extend((rest > 0).then(|| Row {
@@ -84,6 +87,8 @@ pub struct Flow {
     nodes: HashMap<u32, NodeIndex>,
     /// Its loops.
     pub loops: Loops,
+    /// If a stepper shows the graph growing: by block id, the steps at which the block and its jump appear.
+    pub growth: HashMap<u32, [usize; 2]>,
 }
 
 impl Flow {
@@ -99,7 +104,17 @@ impl Flow {
                 graph.update_edge(nodes[&block.id], successor, ());
             }
         }
-        Flow { loops: Loops::find(&graph), graph, nodes }
+        Flow { loops: Loops::find(&graph), graph, nodes, growth: HashMap::new() }
+    }
+
+    /// The step at which a block appears.
+    pub fn opened_at(&self, id: u32) -> usize {
+        self.growth.get(&id).map_or(0, |steps| steps[0])
+    }
+
+    /// The step at which the edges that leave it do.
+    pub fn closed_at(&self, id: u32) -> usize {
+        self.growth.get(&id).map_or(0, |steps| steps[1])
     }
 
     /// The node of any version of `block`.
@@ -123,7 +138,14 @@ impl Flow {
             return line;
         }
         // A phi's operands are in this order.
-        let from = |line: Line, id: &u32| line.word("soft", format!("B{id}")).keys(format!("b{id}"));
+        let from = |line: Line, &id: &u32| {
+            line.then(
+                Line::of("", " ")
+                    .run("soft", format!("B{id}"))
+                    .keys(format!("b{id}"))
+                    .since(self.closed_at(id)),
+            )
+        };
         let line = block.predecessors.iter().take(MAX_PREDECESSORS).fold(line.word("soft", "←"), from);
         line.word("soft", if block.predecessors.len() > MAX_PREDECESSORS { "…" } else { "" })
     }

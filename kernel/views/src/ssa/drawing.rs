@@ -20,6 +20,7 @@ use crate::draw::picture::{
 };
 use crate::draw::plain::{self, count, name_of};
 use crate::draw::source::Links;
+use crate::draw::stepper::END;
 use crate::layout::Rect;
 use crate::layout::nested::{self, INSIDE, Item, Level, Piece, lay_out_nested};
 
@@ -207,6 +208,11 @@ impl Painter<'_, '_> {
             let placed = group_at(area.x, area.y).class("item");
             let placed = self.measured(placed, "data-area", &[area.x, area.y, area.width, area.height]);
             let own = Rect { x: 0, y: 0, ..area };
+            let head = match item {
+                Item::Node(node) => *node,
+                Item::Box { region, .. } => self.regions[*region].head,
+            };
+            let placed = placed.during(self.flow.opened_at(self.flow.graph[head])..END);
             group.push(match item {
                 Item::Node(node) => self.block(placed, *node, own),
                 Item::Box { region, level, least_width } => {
@@ -286,6 +292,7 @@ impl Painter<'_, '_> {
             self.measured(el("g"), "data-in", &[row.inlining_id as i32])
                 .class(row.class)
                 .keys(&row.keys)
+                .during(row.since..END)
                 .with(rect("rect", area).class(self.links.tint(row.inlining_id)))
                 .with(row.line.svg(left + PADDING, top + BASELINE))
                 .with(tag)
@@ -313,11 +320,13 @@ impl Painter<'_, '_> {
                 }
             }
         }
+        let since = ends.iter().map(|&(from, _)| self.flow.closed_at(graph[from])).min().unwrap_or(0);
         let look = |label: Option<&str>| {
             let (x, y) = piece.route[0];
             let line =
                 if piece.goes_on { el("g").with(rounded_path(&piece.route)) } else { arrow(&piece.route) };
-            let line = line.class_if(piece.is_back, "back").data("data-of", keys.join(" "));
+            let line =
+                line.class_if(piece.is_back, "back").data("data-of", keys.join(" ")).during(since..END);
             let label = label.map(|label| Line::of("", label).svg(x + 4, y + 11).class("label"));
             self.measured(line, "data-from", &[piece.from as i32]).with(label)
         };

@@ -2,12 +2,13 @@
 
 use std::collections::HashMap;
 
-use petgraph::algo::dominators::simple_fast;
 use petgraph::graph::{DiGraph, NodeIndex};
-use petgraph::visit::{DfsPostOrder, EdgeRef, Walker};
-use report::{Block, Glossary, Graph, GraphForm, GraphValue, Role};
+use petgraph::visit::EdgeRef;
+use report::{Block, Decision, Glossary, Graph, GraphForm, GraphValue, Role};
 
 use super::blocks::{self, Flow, Row};
+use super::building::{self, Growth};
+use super::dominance::{self, Dominance};
 use super::drawing::{self, Drawing};
 use super::{Writer, colour, graph_legend, name, opcode, values};
 use crate::draw::frame::{Body, Heading, Room, View, beside, omission};
@@ -17,7 +18,8 @@ use crate::draw::picture::{Picture, arrow};
 use crate::draw::plain::count;
 use crate::draw::source::Links;
 use crate::draw::stage::{Fit, stage};
-use crate::draw::tree::{self, Card, Tree};
+use crate::draw::stepper::HOW_TO_STEP;
+use crate::draw::tree::{self, Card};
 use crate::layout::lay_out;
 use crate::layout::loops::Loops;
 
@@ -48,7 +50,20 @@ impl View for Graph {
         options.extend(
             (self.form == GraphForm::ControlFlow).then_some("`--form dominators|dataflow` redraws it"),
         );
-        Heading::of_code(view, &self.code)
+        let mut heading = Heading::of_code(view, &self.code);
+        if let Some(id) = self.replaces {
+            heading.notes = [format!(
+                "Something that optimization {id} took from the heap has changed, so its steps cannot be retraced. \
+                 These are the steps of a trial compile from the current feedback."
+            )]
+            .into_iter()
+            .chain(self.code.notes.iter().cloned())
+            .collect();
+        }
+        if !self.steps.is_empty() {
+            options = vec![HOW_TO_STEP.trim_end_matches('.')];
+        }
+        heading
             .fact(stage)
             .count(self.blocks.len(), "block")
             .count(values(&self.blocks).filter(|value| value.guard).count(), "guard")
@@ -58,14 +73,20 @@ impl View for Graph {
     fn text(&self) -> String {
         let (flow, mut links) = (Flow::new(self.blocks.iter()), Links::new(&self.code.sources));
         match self.form {
-            GraphForm::Dominators => dominator_tree(&self.blocks, &flow, &mut links).text(),
+            GraphForm::Dominators => Dominance::new(&self.blocks, usize::MAX, &mut links).tree.text(),
             GraphForm::DataFlow => data_flow(&self.blocks, usize::MAX, &mut links)
                 .node_weights()
                 .map(|card| card.text("") + "\n")
                 .collect(),
             GraphForm::ControlFlow => {
-                let blocks =
-                    self.blocks.iter().zip(all_rows(self, &self.blocks, true, usize::MAX, &mut links));
+                let blocks = self.blocks.iter().zip(all_rows(
+                    self,
+                    &self.blocks,
+                    true,
+                    usize::MAX,
+                    Growth::default(),
+                    &mut links,
+                ));
                 blocks.map(|(block, rows)| flow.text(block, &rows)).collect::<Vec<_>>().join("\n")
             }
         }
@@ -73,48 +94,16 @@ impl View for Graph {
 
     fn body(&self, room: Room) -> Body {
         let mut links = Links::new(&self.code.sources);
-        let failed = values(&self.blocks).find(|value| Some(value.id) == self.code.failed_value);
-        links.mark(failed.and_then(|value| value.position), "failed");
-        let (writer, limit) = (Writer::for_picture(&self.blocks), room.for_items(MAX_ROWS));
-        let rows_of = |block: &Block| {
-            let is_shown =
-                |value: &&GraphValue| self.states || !(value.role == Role::State || writer.is_clutter(value));
-            block.values().filter(is_shown).count().min(limit / 2)
+        let (main, picture) = drawn(self, Growth::default(), &mut links, room);
+        let Some(building) = &self.building else {
+            return Body::new(beside(links.pane(), main)).picture(picture);
         };
-        let blocks = match self.form {
-            GraphForm::ControlFlow => {
-                first_blocks(&self.blocks, limit, |block| rows_of(block) + ROWS_FOR_A_BLOCK)
-            }
-            GraphForm::Dominators => first_blocks(&self.blocks, MAX_NODES, |_| 1),
-            GraphForm::DataFlow => &self.blocks,
-        };
-        let flow = Flow::new(blocks.iter());
-        let mut extent = (blocks.len(), self.blocks.len(), "block");
-        let (picture, buttons) = match self.form {
-            GraphForm::Dominators => {
-                (dominator_tree(blocks, &flow, &mut links).picture("The dominator tree"), None)
-            }
-            GraphForm::DataFlow => {
-                let graph = data_flow(blocks, MAX_NODES, &mut links);
-                let all = Writer::new(blocks);
-                extent = (
-                    graph.node_count(),
-                    values(blocks).filter(|value| all.is_in_data_flow(value)).count(),
-                    "value",
-                );
-                (data_flow_picture(&graph), None)
-            }
-            GraphForm::ControlFlow => {
-                let version =
-                    blocks.iter().zip(all_rows(self, blocks, self.states, limit / 2, &mut links)).collect();
-                let Drawing { picture, buttons } = drawing::draw(&flow, vec![version], &mut links);
-                (picture, Some(buttons))
-            }
-        };
-        let main = stage(&picture, Fit::Whole, buttons, graph_legend(values(blocks))).finish();
-        let (shown, total, noun) = extent;
-        let main = main.with(omission(shown, total, &format!("later {noun}")));
-        Body::new(beside(links.pane(), main)).picture(picture.of_the_first(shown, total, noun))
+        let (growing, _) = drawn(self, Growth::of(self), &mut links, room);
+        Body::new(building::stepper(self, building, growing, links, room)).picture(picture)
+    }
+
+    fn steps(&self) -> &[Decision] {
+        &self.steps
     }
 
     fn glossary(&self) -> Option<&Glossary> {
@@ -125,16 +114,69 @@ impl View for Graph {
         let mut links = Links::new(&self.code.sources);
         let flow = Flow::new(self.blocks.iter());
         Some(match self.form {
-            GraphForm::ControlFlow => tree::dot(
-                &flow.labelled(&self.blocks, all_rows(self, &self.blocks, true, usize::MAX, &mut links)),
-            ),
-            GraphForm::Dominators => dominator_tree(&self.blocks, &flow, &mut links).dot(),
+            GraphForm::ControlFlow => tree::dot(&flow.labelled(
+                &self.blocks,
+                all_rows(self, &self.blocks, true, usize::MAX, Growth::default(), &mut links),
+            )),
+            GraphForm::Dominators => Dominance::new(&self.blocks, usize::MAX, &mut links).tree.dot(),
             GraphForm::DataFlow => tree::dot(
                 &data_flow(&self.blocks, usize::MAX, &mut links)
                     .map(|_, card| card.text(""), |_, ()| String::new()),
             ),
         })
     }
+}
+
+/// The graph on its stage, and its picture alone.
+fn drawn(graph: &Graph, growth: Growth, links: &mut Links, room: Room) -> (Markup, Picture) {
+    let limit = room.for_items(if graph.steps.is_empty() { MAX_ROWS } else { MAX_ROWS / 2 });
+    let failed = values(&graph.blocks).find(|value| Some(value.id) == graph.code.failed_value);
+    links.mark(failed.and_then(|value| value.position), "failed");
+    let writer = Writer::for_picture(&graph.blocks);
+    let rows_of = |block: &Block| {
+        let is_shown =
+            |value: &&GraphValue| graph.states || !(value.role == Role::State || writer.is_clutter(value));
+        block.values().filter(is_shown).count().min(limit / 2)
+    };
+    let blocks = match graph.form {
+        GraphForm::ControlFlow => {
+            first_blocks(&graph.blocks, limit, |block| rows_of(block) + ROWS_FOR_A_BLOCK)
+        }
+        GraphForm::Dominators => first_blocks(&graph.blocks, MAX_NODES, |_| 1),
+        GraphForm::DataFlow => &graph.blocks,
+    };
+    let mut flow = Flow::new(blocks.iter());
+    for block in &graph.blocks {
+        let jump = block.values().next_back().map_or(0, |last| growth.value(last.id).start);
+        flow.growth.insert(block.id, [growth.block(block.id).start, jump]);
+    }
+    let mut extent = (blocks.len(), graph.blocks.len(), "block");
+    let (picture, buttons) = match graph.form {
+        GraphForm::Dominators => (Dominance::new(&graph.blocks, blocks.len(), links).picture(), None),
+        GraphForm::DataFlow => {
+            let graph = data_flow(blocks, MAX_NODES, links);
+            let all = Writer::new(blocks);
+            extent = (
+                graph.node_count(),
+                values(blocks).filter(|value| all.is_in_data_flow(value)).count(),
+                "value",
+            );
+            (data_flow_picture(&graph), None)
+        }
+        GraphForm::ControlFlow => {
+            let version =
+                blocks.iter().zip(all_rows(graph, blocks, graph.states, limit / 2, growth, links)).collect();
+            let Drawing { picture, buttons } = drawing::draw(&flow, vec![version], links);
+            (picture, Some(buttons))
+        }
+    };
+    // What grows is read row by row, and must stay legible.
+    let fit = if graph.steps.is_empty() { Fit::Whole } else { Fit::Width };
+    let main = stage(&picture, fit, buttons, graph_legend(values(blocks))).finish();
+    let (shown, total, noun) = extent;
+    let main = main.with((graph.form == GraphForm::Dominators).then(dominance::caption));
+    let main = main.with(omission(shown, total, &format!("later {noun}")));
+    (main, picture.of_the_first(shown, total, noun))
 }
 
 /// As many of the first `blocks` as have `limit` rows between them, and at most [`MAX_NODES`].
@@ -153,40 +195,30 @@ fn all_rows(
     blocks: &[Block],
     with_clutter: bool,
     limit: usize,
+    growth: Growth,
     links: &mut Links,
 ) -> impl Iterator<Item = Vec<Row>> {
-    let writer = if with_clutter { Writer::new(&graph.blocks) } else { Writer::for_picture(&graph.blocks) };
+    let mut writer =
+        if with_clutter { Writer::new(&graph.blocks) } else { Writer::for_picture(&graph.blocks) };
+    let jumps: HashMap<u32, u32> =
+        graph.blocks.iter().filter_map(|block| Some((block.id, block.values().next_back()?.id))).collect();
+    for block in blocks {
+        let last_edge = block.predecessors.last().and_then(|id| jumps.get(id));
+        let closed_at = last_edge.map_or(0, |&jump| growth.value(jump).start);
+        let phis = block.values().filter(|value| value.role == Role::Phi);
+        writer.closed_at.extend(phis.map(|phi| (phi.id, closed_at)));
+    }
     let rows = move |block: &Block| {
         let shown = block.values().filter(|value| with_clutter || !writer.is_clutter(value));
         let lines = shown.map(|value| match Some(value.id) == graph.code.failed_value {
             true => (value, writer.definition(value).word("red bold", "✗ failed"), "removed-row"),
             false => (value, writer.definition(value), ""),
         });
+        let lines =
+            lines.map(|(value, line, class)| (value, line.since(growth.value(value.id).start), class));
         blocks::rows(block, lines, graph.states, limit, links)
     };
     blocks.iter().map(rows)
-}
-
-fn dominator_tree(blocks: &[Block], flow: &Flow, links: &mut Links) -> Tree {
-    let mut tree = Tree::default();
-    let Some(entry) = blocks.first().map(|entry| flow.node(entry)) else { return tree };
-    let dominators = simple_fast(&flow.graph, entry);
-    let by_node: HashMap<NodeIndex, &Block> = blocks.iter().map(|block| (flow.node(block), block)).collect();
-    let postorder: Vec<NodeIndex> = DfsPostOrder::new(&flow.graph, entry).iter(&flow.graph).collect();
-    let mut numbers = HashMap::new();
-    // Reverse postorder reaches a block after its dominator.
-    for node in postorder.into_iter().rev() {
-        let block = by_node[&node];
-        let summary = blocks::summary_row(block, links);
-        let class = if flow.loops.depth(node) > 0 { "slot-site" } else { links.tint(summary.inlining_id) };
-        let keys = format!("b{} {}", block.id, summary.keys);
-        let parent = dominators.immediate_dominator(node).map(|dominator| numbers[&dominator]);
-        numbers.insert(
-            node,
-            tree.add(parent, "", Card { lines: vec![flow.title(block), summary.line], class, keys }),
-        );
-    }
-    tree
 }
 
 /// The first `limit` values and their uses. Constants are written into their users, where they would only add clutter.

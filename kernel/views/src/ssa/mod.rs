@@ -1,8 +1,10 @@
 //! Views of the optimizer's graph, and how they all write a value.
 
 pub mod blocks;
+mod building;
 mod changes;
 mod diff;
+mod dominance;
 mod drawing;
 mod graph;
 mod inlining;
@@ -69,6 +71,8 @@ pub struct Writer<'a> {
     jumps: HashSet<u32>,
     /// Whether each use of a constant or a parameter says what it is, as in `i4=0`.
     spells_inputs: bool,
+    /// For a phi of a loop that a stepper shows growing, the step that gives it its last operand.
+    closed_at: HashMap<u32, usize>,
 }
 
 impl<'a> Writer<'a> {
@@ -80,6 +84,7 @@ impl<'a> Writer<'a> {
             used,
             jumps: blocks.iter().filter_map(Block::plain_jump).map(|jump| jump.id).collect(),
             spells_inputs: false,
+            closed_at: HashMap::new(),
             values: values(blocks).map(|value| (value.id, value)).collect(),
             name_width,
         }
@@ -110,7 +115,10 @@ impl<'a> Writer<'a> {
         const MAX_OPERANDS: usize = 8;
         let detail = Line::of("", if value.detail.is_empty() { "" } else { " " })
             .run("", clip(&value.detail, if value.role == Role::Constant { 44 } else { MAX_NAME }));
-        let operands = value.operands.iter().map(|&id| Line::of("", " ").then(self.operand(id)));
+        let since =
+            |index: usize| self.closed_at.get(&value.id).filter(|_| index > 0).map_or(0, |&step| step);
+        let operands = (value.operands.iter().enumerate())
+            .map(|(index, &id)| Line::of("", " ").then(self.operand(id)).since(since(index)));
         let slots = (value.slots.iter())
             .map(|(name, id)| Line::of("soft", format!(" {}=", clip(name, 12))).then(self.operand(*id)));
         let more = if value.operands.len() + value.slots.len() > MAX_OPERANDS { "…" } else { "" };

@@ -1,0 +1,372 @@
+//! A sentence for each of the builder's decisions: what it did, and why.
+
+use std::collections::HashMap;
+
+use builder::Dependency;
+use builder::log::{Decision, Log, Step, Trust};
+use hir::{BlockId, Graph, Op, Representation, Role, ValueId};
+use report::{counted, quoted};
+use runtime::objects::{CellState, describe_shape};
+use syntax::ast::{AstId, ExprKind, Function, Node};
+
+use super::{help, source};
+
+/// The most phis or variables that a sentence names.
+const MAX_LISTED: usize = 3;
+
+/// The name of a parameter or a local; none for an operand, whose index is past those.
+pub fn variable(function: &Function, index: usize) -> Option<String> {
+    let locals = function.locals.iter().map(|local| &local.name);
+    function.parameters.iter().chain(locals).nth(index).map(ToString::to_string)
+}
+
+/// `a, b and c`, or the first few and a count of the rest.
+fn listed(mut items: Vec<String>) -> String {
+    if items.len() > MAX_LISTED {
+        let rest = items.drain(MAX_LISTED..).count();
+        items.push(format!("{rest} more"));
+    }
+    match items.split_last() {
+        Some((last, before)) if !before.is_empty() => format!("{} and {last}", before.join(", ")),
+        _ => items.concat(),
+    }
+}
+
+/// Puts a log into words.
+pub struct Narrator<'a> {
+    graph: &'a Graph,
+    log: &'a Log,
+    nodes: HashMap<(u32, AstId), Node<'a>>,
+    /// The variable that each value was first bound to, or none for an operand.
+    first_bound: HashMap<ValueId, Option<String>>,
+}
+
+impl<'a> Narrator<'a> {
+    pub fn new(graph: &'a Graph, log: &'a Log) -> Narrator<'a> {
+        let mut nodes = HashMap::new();
+        for (&inlining_id, function) in &log.functions {
+            function.walk(|node| _ = nodes.insert((inlining_id, node.id()), node));
+        }
+        let mut first_bound = HashMap::new();
+        for binding in &log.bindings {
+            let name = || variable(&log.functions[&binding.inlining_id], binding.index);
+            first_bound.entry(binding.value).or_insert_with(name);
+        }
+        Narrator { graph, log, nodes, first_bound }
+    }
+
+    pub fn steps(&self) -> Vec<report::Decision> {
+        let step = |step: &Step| report::Decision::new(self.sentence(step), source::position(step.position));
+        self.log.steps.iter().map(step).collect()
+    }
+
+    fn function(&self, step: &Step) -> &'a Function {
+        &self.log.functions[&step.inlining_id]
+    }
+
+    fn node(&self, step: &Step) -> Option<Node<'a>> {
+        self.nodes.get(&(step.inlining_id, step.node?)).copied()
+    }
+
+    /// The source of the step's node, or its kind if the rewriting made it up.
+    fn subject(&self, step: &Step) -> String {
+        let function = self.function(step);
+        match self.node(step) {
+            Some(node) if node.span().start < node.span().end => quoted(function.source.slice(node.span())),
+            Some(node) => quoted(&format!("{} {}", node.kind(), node.detail())),
+            None => quoted(&function.display_name),
+        }
+    }
+
+    fn label(&self, value: ValueId) -> String {
+        match self.graph.op(value) {
+            Op::Constant(_) => format!("the constant {}", quoted(&self.graph.detail(value))),
+            _ => format!("`{}`", self.graph.label(value)),
+        }
+    }
+
+    fn inlined_name(&self, inlining_id: u32) -> String {
+        quoted(self.graph.function_of(inlining_id).map_or("", |function| &function.name))
+    }
+
+    fn sentence(&self, step: &Step) -> String {
+        let (subject, block) = (self.subject(step), step.block);
+        match &step.decision {
+            Decision::Enters => self.enters(step),
+            Decision::Resumes => {
+                format!(
+                    "Goes on in {block}, a path that was set aside, with the environment that it had then."
+                )
+            }
+            &Decision::Knows(value) => self.knows(step, value),
+            &Decision::Assigns(index, value) => format!(
+                "The environment now has {} for {}. Assigning a variable needs no instruction.",
+                self.label(value),
+                quoted(&variable(self.function(step), index).unwrap_or_default())
+            ),
+            Decision::Consults(seen, trust) => consults(&subject, &quoted(seen), *trust),
+            Decision::Depends(dependency) => depends(*dependency),
+            &Decision::Emits(value) => self.emits(&subject, value),
+            &Decision::Simulates(state) => format!(
+                "Writes the environment down as the frame state `{}`. A guard that fails after this resumes \
+                 baseline code at {}, with these values.",
+                self.graph.label(state),
+                quoted(&self.graph.detail(state))
+            ),
+            &Decision::Branches(test) => {
+                let sides = self.graph.successors(block);
+                format!(
+                    "{subject} may go either way, so {block} branches on {}: to {} if it is true, else to {}. \
+                     Each side gets a copy of the environment.",
+                    self.label(test),
+                    sides[0],
+                    sides[1]
+                )
+            }
+            Decision::Foresees(truth) => {
+                format!(
+                    "A test for {subject} is already known to be {truth}, so only that side is built, with no branch."
+                )
+            }
+            Decision::Jumps => format!(
+                "{subject} jumps away, so this path is set aside with its environment until the walk comes to its target."
+            ),
+            Decision::SkipsHandler => {
+                "Only the `try` part is built. If it throws, the frame goes back to baseline \
+                                       code, which runs the handler."
+                    .into()
+            }
+            Decision::Joins => self.joins(block),
+            Decision::OpensLoop => self.opens_loop(block),
+            &Decision::ClosesLoop(header) => self.closes_loop(block, header),
+            &Decision::Inlines(inlining_id) => {
+                let (name, nodes) =
+                    (self.inlined_name(inlining_id), self.graph.inlinings[inlining_id as usize].nodes);
+                let size =
+                    if nodes == 0 { "part of the library".into() } else { counted(nodes as usize, "node") };
+                format!(
+                    "Inlines {name} ({size}) at {subject}: the target is known, and the inliner agrees. \
+                     The caller's environment is kept as it is."
+                )
+            }
+            &Decision::Refuses(index) => {
+                let hir::Refusal { name, reason, .. } = &self.graph.refusals[index];
+                let help =
+                    help::sentence(reason).map(|help| help.split_inclusive(". ").next().unwrap_or(help));
+                format!(
+                    "Does not inline {} at {subject}: {reason}. {}",
+                    quoted(name),
+                    help.unwrap_or_default()
+                )
+                .trim_end()
+                .into()
+            }
+            &Decision::Returns(inlining_id, paths) => format!(
+                "Leaves {}, since all its paths have ended, and {} returned. The caller's environment is back, \
+                 with the result as an operand.",
+                self.inlined_name(inlining_id),
+                report::thousands(paths as u64)
+            ),
+            &Decision::Finishes(unrecorded) => self.finishes(unrecorded),
+        }
+    }
+
+    fn enters(&self, step: &Step) -> String {
+        let name = quoted(&self.function(step).display_name);
+        let is_osr =
+            || self.graph.walk(Graph::ENTRY).any(|value| matches!(self.graph.op(value), Op::OsrValue(_)));
+        match step.inlining_id {
+            0 if is_osr() => format!(
+                "Enters {name} at its running loop. Each live local comes from the baseline frame, so the \
+                 environment has an `OsrValue` for it."
+            ),
+            0 => format!(
+                "Enters {name}. The environment says which value each variable has: a `Parameter` for each \
+                 argument, and `undefined` for each local."
+            ),
+            inlining_id => format!(
+                "Enters {name} as inlining #{inlining_id}, with an environment and feedback of its own. \
+                 Its parameters are the caller's values, so passing them costs nothing."
+            ),
+        }
+    }
+
+    fn knows(&self, step: &Step, value: ValueId) -> String {
+        let (subject, label) = (self.subject(step), self.label(value));
+        let Some(Node::Expr(expr)) = self.node(step) else { return format!("{subject} is {label}.") };
+        match &expr.kind {
+            ExprKind::Literal(_) => format!("A literal is {label}. Constants are made once, in B0."),
+            ExprKind::Read(variable)
+                if !matches!(variable.location, syntax::ast::Location::Context { .. }) =>
+            {
+                let name = quoted(&variable.name.to_string());
+                format!("Reads {name}. The environment has {label} for it, so no instruction is needed.")
+            }
+            ExprKind::Receiver => {
+                format!("The method is looked up on the call's receiver, which is the operand {label}.")
+            }
+            ExprKind::This => format!("`this` is {label}, which came with the call and so needs no load."),
+            _ => format!("{subject} needs no instruction, since it is already known to be {label}."),
+        }
+    }
+
+    fn emits(&self, subject: &str, value: ValueId) -> String {
+        let (graph, op) = (self.graph, self.graph.op(value));
+        let line = graph.describe(value);
+        let has_result = graph.representation(value) != Representation::None;
+        let line =
+            quoted(if has_result { &line } else { line.split_once(' ').map_or(&line, |(_, rest)| rest) });
+        let help = |term: &str| help::sentence(term).unwrap_or_default();
+        let why = match op {
+            Op::Deoptimize(reason) if reason.is_soft() => {
+                return format!(
+                    "{subject} has never run, so there is nothing to bet on. The path ends in `Deoptimize`, and \
+                     what follows is left to baseline code."
+                );
+            }
+            Op::Deoptimize(reason) => {
+                return format!(
+                    "What is left of {subject} was not foreseen, so this path ends in `Deoptimize`: {reason}."
+                );
+            }
+            Op::Return => {
+                return format!("Adds {line}. That ends this path, so nothing more is built on it.");
+            }
+            Op::StackCheck => {
+                return "Adds a `StackCheck` before the back edge, so that an interrupt can stop the loop."
+                    .into();
+            }
+            Op::CheckMaps(_) => "What follows is right only for that shape, so any other deoptimizes.".into(),
+            Op::CompareMap(_) => "More than one case is expected, so the shapes are tried in turn.".into(),
+            Op::BoundsCheck => {
+                "The access that follows tests nothing, so an index out of bounds deoptimizes.".into()
+            }
+            Op::LoadField(_) | Op::StoreField(_) => {
+                "The shape is known here, and so is the property's place.".into()
+            }
+            Op::CallStub(_) => {
+                "It has no special instructions for this case, so a stub does the work.".into()
+            }
+            Op::InvokeFunction(_) => "The target is known, so it is called directly.".into(),
+            Op::CallFunction | Op::CallNew => "The target is not known, so the call is generic.".into(),
+            Op::ForceRepresentation => {
+                "This operand was always a Smi, which is cheaper to check than any number.".into()
+            }
+            Op::Compare(_, operands) => {
+                format!("The operands are expected to be {} numbers.", operands.word())
+            }
+            Op::Add | Op::Sub | Op::Mul | Op::Div | Op::Mod => match graph.representation(value) {
+                Representation::Int32 => {
+                    let checks = graph.checks(value).to_string();
+                    format!("It bets on int32. {}", checks.split(' ').next().map_or("", help))
+                }
+                _ => "The result is not expected to be a small integer, so it works on doubles.".into(),
+            },
+            _ => help(op.name()).split_inclusive(". ").next().unwrap_or_default().into(),
+        };
+        let is_guard = graph.role(value) == Role::Check || graph.can_deoptimize(value);
+        format!("For {subject}, adds {}{line}. {why}", if is_guard { "the guard " } else { "" })
+            .trim_end()
+            .into()
+    }
+
+    /// What a phi stands for.
+    fn merged(&self, phi: ValueId) -> String {
+        let name = self.first_bound.get(&phi).cloned().flatten();
+        name.map_or("the result".into(), |name| quoted(&name))
+    }
+
+    fn phis(&self, block: BlockId, describe: impl Fn(ValueId) -> String) -> Option<String> {
+        let mut phis = self.graph.phis(block);
+        phis.sort_by_key(|&phi| self.merged(phi));
+        (!phis.is_empty()).then(|| listed(phis.into_iter().map(describe).collect()))
+    }
+
+    fn joins(&self, block: BlockId) -> String {
+        let from = listed(self.graph.predecessors(block).iter().map(ToString::to_string).collect());
+        match self.phis(block, |phi| format!("{} ({})", self.merged(phi), self.label(phi))) {
+            None => format!("{from} meet in {block}. Their environments agree, so no phi is needed."),
+            Some(phis) => {
+                format!("{from} meet in {block}. A phi goes where their environments disagree: {phis}.")
+            }
+        }
+    }
+
+    fn opens_loop(&self, header: BlockId) -> String {
+        match self.phis(header, |phi| format!("{} ({})", self.merged(phi), self.label(phi))) {
+            None => format!(
+                "{header} is a loop header. The loop assigns no variable that is live here, so it needs no phi."
+            ),
+            Some(phis) => format!(
+                "{header} is a loop header. What the back edge brings is not known yet, so each live variable that \
+                 the loop assigns gets a phi: {phis}."
+            ),
+        }
+    }
+
+    fn closes_loop(&self, block: BlockId, header: BlockId) -> String {
+        let brought = |phi| self.graph.operands(phi).last().map_or(String::new(), |&last| self.label(last));
+        match self.phis(header, |phi| format!("{} for {}", brought(phi), self.merged(phi))) {
+            None => format!("The iteration is over, so {block} jumps back to {header}."),
+            Some(phis) => {
+                format!("{block} jumps back to {header}, so each phi there gets its last operand: {phis}.")
+            }
+        }
+    }
+
+    fn finishes(&self, unrecorded: usize) -> String {
+        let guards =
+            self.graph.values().into_iter().filter(|&value| self.graph.can_deoptimize(value)).count();
+        let cut = match unrecorded {
+            0 => String::new(),
+            _ => format!("The log was full, and misses {}. ", counted(unrecorded, "step")),
+        };
+        format!(
+            "{cut}Every path has ended, so the graph is built: {} and {}. The passes come next.",
+            counted(self.graph.blocks().len(), "block"),
+            counted(guards, "guard")
+        )
+    }
+}
+
+fn consults(subject: &str, seen: &str, trust: Trust) -> String {
+    match trust {
+        Trust::Trusted => {
+            format!("Consults the feedback of {subject}, to know what to expect: it has seen {seen}.")
+        }
+        Trust::Assumed => format!(
+            "Consults the feedback of {subject}. `%assume` has made it {seen}, and that is what counts."
+        ),
+        Trust::Cold => format!(
+            "Consults the feedback of {subject}. It has recorded nothing, so there is nothing to bet on."
+        ),
+        Trust::Spent(failures) => {
+            format!(
+                "{subject} has seen {seen}, but its guards have failed {failures} times, so the builder bets no more."
+            )
+        }
+    }
+}
+
+fn depends(dependency: Dependency) -> String {
+    let fact = match dependency {
+        Dependency::Cell(cell) => {
+            let name = quoted(&cell.name.to_string());
+            match cell.state.get() {
+                CellState::Constant => format!("{name} keeps the only value that it has had"),
+                CellState::Absent => format!("a prototype gets no property {name}"),
+                _ => format!("{name} stays in its cell"),
+            }
+        }
+        Dependency::Field(field) => {
+            format!("the field keeps its representation, {:?}", field.representation.get())
+        }
+        Dependency::InitialShape(shape) => {
+            format!("new objects keep starting as {}", quoted(&describe_shape(shape)))
+        }
+        Dependency::OneClosure(shared) => {
+            format!("{} keeps having one closure", quoted(shared.display_name()))
+        }
+    };
+    format!("Assumes that {fact}. That needs no guard, since the code is discarded if it changes.")
+}
