@@ -1,7 +1,7 @@
 // The dominator tree: marks what the selected block dominates and its frontier, and says so under the picture.
 
 function installDominance() {
-  const { all, around } = window.cutawayPanes;
+  const { all } = window.cutawayPanes;
   /** The most blocks that the sentence names in one list. */
   const MOST = 8;
 
@@ -15,13 +15,17 @@ function installDominance() {
   addEventListener("cw-light", ({ target }) => {
     const [answer] = target instanceof Element ? all(target, ".dominance .answer") : [];
     if (!(target instanceof Element) || !answer) return;
-    const chosen = around(target.querySelector(".origin"), "[data-block]")?.dataset;
+    // A card, or the name of a block in another's title.
+    const key = all(target, "svg .origin").at(0)?.dataset.k?.split(" ")[0];
+    const cards = all(target, "[data-block]");
+    const chosen = cards.find(({ dataset }) => `b${dataset.block}` === key)?.dataset;
     const frontier = chosen?.frontier?.split(" ").filter(Boolean) ?? [];
     const dominated = new Set(chosen?.block ? [chosen.block] : []);
     // Each card comes after that of its dominator.
-    for (const card of all(target, "[data-block]")) {
+    for (const card of cards) {
       const { block = "", dominator = "" } = card.dataset;
       if (card.classList.toggle("dominated", dominated.has(dominator))) dominated.add(block);
+      card.classList.toggle("other", Boolean(chosen) && block !== chosen?.block);
       card.classList.toggle("frontier", frontier.includes(block));
     }
     const others = [...dominated].slice(1);

@@ -29,6 +29,9 @@ def take_all(notebook: Lab) -> None:
     notebook.cell("%passes").get_by_role("button", name="licm").click()
     for _ in range(13):
         notebook.cell("%step").get_by_role("button", name="Step forward").click()
+    for command, step in [("%parse norm --steps", 58), ("%graph total --steps", 23)]:
+        notebook.cell(command).get_by_role("slider").fill(str(step))
+    notebook.cell("%graph total --form").locator("[data-block='2']").click()
     notebook.cell("%emit").locator(".listing > div", has_text="imul").first.click()
     graph = notebook.cell("%graph")
     graph.locator("svg g[data-k]:has([data-t=Mul])").first.click()

@@ -129,6 +129,67 @@ def test_the_stepper_goes_through_a_failing_guard_and_back(lab):
     expect(step.locator(".words .frame", has_text="total (baseline)")).to_have_count(0)
 
 
+def rows_on_show(cell):
+    """The words of each row or card of a cell's picture, without those that a stepper hides."""
+    return cell.locator("svg g[data-k]:visible").evaluate_all(
+        """rows => rows.map((row) => {
+            const copy = row.cloneNode(true);
+            copy.querySelectorAll(".off").forEach((hidden) => hidden.remove());
+            return copy.textContent;
+        })"""
+    )
+
+
+def test_the_graph_grows_step_by_step_into_the_finished_one(lab):
+    steps = lab.cell("%graph total --steps")
+    sentence, phis = steps.locator(".sentences p:visible"), steps.locator("svg [data-t=Phi]:visible")
+    expect(sentence).to_contain_text("Enters total")
+    expect(phis).to_have_count(0)
+    steps.locator(".header").click()
+    for _ in range(5):
+        lab.page.keyboard.press("ArrowRight")
+    expect(sentence).to_contain_text("is a loop header")
+    expect(steps.locator(".place.now")).to_contain_text(["sum", "i"])
+    assert [len(row.split("Phi")[1].split()) for row in rows_on_show(steps) if "Phi" in row] == [3, 3]
+    steps.get_by_role("button", name="Step back").click()
+    expect(phis).to_have_count(0)
+
+    lab.page.keyboard.press("End")
+    assert rows_on_show(steps) == rows_on_show(lab.cell("%graph"))
+    row(steps, "CheckMaps").dblclick()
+    expect(sentence).to_contain_text("adds the guard CheckMaps")
+    expect(steps.locator(".code .now")).to_have_text(["p.x"])
+    expect(steps.locator(".entry.now")).to_have_text(["Get .x"])
+    steps.get_by_role("button", name="First step").click()
+    expect(steps.locator(".counter")).to_contain_text("1 / ")
+
+
+def test_the_parser_steps_by_chapter_and_by_slider_into_the_finished_tree(lab):
+    steps = lab.cell("%parse norm --steps")
+    slider = steps.get_by_role("slider")
+    slider.fill("2")
+    expect(steps.locator(".token:visible")).to_contain_text(["function", "norm", "("])
+    expect(steps.locator(".code .now")).to_have_text(["("])
+    slider.press("PageDown")
+    expect(steps.locator("[data-chapter][aria-pressed=true]")).to_have_text("Tree")
+    steps.get_by_role("button", name="Rewrites").click()
+    assert rows_on_show(steps) == ["Read p"]
+    steps.get_by_role("button", name="Last step").click()
+    assert rows_on_show(steps) == rows_on_show(lab.cell("%parse"))
+
+
+def test_a_block_shows_what_it_dominates_and_its_frontier(lab):
+    tree = lab.cell("%graph total --form")
+    for block, answer in [
+        (0, "B0 dominates itself and B1 B2 B3. Its frontier is empty."),
+        (1, "B1 dominates itself and B2 B3. Its frontier is B1:"),
+        (2, "B2 dominates only itself. Its frontier is B1:"),
+    ]:
+        tree.locator(f"[data-block='{block}'] rect").hover(position={"x": 4, "y": 30})
+        expect(tree.locator(".dominance")).to_contain_text(answer)
+    expect(tree.locator("svg .frontier")).to_have_attribute("data-block", "1")
+
+
 def brightness(locator, style):
     colour = locator.first.evaluate("(element, style) => getComputedStyle(element)[style]", style)
     return sum(int(part) for part in colour.removeprefix("rgb(").removesuffix(")").split(",")) / 3
@@ -184,6 +245,7 @@ def test_an_untrusted_notebook_still_shows_its_pictures(lab):
         assert image.evaluate("image => image.decode().then(() => image.naturalWidth)") > 200, command
         expect(lab.cell(command).locator(".live")).to_be_hidden()
     expect(lab.cell("%step").locator(".still").first).to_contain_text("wrong map")
+    expect(lab.cell("%graph total --steps").get_by_text("is a loop header").last).to_be_visible()
 
     # The script of a trusted stepper must not trip over the untrusted one.
     lab.write("own.ipynb", ["%step 1 + 2"])

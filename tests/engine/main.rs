@@ -7,6 +7,7 @@ mod deopt_records;
 mod export;
 mod failing;
 mod fences;
+mod front_end_steps;
 mod generated;
 mod graphs;
 mod heap;

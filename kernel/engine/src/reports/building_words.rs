@@ -1,13 +1,13 @@
 //! A sentence for each of the builder's decisions: what it did, and why.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use builder::Dependency;
 use builder::log::{Decision, Log, Step, Trust};
 use hir::{BlockId, Graph, Op, Representation, Role, ValueId};
 use report::{counted, quoted};
 use runtime::objects::{CellState, describe_shape};
-use syntax::ast::{AstId, ExprKind, Function, Node};
+use syntax::ast::{AstId, Expr, ExprKind, Function, Node};
 
 use super::{help, source};
 
@@ -32,27 +32,52 @@ fn listed(mut items: Vec<String>) -> String {
     }
 }
 
+/// A node's source. One that the rewriting made up has only borrowed its text, and so is called by its kind.
+fn describe(function: &Function, node: Node) -> String {
+    let (span, mut parts) = (node.span(), Vec::new());
+    node.for_each_child(|_, child| parts.push(child.span()));
+    let has_own_text = parts.is_empty()
+        || parts.iter().any(|part| *part != span && span.start <= part.start && part.end <= span.end);
+    let (text, kind) =
+        (quoted(function.source.slice(span)), quoted(&format!("{} {}", node.kind(), node.detail())));
+    match node {
+        Node::Expr(Expr { kind: ExprKind::ToBoolean(operand), .. }) => {
+            format!("the truth test of {}", describe(function, Node::Expr(operand)))
+        }
+        _ if span.start == span.end => format!("the set-up's {kind}"),
+        _ if has_own_text => text,
+        _ => format!("the {kind} made for {text}"),
+    }
+}
+
 /// Puts a log into words.
 pub struct Narrator<'a> {
     graph: &'a Graph,
     log: &'a Log,
     nodes: HashMap<(u32, AstId), Node<'a>>,
+    /// Those that are the receiver of a call.
+    receivers: HashSet<(u32, AstId)>,
     /// The variable that each value was first bound to, or none for an operand.
     first_bound: HashMap<ValueId, Option<String>>,
 }
 
 impl<'a> Narrator<'a> {
     pub fn new(graph: &'a Graph, log: &'a Log) -> Narrator<'a> {
-        let mut nodes = HashMap::new();
+        let (mut nodes, mut receivers) = (HashMap::new(), HashSet::new());
         for (&inlining_id, function) in &log.functions {
-            function.walk(|node| _ = nodes.insert((inlining_id, node.id()), node));
+            function.walk(|node| {
+                nodes.insert((inlining_id, node.id()), node);
+                if let Node::Expr(Expr { kind: ExprKind::Call { receiver, .. }, .. }) = node {
+                    receivers.insert((inlining_id, receiver.id));
+                }
+            });
         }
         let mut first_bound = HashMap::new();
         for binding in &log.bindings {
             let name = || variable(&log.functions[&binding.inlining_id], binding.index);
             first_bound.entry(binding.value).or_insert_with(name);
         }
-        Narrator { graph, log, nodes, first_bound }
+        Narrator { graph, log, nodes, receivers, first_bound }
     }
 
     pub fn steps(&self) -> Vec<report::Decision> {
@@ -68,14 +93,9 @@ impl<'a> Narrator<'a> {
         self.nodes.get(&(step.inlining_id, step.node?)).copied()
     }
 
-    /// The source of the step's node, or its kind if the rewriting made it up.
     fn subject(&self, step: &Step) -> String {
         let function = self.function(step);
-        match self.node(step) {
-            Some(node) if node.span().start < node.span().end => quoted(function.source.slice(node.span())),
-            Some(node) => quoted(&format!("{} {}", node.kind(), node.detail())),
-            None => quoted(&function.display_name),
-        }
+        self.node(step).map_or_else(|| quoted(&function.display_name), |node| describe(function, node))
     }
 
     fn label(&self, value: ValueId) -> String {
@@ -116,7 +136,7 @@ impl<'a> Narrator<'a> {
             &Decision::Branches(test) => {
                 let sides = self.graph.successors(block);
                 format!(
-                    "{subject} may go either way, so {block} branches on {}: to {} if it is true, else to {}. \
+                    "Only running the code will tell what {} is, so {block} branches on it: to {} if it is true, else to {}. \
                      Each side gets a copy of the environment.",
                     self.label(test),
                     sides[0],
@@ -125,11 +145,12 @@ impl<'a> Narrator<'a> {
             }
             Decision::Foresees(truth) => {
                 format!(
-                    "A test for {subject} is already known to be {truth}, so only that side is built, with no branch."
+                    "This test is already known to be {truth}, so only that side is built, with no branch."
                 )
             }
             Decision::Jumps => format!(
-                "{subject} jumps away, so this path is set aside with its environment until the walk comes to its target."
+                "Sets this path aside with its environment, since its `{}` leads to a place that the walk has yet to reach.",
+                self.node(step).map_or("Break", Node::kind)
             ),
             Decision::SkipsHandler => {
                 "Only the `try` part is built. If it throws, the frame goes back to baseline \
@@ -162,7 +183,7 @@ impl<'a> Narrator<'a> {
                 .into()
             }
             &Decision::Returns(inlining_id, paths) => format!(
-                "Leaves {}, since all its paths have ended, and {} returned. The caller's environment is back, \
+                "Leaves {}, whose paths have all ended, {} in a return. The caller's environment is back, \
                  with the result as an operand.",
                 self.inlined_name(inlining_id),
                 report::thousands(paths as u64)
@@ -193,9 +214,14 @@ impl<'a> Narrator<'a> {
 
     fn knows(&self, step: &Step, value: ValueId) -> String {
         let (subject, label) = (self.subject(step), self.label(value));
-        let Some(Node::Expr(expr)) = self.node(step) else { return format!("{subject} is {label}.") };
+        let Some(Node::Expr(expr)) = self.node(step) else { return format!("The value is {label}.") };
         match &expr.kind {
-            ExprKind::Literal(_) => format!("A literal is {label}. Constants are made once, in B0."),
+            ExprKind::Literal(_) if self.receivers.contains(&(step.inlining_id, expr.id)) => {
+                format!("A call starts with its receiver, which here is {label}.")
+            }
+            ExprKind::Literal(_) => {
+                format!("The literal is {label}. It adds nothing here, since constants are kept in B0.")
+            }
             ExprKind::Read(variable)
                 if !matches!(variable.location, syntax::ast::Location::Context { .. }) =>
             {
@@ -203,10 +229,12 @@ impl<'a> Narrator<'a> {
                 format!("Reads {name}. The environment has {label} for it, so no instruction is needed.")
             }
             ExprKind::Receiver => {
-                format!("The method is looked up on the call's receiver, which is the operand {label}.")
+                format!(
+                    "The method is looked up on the call's receiver, which waits among the operands: {label}."
+                )
             }
             ExprKind::This => format!("`this` is {label}, which came with the call and so needs no load."),
-            _ => format!("{subject} needs no instruction, since it is already known to be {label}."),
+            _ => format!("Adds nothing for {subject}, since it is already known to be {label}."),
         }
     }
 
@@ -220,13 +248,13 @@ impl<'a> Narrator<'a> {
         let why = match op {
             Op::Deoptimize(reason) if reason.is_soft() => {
                 return format!(
-                    "{subject} has never run, so there is nothing to bet on. The path ends in `Deoptimize`, and \
+                    "So far {subject} has never run, so there is nothing to bet on. The path ends in `Deoptimize`, and \
                      what follows is left to baseline code."
                 );
             }
             Op::Deoptimize(reason) => {
                 return format!(
-                    "What is left of {subject} was not foreseen, so this path ends in `Deoptimize`: {reason}."
+                    "Any other case of {subject} is not expected, so this path ends in `Deoptimize`: {reason}."
                 );
             }
             Op::Return => {
@@ -249,8 +277,11 @@ impl<'a> Narrator<'a> {
             }
             Op::InvokeFunction(_) => "The target is known, so it is called directly.".into(),
             Op::CallFunction | Op::CallNew => "The target is not known, so the call is generic.".into(),
-            Op::ForceRepresentation => {
-                "This operand was always a Smi, which is cheaper to check than any number.".into()
+            Op::ToBoolean(_) if !graph.can_deoptimize(value) => {
+                "It can test any value, so it needs no guard.".into()
+            }
+            Op::ForceRepresentation if graph.representation(value) == Representation::Int32 => {
+                "It expects a small integer here, and so asks for an int32.".into()
             }
             Op::Compare(_, operands) => {
                 format!("The operands are expected to be {} numbers.", operands.word())
@@ -342,7 +373,7 @@ fn consults(subject: &str, seen: &str, trust: Trust) -> String {
         ),
         Trust::Spent(failures) => {
             format!(
-                "{subject} has seen {seen}, but its guards have failed {failures} times, so the builder bets no more."
+                "The feedback of {subject} is {seen}, but its guards have failed {failures} times, so the builder bets no more."
             )
         }
     }
@@ -353,7 +384,7 @@ fn depends(dependency: Dependency) -> String {
         Dependency::Cell(cell) => {
             let name = quoted(&cell.name.to_string());
             match cell.state.get() {
-                CellState::Constant => format!("{name} keeps the only value that it has had"),
+                CellState::Constant => format!("{name} will not change, as it never has"),
                 CellState::Absent => format!("a prototype gets no property {name}"),
                 _ => format!("{name} stays in its cell"),
             }

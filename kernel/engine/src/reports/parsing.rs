@@ -81,7 +81,7 @@ impl Story<'_> {
                 }
                 TokenClass::Keyword => ("keyword", "it is spelled like a name, but the language reserves it"),
                 TokenClass::Contextual => {
-                    ("word", "it is a keyword only in some places, so the parser decides")
+                    ("contextual keyword", "it is a keyword only in some places, so the parser decides")
                 }
                 TokenClass::Name => ("name", "it runs up to the first character that a name cannot have"),
                 TokenClass::PrivateName => ("private name", "it starts with `#`"),
@@ -99,7 +99,9 @@ impl Story<'_> {
                 TokenClass::Punctuator if text.len() > 1 => {
                     ("punctuator", "the lexer takes the longest one that fits")
                 }
-                TokenClass::Punctuator => ("punctuator", "no longer one starts here"),
+                TokenClass::Punctuator => {
+                    ("punctuator", "nothing longer starts here, so it is a token by itself")
+                }
             };
             follows_dot = class == TokenClass::Punctuator && matches!(text, "." | "?.");
             self.step(span, format!("{} is a {word}: {why}.", quoted(text)));
@@ -212,13 +214,15 @@ impl Story<'_> {
             let matters =
                 |variable: &&u32| !trace.variables[variable].is_implicit || users.contains_key(variable);
             let variables: Vec<&u32> = scope.variables.iter().filter(matters).collect();
-            if variables.is_empty() && index > 0 {
+            if index > 0 && !variables.iter().any(|variable| users.contains_key(variable)) {
                 continue;
             }
-            let whose = if index == 0 {
-                "The function's scope".into()
-            } else {
-                format!("The scope of {}", self.quote(scope.span))
+            let whose = match index {
+                0 => "The function's scope".into(),
+                _ if scope.span == self.function.span => {
+                    "The body's scope, which parameters cannot see,".into()
+                }
+                _ => format!("The scope of {}", self.quote(scope.span)),
             };
             let context = match scope.context_slots {
                 0 => "Nothing in it is captured, so it needs no context".into(),
@@ -326,10 +330,9 @@ impl Story<'_> {
                 }
                 _ => "It collects no feedback, so it needs no slot.".into(),
             };
-            self.step(
-                node.span(),
-                format!("{title} gets id {}, as parents come before children. {more}", node.id().0),
-            );
+            let order =
+                if index == 0 { "as the lower ones are reserved" } else { "as parents come before children" };
+            self.step(node.span(), format!("{title} gets id {}, {order}. {more}", node.id().0));
             self.parsing.histories[1 + index].numbered = step;
         }
         let Function { locals, slot_kinds, .. } = self.function;
@@ -360,16 +363,15 @@ fn home(named: &Named, is_used: bool) -> (String, String) {
         (Some(slot), _) => (
             format!("context, slot {slot}"),
             format!(
-                "can be reached from outside this frame, so it lives on the heap, in slot {slot} of the context"
+                "is captured, and may outlive the frame, so it lives on the heap, in slot {slot} of the context"
             ),
         ),
-        (None, Some(index)) => (
-            format!("parameter {index}"),
-            "is captured by no closure, so it stays where the caller put it".into(),
-        ),
+        (None, Some(index)) => {
+            (format!("parameter {index}"), "is not captured, so it stays where the caller put it".into())
+        }
         _ if !is_used => ("unused".into(), "is never used, so it takes no room".into()),
-        _ if named.is_implicit => ("frame".into(), "is captured by no closure, so the frame has it".into()),
-        _ => ("local".into(), "is captured by no closure, so it is a local of the frame".into()),
+        _ if named.is_implicit => ("frame".into(), "is not captured, so the frame has it".into()),
+        _ => ("local".into(), "is not captured, so it is a local of the frame".into()),
     };
     let check = if named.is_checked {
         ". It may be used before its declaration has run, so such uses are checked"

@@ -12,7 +12,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use oxc_ast::ast::{Expression, Statement};
-use oxc_syntax::operator::{AssignmentOperator, BinaryOperator};
+use oxc_syntax::operator::AssignmentOperator;
 use rustc_hash::FxHashMap;
 
 use super::scope::Alias;
@@ -67,7 +67,8 @@ impl Lowerer<'_> {
     #[inline]
     pub fn note_expression(&self, written: Written, made: &mut Expr) {
         if self.log.is_some() {
-            self.note_rewrite(written, &mut |number| {
+            let why = reason_for_node(written, made);
+            self.note_rewrite(written, why, &mut |number| {
                 Vec::from_iter(stamp(NodeMut::Expr(made), number).then(|| Node::Expr(made).kind()))
             });
         }
@@ -77,7 +78,7 @@ impl Lowerer<'_> {
     #[inline]
     pub fn note_statements(&self, written: Written, made: &mut [Stmt]) {
         if self.log.is_some() {
-            self.note_rewrite(written, &mut |number| {
+            self.note_rewrite(written, None, &mut |number| {
                 let new =
                     |stmt: &mut Stmt| stamp(NodeMut::Stmt(stmt), number).then(|| Node::Stmt(stmt).kind());
                 made.iter_mut().filter_map(new).collect()
@@ -87,7 +88,12 @@ impl Lowerer<'_> {
 
     /// `stamp` gives the kinds of the outermost new nodes.
     #[cold]
-    fn note_rewrite(&self, written: Written, stamp: &mut dyn FnMut(AstId) -> Vec<&'static str>) {
+    fn note_rewrite(
+        &self,
+        written: Written,
+        why: Option<&'static str>,
+        stamp: &mut dyn FnMut(AstId) -> Vec<&'static str>,
+    ) {
         let Some(mut log) = self.log.as_ref().map(|log| log.borrow_mut()) else { return };
         let (span, is_outermost) = match written {
             Written::Statement(it) => (At::of(it).span, true),
@@ -103,7 +109,7 @@ impl Lowerer<'_> {
         let hands_on =
             matches!(written, Written::Test(_) | Written::Statement(Statement::ExpressionStatement(_)));
         if !(hands_on && made.is_empty()) {
-            let rewrite = Rewrite { span, is_outermost, made, why: self.reason(written) };
+            let rewrite = Rewrite { span, is_outermost, made, why: why.unwrap_or_else(|| reason(written)) };
             log.rewrites.push((self.function.scope.0, rewrite));
         }
     }
@@ -176,26 +182,45 @@ impl Lowerer<'_> {
             is_checked: binding.is_checked,
         }
     }
+}
 
-    /// Why something is rewritten as it is: what follows "since". It is empty if the core has the same node.
-    fn reason(&self, written: Written) -> &'static str {
-        match written {
-            Written::Statement(statement) => reason_for_statement(statement),
-            Written::Test(Expression::LogicalExpression(_)) => {
-                "only its truth is wanted, and no value need be kept"
-            }
-            Written::Test(_) => "a test needs true or false, and this value may be anything",
-            Written::Effect(Expression::UpdateExpression(_)) => {
-                "its old value is not used, and so need not be kept"
-            }
-            Written::Effect(_) => "its value is not used, and so a statement will do",
-            Written::Value(Expression::Identifier(name)) => match self.lookup(name.name.as_str()) {
-                Some(_) => "a scope around it declares that name",
-                None => "no function around it declares that name",
-            },
-            Written::Value(expression) => reason_for_value(expression),
+/// Why something is rewritten as it is: what follows "since". It is empty if the core has the same node.
+fn reason(written: Written) -> &'static str {
+    match written {
+        Written::Statement(statement) => reason_for_statement(statement),
+        Written::Test(Expression::LogicalExpression(_)) => {
+            "only its truth is wanted, and no value need be kept"
         }
+        Written::Test(_) => "a test needs true or false, and this value may be anything",
+        Written::Effect(Expression::UpdateExpression(_)) => {
+            "its old value is not used, and so need not be kept"
+        }
+        Written::Effect(_) => "its value is not used, and so a statement will do",
+        Written::Value(expression) => reason_for_value(expression),
     }
+}
+
+/// A name or an operator can become several things, so its reason goes by what it has become.
+fn reason_for_node(written: Written, made: &Expr) -> Option<&'static str> {
+    use Expression::{BinaryExpression, Identifier, UnaryExpression};
+    let Written::Value(it @ (Identifier(_) | BinaryExpression(_) | UnaryExpression(_))) = written else {
+        return None;
+    };
+    Some(match made.kind {
+        ExprKind::Read(_) => "a scope around it declares that name",
+        ExprKind::ReadGlobal { .. } => "no function around it declares that name",
+        ExprKind::Literal(_) => "its value is the same in every program",
+        ExprKind::Is { .. } => "a test for one kind of value needs no feedback",
+        ExprKind::Binary { .. } | ExprKind::Unary { .. } => {
+            "it is arithmetic, and its stub will record the types"
+        }
+        ExprKind::Compare { .. } => "it is a comparison, and its stub will record the types",
+        ExprKind::Not(_) if matches!(it, BinaryExpression(_)) => {
+            "the core has only equality, and negates that"
+        }
+        ExprKind::Intrinsic { .. } => "the core has no node for it, and asks the runtime",
+        _ => return None,
+    })
 }
 
 fn reason_for_statement(statement: &Statement) -> &'static str {
@@ -236,12 +261,6 @@ fn reason_for_value(expression: &Expression) -> &'static str {
         }
         AssignmentExpression(_) => "the core has a node for each kind of place",
         UpdateExpression(_) => "the core has no `++` or `--` on a place: it reads, operates and writes",
-        BinaryExpression(it)
-            if matches!(it.operator, BinaryOperator::Inequality | BinaryOperator::StrictInequality) =>
-        {
-            "the core has only equality, and negates that"
-        }
-        BinaryExpression(_) | UnaryExpression(_) => "operators are sorted by the feedback that they need",
         LogicalExpression(_) => "its right side runs only if the left does not decide it",
         SequenceExpression(_) => "all but its last part are statements",
         ChainExpression(_) => "each `?.` is a test for `null` and `undefined`",
