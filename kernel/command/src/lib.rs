@@ -310,6 +310,8 @@ mod tests {
             ("%step f() -limit 5", "two hyphens"),
             ("%bench f() --limit 5", "no option named `--limit`"),
             ("%shapes {a: 1} --raw", "no option named `--raw`"),
+            ("%graph f --steps --after gvn", "cannot go with `--after`"),
+            ("%graph f --steps --form dominators", "cannot go with `--form dominators`"),
             ("%graph f --after", "`--after` needs a value"),
             ("%graph f --states=no", "takes no value"),
             ("%graph f g", "`g` is one word too many"),

@@ -36,7 +36,7 @@ impl Engine<'_> {
             let (built, log) =
                 builder::retrace(&mut engine.rt, compilation.function(), recipe, states).ok()?;
             (ssa::blocks(&built.graph) == finished.blocks).then(|| Graph {
-                steps: Narrator::new(&built.graph, &log).steps(),
+                steps: Narrator::new(&built, &log).steps(),
                 building: Some(building(&log)),
                 ..finished
             })

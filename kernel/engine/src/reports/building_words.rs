@@ -2,8 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
-use builder::Dependency;
 use builder::log::{Decision, Log, Step, Trust};
+use builder::{Built, Dependency};
 use hir::{BlockId, Graph, Op, Representation, Role, ValueId};
 use report::{counted, quoted};
 use runtime::objects::{CellState, describe_shape};
@@ -53,6 +53,8 @@ fn describe(function: &Function, node: Node) -> String {
 /// Puts a log into words.
 pub struct Narrator<'a> {
     graph: &'a Graph,
+    /// Why a student's inliner said yes, by inlining id.
+    inlining_reasons: &'a [String],
     log: &'a Log,
     nodes: HashMap<(u32, AstId), Node<'a>>,
     /// Those that are the receiver of a call.
@@ -62,7 +64,7 @@ pub struct Narrator<'a> {
 }
 
 impl<'a> Narrator<'a> {
-    pub fn new(graph: &'a Graph, log: &'a Log) -> Narrator<'a> {
+    pub fn new(built: &'a Built, log: &'a Log) -> Narrator<'a> {
         let (mut nodes, mut receivers) = (HashMap::new(), HashSet::new());
         for (&inlining_id, function) in &log.functions {
             function.walk(|node| {
@@ -77,7 +79,14 @@ impl<'a> Narrator<'a> {
             let name = || variable(&log.functions[&binding.inlining_id], binding.index);
             first_bound.entry(binding.value).or_insert_with(name);
         }
-        Narrator { graph, log, nodes, receivers, first_bound }
+        Narrator {
+            graph: &built.graph,
+            inlining_reasons: &built.inlining_reasons,
+            log,
+            nodes,
+            receivers,
+            first_bound,
+        }
     }
 
     pub fn steps(&self) -> Vec<report::Decision> {
@@ -165,18 +174,21 @@ impl<'a> Narrator<'a> {
                     (self.inlined_name(inlining_id), self.graph.inlinings[inlining_id as usize].nodes);
                 let size =
                     if nodes == 0 { "part of the library".into() } else { counted(nodes as usize, "node") };
+                let why = match self.inlining_reasons[inlining_id as usize].as_str() {
+                    "" => "the inliner agrees".into(),
+                    why => format!("the inliner says {}", quoted(why)),
+                };
                 format!(
-                    "Inlines {name} ({size}) at {subject}: the target is known, and the inliner agrees. \
-                     The caller's environment is kept as it is."
+                    "Inlines {name} ({size}) at {subject}: the target is known, and {why}. The caller's environment is kept as it is."
                 )
             }
             &Decision::Refuses(index) => {
                 let hir::Refusal { name, reason, .. } = &self.graph.refusals[index];
-                let help =
-                    help::sentence(reason).map(|help| help.split_inclusive(". ").next().unwrap_or(help));
+                let help = help::sentence(reason).and_then(|help| help.split_inclusive(". ").next());
                 format!(
-                    "Does not inline {} at {subject}: {reason}. {}",
+                    "Does not inline {} at {subject}: {}. {}",
                     quoted(name),
+                    quoted(reason),
                     help.unwrap_or_default()
                 )
                 .trim_end()

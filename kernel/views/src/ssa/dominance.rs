@@ -19,11 +19,10 @@ use report::Block;
 
 use super::blocks::{self, Flow};
 use crate::draw::assets::{Script, Style};
-use crate::draw::markup::{Element, el};
+use crate::draw::markup::{Element, Markup, el};
 use crate::draw::picture::Picture;
 use crate::draw::source::Links;
 use crate::draw::tree::{Card, Tree};
-use crate::layout::Rect;
 
 /// The dominator tree of a graph's first blocks.
 pub struct Dominance {
@@ -75,7 +74,7 @@ impl Dominance {
 
     /// The tree, each card with what `dominance.js` needs to know of its block.
     pub fn picture(&self) -> Picture {
-        let draw = |index: usize, card: &Card, area: Rect| {
+        let draw = |index: usize, card: Markup| {
             let (id, dominator) = self.blocks[index];
             let frontier: Vec<String> =
                 self.frontiers.get(&id).into_iter().flatten().map(u32::to_string).collect();
@@ -83,10 +82,10 @@ impl Dominance {
                 .data("data-block", id)
                 .data("data-dominator", dominator.map_or(String::new(), |id| id.to_string()))
                 .data("data-frontier", frontier.join(" "))
-                .with(card.draw(area))
+                .with(card)
                 .finish()
         };
-        self.tree.growing_picture("The dominator tree", &|_| 0, &draw)
+        self.tree.picture_with("The dominator tree", &draw)
     }
 }
 
