@@ -6,7 +6,17 @@ use crate::support::{Lab, manually, view};
 
 fn graph(lab: &mut Lab, function: &str, after: Option<&str>) -> Graph {
     let (function, after) = (function.into(), after.map(Into::into));
-    view!(lab, Graph { function, opt: Which::Current, after, form: GraphForm::ControlFlow, states: false })
+    view!(
+        lab,
+        Graph {
+            function,
+            opt: Which::Current,
+            after,
+            form: GraphForm::ControlFlow,
+            states: false,
+            steps: false
+        }
+    )
 }
 
 /// The instructions that do work, in order. Arithmetic is followed by its representation.

@@ -245,7 +245,7 @@ impl Audit {
         decodes(&view!(lab, Emit { function: function(), opt, tier: Some(Tier::Baseline) }));
 
         let (after, form) = (Some("all".into()), GraphForm::ControlFlow);
-        let graph = view!(lab, Graph { function: function(), opt, after, form, states: false });
+        let graph = view!(lab, Graph { function: function(), opt, after, form, states: false, steps: false });
         assert!(is_listing_of(&emit, &graph.code), "{:?}", emit.code.notes);
         let values: HashMap<_, _> =
             graph.blocks.iter().flat_map(|block| &block.values).map(|value| (value.id, value)).collect();
