@@ -15,7 +15,7 @@ use native::files::{cache_folder, path_from_environment};
 use session::Failure;
 
 use crate::tether::Tether;
-use crate::{Watcher, cannot_start, toolchain};
+use crate::{Watcher, analysis, cannot_start, toolchain};
 
 mod embedded {
     include!(concat!(env!("OUT_DIR"), "/rust_sources.rs"));
@@ -46,6 +46,15 @@ fn fingerprint(content: impl Hash) -> String {
     format!("{:012x}", hasher.finish() >> 16)
 }
 
+/// The name and text of each of the libraries' files.
+fn libraries() -> Vec<(&'static str, String)> {
+    let file = |&(name, text): &(&'static str, &str)| match name.ends_with("Cargo.toml") {
+        true => (name, analysis::restricted_manifest(text)),
+        false => (name, text.into()),
+    };
+    embedded::LIBRARIES.iter().map(file).collect()
+}
+
 impl Cache {
     /// Fails if there is no Rust to build with.
     pub fn open() -> Result<Cache, Failure> {
@@ -61,8 +70,7 @@ impl Cache {
                 host.display()
             )));
         }
-        let sources =
-            folder.join(format!("sources-{}", fingerprint((embedded::LIBRARIES, embedded::WORKSPACE))));
+        let sources = folder.join(format!("sources-{}", fingerprint((libraries(), embedded::WORKSPACE))));
         let compiled_prefix = format!("compiled-{}-", fingerprint(&compiler));
         // cargo compiles a crate again when its source is at another path.
         let inputs = fingerprint((&sources, toolchain::cargo_home(), LOCK_FILE));
@@ -113,7 +121,7 @@ impl Cache {
         );
         let manifest = manifest.replace("path = \"kernel/", "path = \"");
         self.publish(&self.sources, |folder| {
-            write_files(folder, embedded::LIBRARIES)?;
+            write_files(folder, &libraries())?;
             write_files(folder, &[("Cargo.toml", &manifest)])
         })
     }
@@ -198,7 +206,7 @@ fn target_in(private: &Path) -> PathBuf {
     private.join(CELL_CRATE).join("target")
 }
 
-fn write_files(folder: &Path, files: &[(&str, &str)]) -> io::Result<()> {
+fn write_files(folder: &Path, files: &[(&str, impl AsRef<[u8]>)]) -> io::Result<()> {
     for (name, text) in files {
         let path = folder.join(name);
         fs::create_dir_all(path.parent().unwrap_or(folder))?;

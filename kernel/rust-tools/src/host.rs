@@ -13,7 +13,7 @@ use session::{Failure, Interrupt, Stream, Wait};
 
 use crate::cache::{CELL_CRATE, Cache, LOCK_FILE};
 use crate::tether::Tether;
-use crate::{Watcher, cannot_start, toolchain};
+use crate::{Watcher, analysis, cannot_start, toolchain};
 
 /// What every cell has in scope. The types that rustc gives for variables call the library `rust_cell`.
 const PRELUDE: &str =
@@ -218,11 +218,7 @@ fn command(host: &Path, private: &Path) -> std::io::Result<Command> {
     // evcxr reads `./evcxr.toml` and the user's own configuration.
     command.arg(private).current_dir(private).env("EVCXR_CONFIG_DIR", private);
     command.env("EVCXR_TMPDIR", private.join(CELL_CRATE));
-
-    // rust-analyzer would download the standard library's source, and take half a minute over it.
-    let no_sources = private.join("no-sources");
-    std::fs::create_dir_all(no_sources.join("core"))?;
-    command.env("RUST_SRC_PATH", no_sources);
+    analysis::restrict(&mut command, private)?;
 
     // A cell links to the standard library by a relative path, which evcxr breaks by moving the cell's file.
     let variable = if cfg!(target_os = "macos") { "DYLD_FALLBACK_LIBRARY_PATH" } else { "LD_LIBRARY_PATH" };
