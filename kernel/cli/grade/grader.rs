@@ -6,6 +6,7 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use clap::Args;
+use command::cell::Part;
 use native::{Disk, Processes};
 use session::{Exercises, Failure, Session};
 
@@ -120,25 +121,28 @@ impl<'a> Grader<'a> {
         let files = Disk { folder, supplied: outlines.iter().find_map(|outline| outline.folder.clone()) };
         let mut session =
             crate::new_session(self.worker.clone(), files, interrupt.clone(), self.checks.clone());
-        let needs_rust = |name: &&str| {
+        let takes_rust = |name: &str| {
             interrupt.raise_after(self.timeout);
             session.describe(name).is_ok_and(|description| description.rust)
         };
-        let exercises = outlines.iter().flat_map(|outline| outline.points.keys()).map(String::as_str);
-        let rust_exercises: Vec<&str> = exercises.filter(needs_rust).collect();
+        let mut exercises = outlines.iter().flat_map(|outline| outline.points.keys()).map(String::as_str);
+        let is_rust = |part: &Part| matches!(part, Part::Rust { .. });
+        let has_rust = notebook.cells.iter().any(|cell| command::cell::split(&cell.code).iter().any(is_rust));
+        let wants_rust = has_rust && exercises.any(takes_rust);
         interrupt.clear();
-        let rust = (!rust_exercises.is_empty()).then(|| session.start_rust());
+        let rust = wants_rust.then(|| session.start_rust());
         let ran = self.run_cells(&mut session, notebook, matches!(rust, Some(Ok(()))));
 
         Mark::each(outlines, |name| {
-            if rust_exercises.contains(&name)
-                && let Some(Err(failure)) = &rust
-            {
-                return (Outcome::Error, headline(failure));
-            }
             // A check runs the cells again first, and that is not the answer's fault.
             interrupt.raise_after(self.timeout.saturating_add(2 * ran.took));
             let (outcome, message) = match session.check(name) {
+                Ok(verdict)
+                    if verdict.needed_rust
+                        && let Some(Err(failure)) = &rust =>
+                {
+                    return (Outcome::Error, headline(failure));
+                }
                 Ok(verdict) if verdict.passed => return (Outcome::Passed, verdict.message),
                 Ok(verdict) => (Outcome::Failed { credit: verdict.credit }, verdict.message),
                 Err(failure) if failure.is_interrupt() => (Outcome::NO_CREDIT, self.too_slow("The check")),

@@ -23,7 +23,8 @@ pub fn overview() -> Help {
     sections.push(HelpSection { title: "Rust".into(), entries: vec![("%%rust".into(), RUST.into())] });
     let introduction = "A cell is JavaScript, and a line that starts with `%` is a command. Define a function, \
                         call it, and take it through the five stages. `%help graph` explains one command, and \
-                        `%help glossary` has the words of the course, and `%help terms` also the passes, opcodes and deopt reasons.";
+                        `%help glossary` has the words of the course, and `%help terms` also the passes, opcodes and deopt reasons. \
+                        `%help api` has the methods for a pass of your own.";
     Help { title: "Cutaway".into(), paragraphs: vec![introduction.into()], sections, ..Help::default() }
 }
 
@@ -32,7 +33,7 @@ pub fn help_for(topic: &str) -> Option<Help> {
     let name = topic.trim_start_matches('%');
     if name == "rust" {
         let passes = "Define `fn my_pass(graph: &mut Graph)` there, and `%pipeline add my_pass` makes it part of \
-                      the compiler.";
+                      the compiler. `%help api` lists what it can call.";
         return Some(Help {
             title: "%%rust".into(),
             paragraphs: vec![RUST.into(), passes.into()],

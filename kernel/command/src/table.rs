@@ -454,8 +454,8 @@ pub const COMMANDS: &[Definition] = &[
         details: &[
             "`disable PASS...` and `enable PASS...` switch passes. `move PASS --after OTHER` reorders them, and \
              `insert PASS --after OTHER` runs one a second time. `reset` undoes all changes.",
-            "`add NAME` makes a function from a `%%rust` cell a pass of the real compiler. `test NAME` runs \
-             programs with and without it, or a built-in pass, and looks for one whose result changes.",
+            "`add NAME` makes a JavaScript function, or one from a `%%rust` cell, a pass of the real compiler: \
+             `%help api` lists what it can call. `test NAME` runs programs with and without it, or a built-in pass, and looks for one whose result changes.",
         ],
         build: pipeline,
     },

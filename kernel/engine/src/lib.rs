@@ -36,7 +36,7 @@ pub use replacing::Optimized;
 pub use runtime::Stream;
 pub use runtime::execution::Interrupter;
 pub use runtime::platform::native_obstacle;
-pub use second::{Parcel, StudentFunction};
+pub use second::{Parcel, StudentFunction, camel_case};
 pub use settings::{Backend, Choice, Options, Setting, Tiering};
 
 use std::cell::{Cell, RefCell};

@@ -249,13 +249,14 @@ impl Graph {
                 if let successors @ [_, _] = self.successors(block)
                     && self.predecessors(successors[side]).len() > 1
                 {
-                    self.split_edge(block, side);
+                    let why = "an edge from a branch to a merge gets a block of its own, to hold moves";
+                    self.put_block_on_edge(block, side, why);
                 }
             }
         }
     }
 
-    fn split_edge(&mut self, from: BlockId, side: usize) {
+    pub(crate) fn put_block_on_edge(&mut self, from: BlockId, side: usize, why: &'static str) -> BlockId {
         let middle = self.add_block();
         let to = std::mem::replace(&mut self.blocks[from.index()].successors[side], middle);
         if let Some(entry) = self.blocks[to.index()].predecessors.iter_mut().find(|block| **block == from) {
@@ -265,6 +266,7 @@ impl Graph {
         self.blocks[middle.index()].successors.push(to);
         let position = self.terminator(from).map_or(Position::UNKNOWN, |branch| self.position(branch));
         let jump = self.append(middle, Op::Goto, &[], position);
-        self.note(jump, "an edge from a branch to a merge gets a block of its own, to hold moves");
+        self.note(jump, why);
+        middle
     }
 }

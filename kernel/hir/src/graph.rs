@@ -9,6 +9,7 @@ use std::sync::{Arc, OnceLock};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::ids::QuickMap;
+use crate::reshape::Lineage;
 use crate::state::Layout;
 use crate::{
     BlockId, Checks, Constant, ControlFlow, Guard, Inlining, Op, Position, Refusal, Representation, Support,
@@ -32,6 +33,7 @@ pub struct Graph {
     pub(crate) blocks: Vec<BlockData>,
     pub(crate) layouts: Vec<Layout>,
     pub(crate) notes: Vec<Note>,
+    pub(crate) lineage: Lineage,
     /// Set by every edit, so that the driver knows when there is something to verify.
     #[serde(skip)]
     pub(crate) is_edited: bool,
@@ -159,6 +161,7 @@ impl Graph {
             blocks: vec![BlockData::default()],
             layouts: Vec::new(),
             notes: Vec::new(),
+            lineage: Lineage::default(),
             is_edited: false,
             uses: Uses::default(),
             constants: QuickMap::default(),

@@ -29,7 +29,7 @@ use serde::{Deserialize, Serialize};
 use crate::{BlockId, Checks, Conversion, Graph, Location, Op, Role, ValueId};
 
 /// A place from which on something is certain.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Guard {
     /// Once this instruction has run: a check, or what gave an object its shape.
     After(ValueId),

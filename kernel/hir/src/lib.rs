@@ -32,6 +32,8 @@
 //! A test such as `Compare` is an ordinary value, `true` or `false`. When its only user is the `Branch` right
 //! after it, the back end fuses the two, and the passes do not pull such a pair apart.
 //!
+//! A pass may change control flow too: see [`Graph::clone_blocks`], [`Graph::redirect_edge`] and [`Graph::repair_ssa`].
+//!
 //! # Frame states
 //!
 //! A `Simulate` lists what the baseline frame would hold at one bailout point.
@@ -83,6 +85,8 @@ mod position;
 mod print;
 mod query;
 mod reason;
+mod repair;
+mod reshape;
 mod state;
 mod table;
 mod types;

@@ -56,6 +56,8 @@ const PLAIN: &[Op] = {
         HasInPrototypeChain,
         Not,
         BoundsCheck,
+        CheckInternalized,
+        LoadMap,
         StackCheck,
         FunctionContext,
         OuterContext,
@@ -149,6 +151,57 @@ fn elements_kind(word: &str) -> Option<Storage> {
     kinds.into_iter().find(|kind| format!("{kind:?}").eq_ignore_ascii_case(word))
 }
 
+impl FromStr for Op {
+    type Err = ();
+
+    /// Reads an opcode as a listing has it, such as `Add` or `Compare <`, unless it refers to a graph's table.
+    /// A `Compare` is of int32s.
+    fn from_str(text: &str) -> Result<Op, ()> {
+        let mut words = text.split_whitespace().peekable();
+        let op = words.next().and_then(|name| op_without_table(name, &mut words));
+        op.filter(|_| words.next().is_none()).ok_or(())
+    }
+}
+
+fn op_without_table(name: &str, words: &mut Words) -> Option<Op> {
+    Some(match name {
+        "Change" => Op::Change(match words.next_if(|word| label(word).is_none()) {
+            Some("truncating") => Conversion::Truncating,
+            Some("undefined-as-nan") => Conversion::UndefinedAsNaN,
+            Some(_) => return None,
+            None => Conversion::Exact,
+        }),
+        "Deoptimize" => {
+            let length = words.clone().position(|word| word.ends_with(')'))? + 1;
+            let text = words.by_ref().take(length).collect::<Vec<_>>().join(" ");
+            Op::Deoptimize(*DeoptReason::ALL.iter().find(|reason| format!("({reason})") == text)?)
+        }
+        "Compare" => {
+            use Comparison::*;
+            let (symbol, all) = (words.next()?, [Equal, Less, LessOrEqual, Greater, GreaterOrEqual]);
+            Op::Compare(
+                all.into_iter().find(|comparison| comparison.symbol() == symbol)?,
+                Representation::Int32,
+            )
+        }
+        "Is" => Op::Is(types(words.next()?)?),
+        "ToBoolean" => Op::ToBoolean(types(words.next()?)?),
+        "CheckType" => Op::CheckType(types(words.next()?)?),
+        "LoadKeyed" => {
+            let kind = elements_kind(words.next()?)?;
+            let holes = match words.next_if(|word| word.starts_with("hole")) {
+                Some("hole?") => Holes::Deoptimize,
+                Some(_) => Holes::Undefined,
+                None => Holes::Never,
+            };
+            Op::LoadKeyed(kind, holes)
+        }
+        "StoreKeyed" => Op::StoreKeyed(elements_kind(words.next()?)?),
+        "MaybeGrowElements" => Op::MaybeGrowElements(elements_kind(words.next()?)?),
+        _ => *PLAIN.iter().find(|op| op.name() == name)?,
+    })
+}
+
 /// The index of the entry that `is_it` picks, which is added if there is none.
 fn intern<T>(list: &mut Vec<T>, is_it: impl Fn(&T) -> bool, entry: T) -> u32 {
     list.iter().position(is_it).unwrap_or_else(|| {
@@ -227,21 +280,10 @@ impl Parser {
     }
 
     fn op(&mut self, name: &str, words: &mut Words) -> Option<Op> {
-        if let Some(&op) = PLAIN.iter().find(|op| op.name() == name) {
+        let mut rest = words.clone();
+        if let Some(op) = op_without_table(name, &mut rest) {
+            *words = rest;
             return Some(op);
-        }
-        if name == "Change" {
-            return Some(Op::Change(match words.next_if(|word| label(word).is_none()) {
-                Some("truncating") => Conversion::Truncating,
-                Some(_) => Conversion::UndefinedAsNaN,
-                None => Conversion::Exact,
-            }));
-        }
-        if name == "Deoptimize" {
-            let length = words.clone().position(|word| word.ends_with(')'))? + 1;
-            let text = words.by_ref().take(length).collect::<Vec<_>>().join(" ");
-            let reason = *DeoptReason::ALL.iter().find(|reason| format!("({reason})") == text)?;
-            return Some(Op::Deoptimize(reason));
         }
         let word = words.next()?;
         Some(match name {
@@ -250,17 +292,6 @@ impl Parser {
                 let parameters = &mut self.graph.table.functions[0].parameters;
                 Op::Parameter(intern(parameters, |known| known == word, word.into()))
             }
-            "Compare" => {
-                use Comparison::*;
-                let mut comparisons = [Equal, Less, LessOrEqual, Greater, GreaterOrEqual].into_iter();
-                Op::Compare(
-                    comparisons.find(|comparison| comparison.symbol() == word)?,
-                    Representation::Int32,
-                )
-            }
-            "Is" => Op::Is(types(word)?),
-            "ToBoolean" => Op::ToBoolean(types(word)?),
-            "CheckType" => Op::CheckType(types(word)?),
             "CompareMap" => Op::CompareMap(self.shape(word)),
             "CheckMaps" => Op::CheckMaps(Shapes::new(word.split('|').map(|shape| self.shape(shape)))?),
             "TransitionElementsKind" => {
@@ -273,16 +304,6 @@ impl Parser {
             "StoreCell" => Op::StoreCell(self.cell(word)),
             "LoadContextSlot" => Op::LoadContextSlot(self.slot(word)),
             "StoreContextSlot" => Op::StoreContextSlot(self.slot(word)),
-            "LoadKeyed" => {
-                let holes = match words.next_if(|word| word.starts_with("hole")) {
-                    Some("hole?") => Holes::Deoptimize,
-                    Some(_) => Holes::Undefined,
-                    None => Holes::Never,
-                };
-                Op::LoadKeyed(elements_kind(word)?, holes)
-            }
-            "StoreKeyed" => Op::StoreKeyed(elements_kind(word)?),
-            "MaybeGrowElements" => Op::MaybeGrowElements(elements_kind(word)?),
             "Allocate" => Op::Allocate(match word {
                 "context" => Allocation::Context,
                 "closure" => Allocation::Closure(self.function(words.next()?)),

@@ -255,5 +255,6 @@ fn run_custom(pass: &mut CustomPass, graph: &mut Graph, options: &RunOptions) ->
     if has_changed {
         audit(&before, graph).and_then(|()| verify(graph)).map_err(invalid)?;
     }
+    graph.lineage = Default::default();
     Ok(has_changed)
 }

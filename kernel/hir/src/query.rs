@@ -1,8 +1,8 @@
 //! Questions about one value, answered from its opcode's facts and the table.
 
 use crate::{
-    Allocation, Checks, Constant, Conversion, Effects, Facts, Graph, Holes, Op, Representation, Role,
-    StubEffects, Types, ValueId,
+    Allocation, Checks, Constant, Conversion, Effects, Facts, Graph, Holes, Location, Op, Representation,
+    Role, StubEffects, Types, ValueId,
 };
 
 impl Graph {
@@ -124,6 +124,21 @@ impl Graph {
             .map(|number| number as i32)
     }
 
+    /// Whether its representation can hold this number. An int32 cannot hold -0, a fraction or an overflow.
+    pub fn holds(&self, value: ValueId, number: f64) -> bool {
+        self.representation(value).holds(number)
+    }
+
+    /// Whether two values have the same opcode, with the same field, shapes or comparison.
+    pub fn is_same_op(&self, one: ValueId, other: ValueId) -> bool {
+        self.op(one) == self.op(other)
+    }
+
+    /// The place that it loads or stores, if it is a plain load or store. Different places never overlap.
+    pub fn location(&self, value: ValueId) -> Option<Location> {
+        self.some_facts(value).location
+    }
+
     /// What it may be once tagged, judging by its own instruction alone. An int32 is a Smi only thanks to its checks,
     /// so a built-in pass that needs it to be more than a number must [rely on it](Graph::rely_on).
     pub fn types(&self, value: ValueId) -> Types {
@@ -142,7 +157,7 @@ impl Graph {
             // Inference may yet make it a double, so its being an int32 now promises nothing.
             op if op.can_widen() && !self.has_changes() => Types::NUMBER,
             _ if self.representation(value).is_number() => of_number(self.representation(value)),
-            Op::Change(_) => of_number(self.representation(self.operand(value, 0))),
+            Op::Change(_) if let &[operand] = self.operands(value) => of_number(self.representation(operand)),
             Op::Allocate(Allocation::Object(shape) | Allocation::Array(shape, _)) => self.table[shape].types,
             Op::Allocate(Allocation::Context) => Types::INTERNAL,
             Op::Allocate(Allocation::Closure(_)) => Types::FUNCTION,

@@ -280,6 +280,12 @@ impl Graph {
         states.find(|&value| matches!(self.op(value), Op::Simulate(_)))
     }
 
+    /// The `Simulate` at which a guard resumes, or the one that follows a call. It walks the whole graph, so to ask
+    /// about many values use [`Graph::frame_states`].
+    pub fn state_of(&self, value: ValueId) -> Option<ValueId> {
+        self.frame_states()[value]
+    }
+
     /// For each guard the `Simulate` at which it resumes, for each call its lazy state, and else `None`.
     pub fn frame_states(&self) -> ValueMap<Option<ValueId>> {
         let mut states = self.latest_simulates();

@@ -32,7 +32,7 @@ pub struct Exercise {
 pub struct Description {
     /// In the order that `%hint` gives them.
     pub hints: Vec<String>,
-    /// Whether it is answered in a Rust cell.
+    /// Whether its answer may be in a Rust cell.
     pub rust: bool,
     /// Whether it asks to start on the simulator.
     pub counts: bool,
@@ -54,6 +54,8 @@ pub struct Check {
     pub is_hidden: bool,
     /// Whether an earlier try has found that it needs the simulator.
     pub simulates: bool,
+    /// The names that Rust has defined later than JavaScript has, if it has at all.
+    pub rust_names: Vec<String>,
 }
 
 /// How a [`Check`] ended.
@@ -65,6 +67,8 @@ pub struct Judgement {
     pub message: String,
     /// The last fraction that it gave to `credit`.
     pub credit: Option<f64>,
+    /// Whether the answer was looked for in Rust, since JavaScript had none.
+    pub needed_rust: bool,
     /// What a failed check asks the student to look at.
     pub views: Vec<Shown>,
 }

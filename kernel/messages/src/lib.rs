@@ -64,8 +64,10 @@ pub enum Request {
     Pack(String),
     /// Puts a student's pass in the pipeline. `Text` says where.
     AddPass {
-        /// The name by which [`Question::RunPass`] will ask for it.
+        /// The function's name. If it is Rust, [`Question::RunPass`] will ask for it by that.
         name: String,
+        /// Where it runs.
+        language: Language,
         /// The pass that it is to follow; none for the usual place.
         after: Option<String>,
     },
@@ -120,6 +122,8 @@ pub enum Notice {
     Output(Stream, String),
     /// A profile has counted this many instructions so far.
     Profiled(u64),
+    /// A student's JavaScript function is about to run. It has a time limit of its own, so a trial's is put off.
+    StudentCalled,
     /// A student's JavaScript function has returned. A trial's time limit starts again, as after a [`Question`].
     StudentReturned,
     /// What the compilers did during the request. It comes last.
@@ -153,6 +157,8 @@ pub enum Question {
         name: String,
         /// The pipeline to test it in, which includes it.
         steps: Steps,
+        /// What [`Request::Pack`] gives for it, if it is JavaScript.
+        parcel: Option<String>,
     },
 }
 

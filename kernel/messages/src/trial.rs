@@ -31,6 +31,8 @@ pub struct Trial {
     pub steps: Steps,
     /// The pass whose graphs are counted.
     pub subject: String,
+    /// What `Request::Pack` gave for that, if it is JavaScript.
+    pub parcel: Option<String>,
     /// If not, everything runs in baseline code.
     pub optimizes: bool,
     /// Every so many guards fail.

@@ -178,7 +178,10 @@ impl HostState {
         }
         let Some(host) = self.host.as_mut().filter(|_| self.defined.iter().any(|item| item.name == name))
         else {
-            return Err(format!("no Rust cell has defined `{}`", role.signature()));
+            let signature = role.signature();
+            return Err(format!(
+                "no Rust cell has defined `{signature}`, and no other cell `function {name}`"
+            ));
         };
         let mut roles = std::mem::take(&mut self.serving);
         roles.push(role.clone());

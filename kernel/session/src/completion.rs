@@ -150,7 +150,11 @@ impl Session {
             Kind::OptimizationId => self.optimization_ids(first),
             Kind::Optimization => [vec!["last".into()], self.optimization_ids(first)].concat(),
             Kind::Pass => {
-                return (in_list, [self.pass_names(), self.surroundings.rust.function_names()].concat());
+                let mut names = [self.pass_names(), self.surroundings.rust.function_names()].concat();
+                if matches!(first, "add" | "test") && !typed.is_empty() {
+                    names.extend(self.names(&Request::Functions(String::new())));
+                }
+                return (in_list, names);
             }
             Kind::OwnFunction => self.own_functions(),
             Kind::PassOrAll => [vec!["all".into()], self.pass_names()].concat(),

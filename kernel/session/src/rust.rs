@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use messages::{Answer, OwnPart, Request, Steps, Stream};
+use messages::{Answer, Language, OwnPart, Request, Steps, Stream};
 use parts::Part;
 
 use crate::pass_test::part::PartTest;
@@ -114,8 +114,9 @@ impl Passes for Surroundings {
         self.rust.run_pass(name, graph, &mut Wait { console, interrupt: &self.interrupt })
     }
 
-    fn test_pass(&mut self, name: &str, steps: &Steps) -> Result<PassTest, String> {
-        let tested = Wait::unseen(&self.interrupt, |wait| pass_test::test(self, name, steps, wait.console));
+    fn test_pass(&mut self, name: &str, steps: &Steps, parcel: Option<&str>) -> Result<PassTest, String> {
+        let tested =
+            Wait::unseen(&self.interrupt, |wait| pass_test::test(self, name, steps, parcel, wait.console));
         tested.map_err(|failure| failure.message)
     }
 
@@ -163,8 +164,11 @@ impl Session {
         after: Option<String>,
         context: &mut Context,
     ) -> Result<(), Failure> {
-        self.surroundings.require_pass(&name, context.console)?;
-        let answer = self.supervisor.call(line, Request::AddPass { name, after }, context)?;
+        let language = self.student_code(line, &name, context)?.language();
+        if language == Language::Rust {
+            self.surroundings.require_pass(&name, context.console)?;
+        }
+        let answer = self.supervisor.call(line, Request::AddPass { name, language, after }, context)?;
         context.console.say(Stream::Stdout, &answer.into_text().unwrap_or_default());
         Ok(())
     }

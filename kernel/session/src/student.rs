@@ -23,8 +23,15 @@ impl RustNames {
     pub fn note_javascript(&mut self, code: &str) {
         if !self.0.is_empty() {
             let scanner = Scanner::over(code);
-            self.0.retain(|name| !scanner.declared().contains(name));
+            // An exercise takes `foldConstants` for `fold_constants`.
+            let letters = |name: &str| name.replace('_', "").to_lowercase();
+            self.0
+                .retain(|name| scanner.declared().iter().all(|declared| letters(declared) != letters(name)));
         }
+    }
+
+    pub fn to_vec(&self) -> Vec<String> {
+        self.0.iter().cloned().collect()
     }
 }
 

@@ -84,7 +84,7 @@ impl Lost {
 pub(crate) trait Passes {
     /// Both graphs are JSON, which the session has no need to read.
     fn run_pass(&mut self, name: &str, graph: &str, console: &mut Console) -> Result<String, String>;
-    fn test_pass(&mut self, name: &str, steps: &Steps) -> Result<PassTest, String>;
+    fn test_pass(&mut self, name: &str, steps: &Steps, parcel: Option<&str>) -> Result<PassTest, String>;
     /// What a part from a Rust cell answers. That and `given` are JSON too.
     fn run_part(
         &mut self,
@@ -94,6 +94,8 @@ pub(crate) trait Passes {
         console: &mut Console,
     ) -> Result<String, String>;
     fn test_part(&mut self, own: &OwnPart) -> Result<PartTest, String>;
+    /// Hears that the worker is itself about to run a student's function.
+    fn student_called(&mut self) {}
     /// Hears that the worker has itself run a student's function.
     fn student_returned(&mut self) {}
 }
@@ -187,6 +189,7 @@ impl Listener for Waiting<'_, '_, '_> {
                 self.progress.reach(offset, self.elapsed());
                 self.notes.take(&Note::Reached(self.run(Ending::Interrupted)));
             }
+            Notice::StudentCalled => self.context.passes.student_called(),
             Notice::StudentReturned => self.context.passes.student_returned(),
             Notice::Output(..) | Notice::Events(_) | Notice::Profiled(_) if self.context.quiet => {}
             Notice::Output(stream, text) => self.context.console.write(stream, &text),
@@ -205,8 +208,8 @@ impl Listener for Waiting<'_, '_, '_> {
             Question::RunPass { name, graph } => passes.run_pass(&name, &graph, console),
             Question::RunPart { part, name, given } => passes.run_part(part, &name, &given, console),
             Question::TestPart(own) => Ok(serde_json::json!(passes.test_part(&own)?).to_string()),
-            Question::TestPass { name, steps } => {
-                Ok(serde_json::json!(passes.test_pass(&name, &steps)?).to_string())
+            Question::TestPass { name, steps, parcel } => {
+                Ok(serde_json::json!(passes.test_pass(&name, &steps, parcel.as_deref())?).to_string())
             }
         }
     }

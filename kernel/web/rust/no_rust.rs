@@ -18,7 +18,7 @@ impl RustCells for NoRust {
     }
 
     fn serve(&self, name: &str, _: &mut Wait) -> Result<(), String> {
-        Err(format!("no Rust cell has defined `fn {name}(graph: &mut Graph)`. {WHY}"))
+        Err(format!("no cell has defined `function {name}(graph)`. {WHY}"))
     }
 
     fn run_pass(&self, _: &str, _: &str, _: &mut Wait) -> Result<String, String> {

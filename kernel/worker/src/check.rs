@@ -8,7 +8,7 @@ use std::rc::Rc;
 use command::{Change, Command};
 use engine::{Engine, Harness};
 use messages::text::shorten;
-use messages::{Check, Description, Exercise, Judgement, Shown};
+use messages::{Check, Description, Exercise, Judgement, Language, Shown};
 use report::{Event, Problem, Report, Request, ScriptError};
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -27,6 +27,7 @@ const VOCABULARY: &str =
 #[serde(tag = "ask", rename_all = "snake_case")]
 enum Question {
     Command { line: String },
+    Spelling { name: String },
     Events,
     Functions,
     Shape,
@@ -51,6 +52,30 @@ struct CheckState {
     events: Vec<Value>,
     credit: Option<f64>,
     needs_simulator: bool,
+    /// See [`Check::rust_names`].
+    rust_names: Vec<String>,
+    needed_rust: bool,
+}
+
+impl CheckState {
+    /// What the student's function of this name is written in.
+    fn language_of(&self, engine: &mut Engine, name: &str) -> Language {
+        if self.rust_names.iter().all(|known| known != name) && engine.has_student_function(name) {
+            return Language::JavaScript;
+        }
+        Language::Rust
+    }
+
+    /// The name under which the student has defined an answer that may be in either language: JavaScript may
+    /// spell `fold_constants` as `foldConstants`.
+    fn spelling(&mut self, engine: &mut Engine, name: String) -> String {
+        let spellings = [name.clone(), engine::camel_case(&name)];
+        let in_javascript =
+            spellings.into_iter().find(|it| self.language_of(engine, it) == Language::JavaScript);
+        let found = in_javascript.filter(|_| !self.rust_names.contains(&name));
+        self.needed_rust |= found.is_none();
+        found.unwrap_or(name)
+    }
 }
 
 pub fn describe(
@@ -69,14 +94,15 @@ pub fn describe(
 /// An `Err` is an interrupt, or the fault of the exercise's file. `None` asks for another try, on the simulator:
 /// only that counts, and an engine cannot change to it while JavaScript is running.
 pub fn run(engine: &mut Engine, check: &Check, link: &Rc<dyn Link>) -> Result<Option<Judgement>, Problem> {
-    let state = Rc::<RefCell<CheckState>>::default();
+    let state =
+        Rc::new(RefCell::new(CheckState { rust_names: check.rust_names.clone(), ..Default::default() }));
     let judgement = judge(engine, check, &state, link);
     if state.borrow().needs_simulator { Ok(None) } else { judgement.map(Some) }
 }
 
 fn judge(
     engine: &mut Engine,
-    Check { exercise, is_hidden, simulates }: &Check,
+    Check { exercise, is_hidden, simulates, .. }: &Check,
     state: &Rc<RefCell<CheckState>>,
     link: &Rc<dyn Link>,
 ) -> Result<Judgement, Problem> {
@@ -114,6 +140,7 @@ fn judge(
         passed,
         message,
         credit: state.borrow().credit,
+        needed_rust: state.borrow().needed_rust,
         views: views.collect::<Result<_, Problem>>()?,
     })
 }
@@ -161,6 +188,7 @@ fn answer(
 ) -> Result<Value, String> {
     Ok(match question {
         Question::Command { line } => obey(engine, &line, state, link)?,
+        Question::Spelling { name } => json!(state.borrow_mut().spelling(engine, name)),
         Question::Events => {
             let events = engine.take_events();
             state.borrow_mut().events.extend(events.iter().map(|event| attributed(engine, event)));
@@ -232,27 +260,27 @@ fn obey(
             json!(said)
         }
         Command::AddPass { name, after } => {
-            let added = engine.add_pass(&name, after.as_deref(), passes::remote(&name, link));
+            let language = state.borrow().language_of(engine, &name);
+            let added = passes::add(engine, &name, language, after.as_deref(), link);
             json!(added.map_err(|problem| problem.to_string())?)
         }
-        Command::TestPass { name, after } => passes::test(engine, name, after.as_deref(), &**link)?,
+        Command::TestPass { name, after } => {
+            let language = state.borrow().language_of(engine, &name);
+            passes::test(engine, name, language, after.as_deref(), &**link)?
+        }
         Command::ReplacePart(part, name) => {
-            let language = language_of(engine, &name);
+            let language = state.borrow().language_of(engine, &name);
             json!(
                 replacing::replace(engine, (part, &name, language), link)
                     .map_err(|problem| problem.to_string())?
             )
         }
         Command::TestPart(part, name) => {
-            let language = language_of(engine, &name);
+            let language = state.borrow().language_of(engine, &name);
             replacing::test(engine, (part, &name, language), &**link)?
         }
         _ => return Err(format!("A check cannot use `{line}`.")),
     })
-}
-
-fn language_of(engine: &mut Engine, name: &str) -> messages::Language {
-    if engine.has_student_function(name) { messages::Language::JavaScript } else { messages::Language::Rust }
 }
 
 /// Ends this try in a way that no `catch` can prevent.

@@ -251,7 +251,7 @@
 
   function verdict() {
     try {
-      answers = definition.language === "rust" ? definition.answers : definition.answers.map(lookUp);
+      answers = definition.answers.map(definition.language === "rust" ? (name) => ask({ ask: "spelling", name }) : lookUp);
       const praise = definition.check(...answers);
       if (failedInCallback) throw failedInCallback;
       if (praise === false) fail("The answer is not right yet.");

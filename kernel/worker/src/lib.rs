@@ -102,8 +102,8 @@ fn answer(engine: &mut Engine, request: Request, link: &Rc<dyn Link>) -> Reply {
             check::run(engine, &check, link)?.map_or(Answer::NeedsSimulator, Answer::Judgement)
         }
         Request::Pack(name) => student::pack(engine, &name)?.into(),
-        Request::AddPass { name, after } => {
-            Answer::Text(engine.add_pass(&name, after.as_deref(), passes::remote(&name, link))?)
+        Request::AddPass { name, language, after } => {
+            Answer::Text(passes::add(engine, &name, language, after.as_deref(), link)?)
         }
         Request::ReplacePart { part, name, language } => {
             Answer::Text(replacing::replace(engine, (part, &name, language), link)?)

@@ -1,20 +1,46 @@
-//! The worker's side of students' passes: calling one through the session, and running a trial of one.
+//! The worker's side of students' passes: adding one, calling a Rust one through the session, and running a trial of one.
 
 use std::cell::RefCell;
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use engine::{Engine, Options, Tiering};
+use engine::{Engine, Options, StudentFunction, Tiering};
 use hir::{CustomPass, Graph, Pipeline, Tally};
 use messages::text::MAX_TEXT_BYTES;
-use messages::{Answer, Question, Trial, TrialResult, failure_of_a_pass, steps_with};
+use messages::{Answer, Language, Notice, Question, Trial, TrialResult, failure_of_a_pass, steps_with};
 use report::{Problem, Report};
 use serde_json::{Value, json};
 
 use crate::Link;
 
+/// `%pipeline add`
+pub fn add(
+    engine: &mut Engine,
+    name: &str,
+    language: Language,
+    after: Option<&str>,
+    link: &Rc<dyn Link>,
+) -> Result<String, Problem> {
+    let pass = match language {
+        Language::Rust => remote(name, link),
+        Language::JavaScript => local(engine.student_function(name)?, link),
+    };
+    engine.add_pass(name, after, pass)
+}
+
+/// A pass that runs in the second engine.
+fn local(function: StudentFunction, link: &Rc<dyn Link>) -> CustomPass {
+    let link = link.clone();
+    Box::new(move |graph| {
+        link.notify(Notice::StudentCalled);
+        let outcome = function.run_on(graph);
+        link.notify(Notice::StudentReturned);
+        outcome
+    })
+}
+
 /// A pass that has the session run the Rust function `name`.
-pub fn remote(name: &str, link: &Rc<dyn Link>) -> CustomPass {
+fn remote(name: &str, link: &Rc<dyn Link>) -> CustomPass {
     let (name, link) = (name.to_owned(), link.clone());
     Box::new(move |graph| {
         let before = as_json(graph);
@@ -49,6 +75,7 @@ pub fn draw(engine: &mut Engine, json: &str, functions: &HashMap<String, String>
 pub fn test(
     engine: &mut Engine,
     name: String,
+    language: Language,
     after: Option<&str>,
     link: &dyn Link,
 ) -> Result<Value, String> {
@@ -56,7 +83,11 @@ pub fn test(
         return Err("The engine did not list its passes.".into());
     };
     let steps = steps_with(&pipeline, &name, after)?;
-    Ok(serde_json::from_str(&link.ask(Question::TestPass { name, steps })?).unwrap_or(json!(null)))
+    let parcel = match language {
+        Language::Rust => None,
+        Language::JavaScript => crate::student::pack(engine, &name).map_err(|problem| problem.to_string())?,
+    };
+    Ok(serde_json::from_str(&link.ask(Question::TestPass { name, steps, parcel })?).unwrap_or(json!(null)))
 }
 
 /// A trial that hangs ignores the interrupt, which is for the worker's own engine, and the session ends the worker.
@@ -68,7 +99,11 @@ pub fn run_trial(trial: Trial, usual: Options, link: &Rc<dyn Link>) -> Result<Tr
         simulate,
         ..usual
     })?;
-    let pipeline = Pipeline::arranged(trial.steps, |name| remote(name, link)).map_err(Problem::other)?;
+    let parcel = trial.parcel.as_deref().map(serde_json::from_str).transpose();
+    let parcel = parcel.map_err(|error| Problem::other(format!("The function is unreadable: {error}.")))?;
+    let function = parcel.map(|parcel| engine.adopt_function(&trial.subject, parcel));
+    let custom = |name: &str| function.clone().map_or_else(|| remote(name, link), |it| local(it, link));
+    let pipeline = Pipeline::arranged(trial.steps, custom).map_err(Problem::other)?;
     engine.set_pipeline(pipeline.clone())?;
     let mut result = run_program(&mut engine, &trial.source);
     if let Some(subject) = pipeline.steps().iter().find(|step| step.name == trial.subject) {

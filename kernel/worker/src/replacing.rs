@@ -81,6 +81,7 @@ fn adopt(
     let parcel = serde_json::from_str(&parcel).map_err(|error| Problem::other(error.to_string()))?;
     let (function, link) = (engine.adopt_function(&name, parcel), link.clone());
     let ask = move |given: &str| {
+        link.notify(Notice::StudentCalled);
         let answer = function.call(given);
         link.notify(Notice::StudentReturned);
         answer

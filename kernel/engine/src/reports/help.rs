@@ -6,7 +6,7 @@ use reloc::Mode;
 use report::{Glossary, Help, HelpSection, Problem};
 use strum::VariantArray;
 
-use super::glossary;
+use super::{api, glossary};
 
 type Terms = Vec<(&'static str, &'static str)>;
 
@@ -139,9 +139,17 @@ pub fn page(topic: Option<&str>) -> Result<Help, Problem> {
     sections.retain(|section| !section.entries.is_empty());
     let paragraphs: Vec<String> = topic.and_then(x64::disassembly::mnemonic_help).into_iter().collect();
     let title = topic.unwrap_or("terms");
+    if let Some(mut method) = topic.and_then(api::page) {
+        // `branch` is a method and an opcode, and `next` could be anything.
+        method.sections.extend(sections);
+        method.paragraphs.extend(paragraphs);
+        return Ok(method);
+    }
     if sections.is_empty() && paragraphs.is_empty() {
+        let methods = api::names();
         let known = all.iter().flat_map(|section| &section.entries).map(|(term, _)| term.as_str());
-        return Err(report::unknown("topic", title, known.chain([glossary::TOPIC])));
+        let known = known.chain(methods.iter().map(String::as_str)).chain([glossary::TOPIC, api::TOPIC]);
+        return Err(report::unknown("topic", title, known));
     }
     let pass = hir::PASSES.iter().find(|pass| topic.is_some() && matches(pass.name));
     Ok(Help {
@@ -156,7 +164,7 @@ pub fn page(topic: Option<&str>) -> Result<Help, Problem> {
 pub fn pipeline(pipeline: &hir::Pipeline) -> report::Pipeline {
     let row = |step: &hir::Step| report::PipelinePass {
         name: step.name.clone(),
-        help: step.built_in().map_or("A pass from a Rust cell.", |pass| pass.help).into(),
+        help: step.built_in().map_or("A pass of your own.", |pass| pass.help).into(),
         enabled: step.is_enabled,
         required: step.is_required(),
         custom: step.built_in().is_none(),

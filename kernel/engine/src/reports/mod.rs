@@ -1,6 +1,7 @@
 //! The engine's state as [`report`] records. Making one runs no JavaScript and alters no feedback, unless the
 //! request holds an expression.
 
+mod api;
 mod bench;
 mod building;
 mod building_words;

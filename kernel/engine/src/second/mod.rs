@@ -9,6 +9,7 @@
 //! another parcel, the student has changed something that it uses, and the code that it helped to make is discarded.
 
 mod allowance;
+mod graph;
 mod pack;
 mod parcel;
 mod unpack;
@@ -23,6 +24,9 @@ use runtime::objects::JsResult;
 use runtime::{Output, Runtime};
 
 pub(crate) use self::allowance::Allowance;
+use self::graph::GraphObject;
+pub use self::graph::camel_case;
+pub(crate) use self::graph::methods;
 pub use self::parcel::Parcel;
 use crate::{Engine, Options, Tiering};
 
@@ -44,6 +48,8 @@ struct Running {
     /// The functions that have been unpacked.
     functions: Vec<(Weak<Definition>, Rooted<Value>)>,
     globals: Vec<String>,
+    /// Made for the first pass.
+    graph: Option<GraphObject>,
     engine: Engine<'static>,
 }
 
@@ -149,8 +155,8 @@ impl StudentFunction {
     /// Calls it with one argument. That and its result are JSON, and a result of `undefined` is `null`.
     /// The error is a phrase such as "it threw TypeError: …", with the position.
     pub fn call(&self, argument: &str) -> Result<String, String> {
-        self.run(&mut |engine, function| {
-            let rt = &mut *engine.rt;
+        self.run(&mut |running, function| {
+            let rt = &mut *running.engine.rt;
             let text = rt.heap.new_string(argument);
             let argument = builtins::parse_json(rt, text)?;
             let result = rt.call(function, Value::undefined(), &[argument])?;
@@ -159,8 +165,17 @@ impl StudentFunction {
         })
     }
 
+    /// Calls it as a pass. The error is as that of [`StudentFunction::call`].
+    pub fn run_on(&self, graph: &mut hir::Graph) -> Result<(), String> {
+        let outcome = self.run(&mut |Running { graph: object, engine, .. }, function| {
+            let object = object.get_or_insert_with(|| GraphObject::new(engine));
+            object.lend(&mut engine.rt, function, graph).map(|()| String::new())
+        });
+        outcome.map(drop)
+    }
+
     /// Gives `work` the second engine and the function as it is there, and limits what they may use.
-    fn run(&self, work: &mut dyn FnMut(&mut Engine, Value) -> JsResult<String>) -> Result<String, String> {
+    fn run(&self, work: &mut dyn FnMut(&mut Running, Value) -> JsResult<String>) -> Result<String, String> {
         if let Some(how) = &*self.definition.broken.borrow() {
             return Err(how.clone());
         }
@@ -171,7 +186,7 @@ impl StudentFunction {
         engine.rt.measure_stack_from_here();
         engine.interrupter().clear();
         engine.state.allowance.replace(Some(Allowance::new(self.waiting.clone())));
-        let outcome = work(engine, function).map_err(|thrown| engine.uncaught(thrown));
+        let outcome = work(&mut running, function).map_err(|thrown| running.engine.uncaught(thrown));
         let wild = match &outcome {
             Err(error) if error.interrupted && self.waiting.is_raised() => {
                 return Err("it was interrupted".into());
@@ -201,7 +216,7 @@ impl StudentFunction {
         let mut engine = Engine::new(options).map_err(|problem| problem.to_string())?;
         let output = self.second.output.clone();
         engine.set_output(Box::new(move |stream, text| output.borrow_mut()(stream, text)));
-        Ok(Running { functions: Vec::new(), globals: Vec::new(), engine })
+        Ok(Running { functions: Vec::new(), globals: Vec::new(), graph: None, engine })
     }
 }
 

@@ -26,6 +26,12 @@ use crate::{Constant, Conversion, Graph, Op, Representation, Role, ValueId, Valu
 pub fn run(graph: &mut Graph) {
     let latest = graph.latest_simulates();
     let values = graph.values();
+    // A pass may have added a phi since the representations were chosen.
+    for &phi in &values {
+        if graph.op(phi) == Op::Phi && graph.representation(phi) == Representation::None {
+            graph.set_representation(phi, Representation::Tagged);
+        }
+    }
     for &user in &values {
         let facts = graph.facts(user);
         // The deoptimizer boxes what a state lists, so that costs nothing until it is needed. Phis come below.

@@ -12,8 +12,8 @@ use super::{Rule, Violation};
 use crate::ids::QuickMap;
 use crate::passes::{bounds_checks, canonicalize, check_elimination, gvn, load_elimination, range_analysis};
 use crate::{
-    Checks, Constant, Conversion, Graph, Guard, Op, Premise, Representation, Role, Shapes, Support, ValueId,
-    ValueMap,
+    BlockId, Checks, Constant, Conversion, Graph, Guard, Op, Premise, Representation, Role, Shapes, Support,
+    ValueId, ValueMap,
 };
 
 /// Something that kept a case out before the pass, and no longer does.
@@ -33,6 +33,8 @@ struct Audit<'a> {
     replacements: QuickMap<ValueId, ValueId>,
     /// Each value's index in the order of all values, before the pass.
     places: ValueMap<u32>,
+    /// What each of the pass's copies is a copy of.
+    originals: QuickMap<ValueId, ValueId>,
 }
 
 /// `graph` has a sound form. Afterwards its supports are up to date, and ready to be verified.
@@ -41,7 +43,8 @@ pub(crate) fn audit(before: &Graph, graph: &mut Graph) -> Result<(), Violation> 
         graph.notes().iter().filter_map(|note| Some((note.value, note.replacement?))).collect();
     let mut places = ValueMap::new(before, 0);
     before.values().into_iter().zip(0..).for_each(|(value, place)| places[value] = place);
-    let audit = Audit { before, replacements, places };
+    let originals = graph.lineage.copies.iter().copied().collect();
+    let audit = Audit { before, replacements, places, originals };
     audit.support_new_accesses(graph);
     audit.account_for_guards(graph)?;
     audit.assume_reliance(graph);
@@ -57,6 +60,12 @@ impl Audit<'_> {
     fn successor(&self, graph: &Graph, value: ValueId) -> Option<ValueId> {
         let chain = std::iter::successors(Some(value), |value| self.replacements.get(value).copied());
         chain.take(self.replacements.len() + 1).find(|&value| graph.contains(value))
+    }
+
+    /// Whether `new` is a copy of `old`, or a phi of its copies.
+    fn is_copy_of(&self, new: ValueId, old: ValueId) -> bool {
+        let chain = std::iter::successors(Some(new), |copy| self.originals.get(copy).copied());
+        chain.take(self.originals.len() + 1).any(|original| original == old)
     }
 
     fn support_new_accesses(&self, graph: &mut Graph) {
@@ -130,6 +139,8 @@ impl Audit<'_> {
             return None;
         }
         let is_still_there = graph.contains(value) && graph.op(value) == op;
+        let pieces = pieces_of(graph, block);
+        let end = *pieces.last()?;
         let subject = match op {
             Op::Branch => before.operand(value, 0),
             _ => value,
@@ -146,24 +157,22 @@ impl Audit<'_> {
                     && before.block_of(other) == block
                     && self.places[other] > self.places[value]
             };
-            graph.walk(block).find(followed).or(graph.terminator(block))
+            pieces.iter().flat_map(|&piece| graph.walk(piece)).find(followed).or(graph.terminator(end))
         };
         match (before.role(value), before.op(subject)) {
             (Role::Control, Op::CompareMap(shape)) if op == Op::Branch => {
                 let [if_true, _] = before.successors(block) else { return None };
-                let is_always_true = graph.successors(block) == [*if_true]
+                let is_always_true = graph.successors(end) == [*if_true]
                     || is_still_there
                         && graph.as_constant(graph.operand(value, 0)) == Some(Constant::Boolean(true));
                 let operands = operands().filter(|_| is_always_true)?;
-                let stand_in = copy.insert_before(
-                    graph.terminator(block)?,
-                    Op::CheckMaps(Shapes::one(shape)),
-                    &operands,
-                );
+                let stand_in =
+                    copy.insert_before(graph.terminator(end)?, Op::CheckMaps(Shapes::one(shape)), &operands);
                 Some(Loss { value, stand_in, checks: Checks::NONE })
             }
             (Role::Check, _) => {
-                if is_still_there && flow.dominates(graph.block_of(value), block) {
+                let is_in_time = |home| pieces.contains(&home) || flow.dominates(home, block);
+                if is_still_there && is_in_time(graph.block_of(value)) {
                     return self.lost_checks(graph, copy, value, before.checks(value));
                 }
                 // If its operand is gone too, as an allocation may be, then there is nothing left to be wrong about.
@@ -232,6 +241,13 @@ impl Audit<'_> {
         let before = self.before;
         let is_equal =
             |one, other| (graph.op(one), graph.operands(one)) == (graph.op(other), graph.operands(other));
+        // A phi takes what its edges bring, which is no rewrite.
+        let has_other_edges = |phi| {
+            let block = before.block_of(phi);
+            before.op(phi) == Op::Phi
+                && graph.predecessors(block) != before.predecessors(block)
+                && !self.originals.is_empty()
+        };
         let mut rewritten = Vec::new();
         for value in before.values() {
             let (old, new) = (before.operands(value), graph.operands(value));
@@ -242,15 +258,27 @@ impl Audit<'_> {
                 || !graph.checks(value).contains(before.checks(value))
             {
                 rewritten.push(value);
-            } else if old.len() == new.len() {
+            } else if old.len() == new.len() && !has_other_edges(value) {
                 // Reusing an equal instruction is right for any numbers, and so is swapping operands.
-                let bypassed =
-                    old.iter().zip(new).filter(|&(old, &other)| !new.contains(old) && !is_equal(*old, other));
+                let bypassed = old.iter().zip(new).filter(|&(&old, &other)| {
+                    !new.contains(&old) && !is_equal(old, other) && !self.is_copy_of(other, old)
+                });
                 rewritten.extend(bypassed.map(|(&old, _)| old).filter(|&old| !before.is_access(old)));
             }
         }
         rewritten
     }
+}
+
+/// The blocks that the pass has split one into, in order.
+fn pieces_of(graph: &Graph, block: BlockId) -> Vec<BlockId> {
+    let mut pieces = vec![block];
+    for &(second, first) in &graph.lineage.splits {
+        if let Some(index) = pieces.iter().position(|&piece| piece == first) {
+            pieces.insert(index + 1, second);
+        }
+    }
+    pieces
 }
 
 fn remove_needless_guards(graph: &mut Graph) {

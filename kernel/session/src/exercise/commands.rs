@@ -44,12 +44,13 @@ impl Session {
                 judgement = Judgement { message, credit: hidden.credit.or(judgement.credit), ..hidden };
             }
         }
-        let Judgement { passed, mut message, credit, views } = judgement;
+        let Judgement { passed, mut message, credit, needed_rust, views } = judgement;
         // Even a pass may be the merit of an older definition.
         if let Some(omissions) = self.supervisor.journal().omitted_cells() {
             message += &format!("\nA check sees only the statements that ran to their end. {omissions}");
         }
-        Ok((Verdict { passed, message, credit: if passed { 1.0 } else { credit.unwrap_or(0.0) } }, views))
+        let credit = if passed { 1.0 } else { credit.unwrap_or(0.0) };
+        Ok((Verdict { passed, message, credit, needed_rust }, views))
     }
 
     /// Runs the check, or the hidden tests, in a worker that has nothing but the session's definitions.
@@ -60,7 +61,9 @@ impl Session {
         context: &mut Context,
     ) -> Result<Judgement, Failure> {
         let mut attempt = |simulates| {
-            let request = Request::Check(Check { exercise: exercise.clone(), is_hidden, simulates });
+            let rust_names = self.rust_names.to_vec();
+            let request =
+                Request::Check(Check { exercise: exercise.clone(), is_hidden, simulates, rust_names });
             let mut worker = self.supervisor.spawn_with_definitions(context)?;
             Ok::<_, Failure>(context.quietly(|context| worker.call(&request, context))?)
         };
@@ -82,7 +85,7 @@ impl Session {
 
     /// A failed check is no error, which would stop "Run All". It goes to stderr, which nbgrader scores as zero.
     pub(crate) fn report_check(&mut self, name: &str, context: &mut Context) -> Result<bool, Failure> {
-        let (Verdict { passed, message, credit }, views) = self.run_check(name, context)?;
+        let (Verdict { passed, message, credit, .. }, views) = self.run_check(name, context)?;
         if passed {
             context.console.say(Stream::Stdout, &wrapped(&format!("✓ {name}: passed. {message}")));
             return Ok(true);

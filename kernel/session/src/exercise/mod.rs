@@ -27,6 +27,8 @@ pub struct Verdict {
     pub message: String,
     /// From 0 to 1. It is 1 if the answer passed, and otherwise the last fraction that the check gave, or 0.
     pub credit: f64,
+    /// Whether the answer was looked for in Rust, since JavaScript had none.
+    pub needed_rust: bool,
 }
 
 /// The exercises that a session knows, and how many hints it has given for each.

@@ -23,7 +23,7 @@ use std::time::Duration;
 
 use command::scanner::Scanner;
 use command::{Change, PipelineEdit};
-use messages::{Answer, Reply, Request};
+use messages::{Answer, Language, Reply, Request};
 use parts::Part;
 use report::Problem;
 use serde::{Deserialize, Serialize};
@@ -173,7 +173,7 @@ impl Entry {
 pub struct Journal {
     entries: VecDeque<Entry>,
     bytes: usize,
-    /// The students' passes in the pipeline. One may be what kills an engine, so a replay leaves them out.
+    /// The students' Rust passes in the pipeline. One may be what kills an engine, and is slow to start, so a replay leaves them out.
     passes: Vec<String>,
     omissions: Omissions,
     omitted_cells: Omissions,
@@ -210,6 +210,7 @@ impl Journal {
         let has_finished = run.ending == Ending::Finished;
         if run.ending == Ending::Crashed {
             self.give_up_peepholes();
+            self.give_up_javascript_passes(self.entries.len());
         }
         let (bytes, defines) = match &request {
             // One with a syntax error has changed nothing.
@@ -223,8 +224,14 @@ impl Journal {
                 }
                 (label.len(), has_finished)
             }
-            Request::AddPass { name, .. } if has_finished && !self.passes.contains(name) => {
-                return self.passes.push(name.clone());
+            Request::AddPass { name, language, .. } if has_finished => {
+                self.passes.retain(|known| known != name);
+                if *language == Language::Rust {
+                    self.passes.push(name.clone());
+                    let is_replaced = |entry: &Entry| matches!(&entry.request, Request::AddPass { name: old, .. } if old == name);
+                    return self.entries.retain(|entry| !is_replaced(entry));
+                }
+                (0, true)
             }
             Request::ReplacePart { .. } if has_finished => (label.len(), true),
             _ => return,
@@ -262,6 +269,18 @@ impl Journal {
         self.entries.retain(|entry| !is_replacement(entry));
         self.bytes = self.entries.iter().map(|entry| entry.bytes).sum();
         self.entries.len() < count
+    }
+
+    /// After a crash in the entry at `index`: the code that a pass made is the likeliest cause, and the student would
+    /// meet it again at once. Tells whether there were any such passes.
+    fn give_up_javascript_passes(&mut self, index: usize) -> bool {
+        let reset = Request::Change(Change::Pipeline(PipelineEdit::Reset));
+        let since_reset = (0..index).rev().take_while(|&index| self.entries[index].request != reset);
+        let added: Vec<usize> = since_reset
+            .filter(|&index| matches!(self.entries[index].request, Request::AddPass { .. }))
+            .collect();
+        added.iter().for_each(|&index| self.cut(index, None, Reason::OwnPass));
+        !added.is_empty()
     }
 
     /// Gives up an entry from the statement at `offset` on, or else all of it.

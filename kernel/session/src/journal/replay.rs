@@ -69,6 +69,7 @@ impl<'a> Replay<'a> {
                 return Next::GoOn;
             }
             Ending::Interrupted => (!user_interrupted).then_some(Reason::DidNotFinishAgain),
+            Ending::Crashed if self.journal.give_up_javascript_passes(self.next) => None,
             Ending::FilledHeap | Ending::Crashed => run.ending.reason_to_omit(),
             Ending::Killed if self.kills == MAX_KILLS => return Next::GiveUp,
             Ending::Killed => {

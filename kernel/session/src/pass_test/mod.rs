@@ -115,21 +115,23 @@ impl Session {
             return Err(Failure::unexpected(&Answer::Nothing));
         };
         let steps = steps_with(&pipeline, name, after).map_err(Failure::usage)?;
-        let test = test(&self.surroundings, name, &steps, context.console)?;
+        let code = self.student_code(line, name, context)?;
+        let test = test(&self.surroundings, name, &steps, code.parcel.as_deref(), context.console)?;
         context.console.say(if test.passed { Stream::Stdout } else { Stream::Stderr }, &test.text);
         Ok(test.passed)
     }
 }
 
-/// Tests the pass `name` of `steps`, which may be a built-in one.
+/// Tests the pass `name` of `steps`, which may be a built-in one. A JavaScript one comes as a `parcel`.
 pub fn test(
     surroundings: &Surroundings,
     name: &str,
     steps: &Steps,
+    parcel: Option<&str>,
     console: &mut Console,
 ) -> Result<PassTest, Failure> {
-    let trials = Trials::new(surroundings, name, steps).map_err(Failure::usage)?;
-    if !trials.is_built_in() {
+    let trials = Trials::new(surroundings, name, steps, parcel).map_err(Failure::usage)?;
+    if !trials.is_built_in() && parcel.is_none() {
         surroundings.require_pass(name, console)?;
     }
     let mut tester = Tester { trials, found: PassTest::default(), changed_as_arranged: 0 };

@@ -16,6 +16,8 @@ pub const TIME_LIMIT: Duration = Duration::from_secs(60);
 /// function. The time that this function itself takes does not count.
 pub const PATIENCE: Duration = Duration::from_secs(2);
 pub const SLOWDOWN: u32 = 20;
+/// More than the second engine lets one call of a JavaScript function take.
+const STUDENT_TIME: Duration = Duration::from_secs(6);
 
 /// How one run ended.
 pub struct Run {
@@ -88,8 +90,8 @@ impl Passes for Untimed {
         result
     }
 
-    fn test_pass(&mut self, name: &str, steps: &Steps) -> Result<PassTest, String> {
-        self.passes.test_pass(name, steps)
+    fn test_pass(&mut self, name: &str, steps: &Steps, parcel: Option<&str>) -> Result<PassTest, String> {
+        self.passes.test_pass(name, steps, parcel)
     }
 
     fn run_part(
@@ -106,6 +108,10 @@ impl Passes for Untimed {
 
     fn test_part(&mut self, own: &OwnPart) -> Result<PartTest, String> {
         self.passes.test_part(own)
+    }
+
+    fn student_called(&mut self) {
+        self.limit.raise_after(STUDENT_TIME + self.patience);
     }
 
     fn student_returned(&mut self) {

@@ -37,6 +37,8 @@ pub struct Trials<'a> {
     surroundings: &'a Surroundings,
     name: &'a str,
     steps: &'a Steps,
+    /// The pass, if it is JavaScript.
+    parcel: Option<&'a str>,
     pipeline: hir::Pipeline,
     runner: Runner<'a>,
 }
@@ -46,11 +48,13 @@ impl<'a> Trials<'a> {
         surroundings: &'a Surroundings,
         name: &'a str,
         steps: &'a Steps,
+        parcel: Option<&'a str>,
     ) -> Result<Trials<'a>, String> {
         Ok(Trials {
             surroundings,
             name,
             steps,
+            parcel,
             pipeline: pipeline_of(steps.iter().cloned())?,
             runner: Runner::new(surroundings, "the pass".into()),
         })
@@ -117,6 +121,7 @@ impl<'a> Trials<'a> {
             source: source.into(),
             steps: self.steps.iter().map(step).collect(),
             subject: self.name.into(),
+            parcel: self.parcel.map(String::from),
             // The optimizer cannot do without some passes, and then baseline code is what they are compared with.
             optimizes: has_pass || !self.subject().is_some_and(hir::Step::is_required),
             forced_deopts: conditions.forced_deopts,
