@@ -15,6 +15,7 @@ mod history_views;
 mod language;
 mod layers;
 mod mechanisms;
+mod own_passes;
 mod pass_accounts;
 mod positions;
 mod profile;

@@ -100,3 +100,42 @@ fn each_way_to_go_wrong_is_named_and_costs_nothing() {
         assert!(refusal.contains("it uses `weak`, which holds"), "{refusal}");
     });
 }
+
+/// Calls random methods with arguments of every kind.
+const MONKEY: &str = r#"
+    function monkey(graph) {
+        const pick = (list) => list[Math.floor(Math.random() * list.length)];
+        const value = () => "v" + Math.floor(Math.random() * (graph.valueLimit() + 1));
+        const block = () => "B" + Math.floor(Math.random() * (graph.blockLimit() + 1));
+        const some = (make) => Array.from({ length: pick([0, 1, 2, 2, 3]) }, make);
+        const words = ["Add", "Phi", "Change", "Branch", "Goto", "Compare <", "Int32", "OVERFLOW", "LoadField", undefined];
+        const kinds = [value, value, value, block, block, () => some(value), () => some(block), () => pick(words),
+            () => pick([0, 1, 7, -1, 0.5, true, {}, { premise: "Shape", guard: value() }])];
+        const flow = graph.controlFlow();
+        const methods = [graph, Object.getPrototypeOf(flow)].flatMap((holder, index) =>
+            Object.getOwnPropertyNames(holder).filter((name) => !/_|show/.test(name)).map((name) => [[graph, flow][index], name]));
+        for (let call = 0; call < 60; call++) {
+            const [receiver, name] = pick(methods);
+            for (let attempt = 0; attempt < 40; attempt++) {
+                try { receiver[name](...[1, 2, 3].map(() => pick(kinds)())); break; }
+                catch (error) { if (!(error instanceof TypeError)) throw error; }
+            }
+        }
+    }
+    function inner(p) { return p.x + arguments.length; }
+    function f(p, n, g) { let s = 0; for (let i = 0; i < n; i++) s += i & 1 ? inner(p) : g({ i }); return s; }
+    f({ x: 1 }, 4, Boolean); f({ x: 2 }, 4, Number.isNaN);"#;
+
+/// `ROUNDS=5000` makes it a long run.
+#[test]
+fn no_call_of_the_graph_panics() {
+    with_cell(MONKEY, |engine| {
+        let monkey = engine.student_function("monkey").unwrap();
+        engine.add_pass("monkey", None, Box::new(move |graph| monkey.run_on(graph))).unwrap();
+        for _ in 0..std::env::var("ROUNDS").map_or(40, |count| count.parse().unwrap()) {
+            if let Err(problem) = engine.optimize("f") {
+                assert!(problem.to_string().contains("The rule: "), "{problem}");
+            }
+        }
+    });
+}

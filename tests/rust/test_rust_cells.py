@@ -53,13 +53,34 @@ def test_the_examples_in_the_manual(rust):
             assert code in results[-1].text
         else:
             results.append(rust.ok(code, timeout=3 * PATIENCE))
-    _, looked, _, folded, _, refuted = results
+    _, looked, _, folded, _, refuted, _, peeled = results
     assert "Mul" in looked.stdout and "<svg" in looked.html and "Div" in looked.text
-    assert "both operands are constants" in folded.text
+    assert "its operands are constants" in folded.text
+    assert peeled.value == "20" and "the first iteration is peeled" in peeled.text and not peeled.stderr
     without, with_it = re.search(r"(\d+) -> (\d+) .*All the counted programs", folded.stdout).groups()
     assert "no counterexample" in folded.stdout and int(with_it) < int(without)
     assert "x * 0" in refuted.stderr and "console.log(f(-5));" in refuted.stderr
     assert "f(NaN)" not in refuted.stderr
+
+    propagate, peel = (
+        re.search(rf"%%rust\nfn {name}.*?(?=```)", page, re.S)[0] for name in ("number_for", "peel")
+    )
+    rust.ok(
+        propagate.replace("graph.holds(value, number)", "true") + peel[6:].replace("graph.repair_ssa();", "")
+    )
+    careless = rust.ok("%pipeline reset\n%pipeline test propagate\n%pipeline test peel").stderr
+    assert re.search(
+        r"i\d+ \(Constant\) is \S+, which int32 cannot hold. The rule: a value must be", careless
+    )
+    assert re.search(r"\w\d+ \(\w+\) uses \w\d+, .* The rule: a definition must dominate", careless)
+
+
+def test_the_later_definition_says_which_language_a_name_means(rust):
+    rust.ok("function both(graph) { console.log('JavaScript') }")
+    rust.ok('%%rust\nfn both(_: &mut Graph) { println!("Rust"); }')
+    assert "Rust\n" in rust.ok("%pipeline add both\n%optimize scale").stdout
+    rust.ok("function both(graph) { console.log('JavaScript') }")
+    assert "JavaScript\n" in rust.ok("%pipeline add both\n%optimize scale").stdout
 
 
 def test_state_and_output_last_between_cells(rust):

@@ -107,7 +107,7 @@ impl Graph {
         self.edit(value).position = position;
     }
 
-    /// See [`Graph::is_speculative`].
+    /// Records that it runs where feedback does not vouch for it: see [`Graph::is_speculative`].
     pub fn mark_speculative(&mut self, value: ValueId) {
         self.edit(value).is_speculative = true;
     }

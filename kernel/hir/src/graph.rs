@@ -305,7 +305,7 @@ impl Graph {
         &self.notes
     }
 
-    /// The same, leaving none.
+    /// Takes the [`Graph::notes`], leaving none.
     pub fn take_notes(&mut self) -> Vec<Note> {
         std::mem::take(&mut self.notes)
     }

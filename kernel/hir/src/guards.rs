@@ -115,7 +115,7 @@ impl Graph {
         }
     }
 
-    /// See [`Graph::rely_on`].
+    /// Whether something was decided from its being an integer: see [`Graph::rely_on`].
     pub fn is_relied_on(&self, value: ValueId) -> bool {
         self.values[value.index()].relied_on.is_some()
     }

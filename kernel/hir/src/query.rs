@@ -117,7 +117,7 @@ impl Graph {
         if let Constant::Number(bits) = self.as_constant(value)? { Some(f64::from_bits(bits)) } else { None }
     }
 
-    /// The same, if that number is a 32-bit integer. -0 is not one.
+    /// The number that it is, if it is a constant and a 32-bit integer. -0 is not one.
     pub fn as_int32(&self, value: ValueId) -> Option<i32> {
         self.as_number(value)
             .filter(|&number| Representation::Int32.holds(number))

@@ -41,6 +41,8 @@ struct Repair<'a> {
     starts: BlockMap<Option<ValueId>>,
     /// The new phis that have no operands yet.
     unfinished: Vec<(ValueId, ValueId)>,
+    /// Each instruction's new operands and supports. It keeps its old ones until the end, since a merge may copy it.
+    mended: Vec<(ValueId, Vec<ValueId>, Vec<Support>)>,
     has_representations: bool,
 }
 
@@ -61,6 +63,14 @@ impl Graph {
                 let operand = repair.value_at_exit(value, from);
                 repair.graph.push_operand(phi, operand);
             }
+        }
+        for (user, operands, supports) in repair.mended {
+            operands
+                .into_iter()
+                .enumerate()
+                .for_each(|(index, operand)| self.set_operand(user, index, operand));
+            self.edit(user).supports.clear();
+            supports.into_iter().for_each(|support| self.rest_on(user, support));
         }
         // The first copy of a loop's header is no merge any more.
         for phi in lists.into_iter().flat_map(|(_, values)| values) {
@@ -135,7 +145,16 @@ impl<'a> Repair<'a> {
         }
         let is_chosen = |phi| graph.op(phi) == Op::Phi && graph.representation(phi) != Representation::None;
         let has_representations = graph.has_changes() || graph.values().into_iter().any(is_chosen);
-        Repair { graph, flow, last, merges, starts, unfinished: Vec::new(), has_representations }
+        Repair {
+            graph,
+            flow,
+            last,
+            merges,
+            starts,
+            unfinished: Vec::new(),
+            mended: Vec::new(),
+            has_representations,
+        }
     }
 
     fn block(&mut self, block: BlockId, values: &[ValueId]) {
@@ -156,21 +175,18 @@ impl<'a> Repair<'a> {
         }
     }
 
-    /// Mends an instruction's operands and supports. `passed` has the members that come before it in its block.
+    /// Finds what an instruction is to use and to rest on. `passed` has the members that come before it in its block.
     fn mend(&mut self, user: ValueId, passed: &QuickMap<Family, Guard>) {
         let block = self.graph.block_of(user);
         let reaching = |repair: &Repair, used: Guard| {
             let family = repair.graph.lineage.family(used)?;
             passed.get(&family).copied().or_else(|| repair.at_entry(family, block))
         };
-        for (index, operand) in self.graph.operands(user).to_vec().into_iter().enumerate() {
-            let value = self.value_of(operand, reaching(self, Guard::After(operand)));
-            self.graph.set_operand(user, index, value);
-        }
-        for support in std::mem::take(&mut self.graph.edit(user).supports) {
-            let guard = reaching(self, support.guard).unwrap_or(support.guard);
-            self.graph.rest_on(user, Support { guard, ..support });
-        }
+        let operands = self.graph.operands(user).to_vec().into_iter();
+        let operands = operands.map(|used| self.value_of(used, reaching(self, Guard::After(used)))).collect();
+        let moved = |&it: &Support| Support { guard: reaching(self, it.guard).unwrap_or(it.guard), ..it };
+        let supports = self.graph.supports(user).iter().map(moved).collect();
+        self.mended.push((user, operands, supports));
     }
 
     /// The member that has run last when a block is entered, or else the merge that it depends on. `None` if some path

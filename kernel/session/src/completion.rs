@@ -201,12 +201,20 @@ impl Session {
     }
 
     fn topics(&mut self) -> Vec<String> {
-        let commands =
-            command::COMMANDS.iter().map(|command| command.name).chain(["rust", "glossary", command::TERMS]);
+        const API: &str = "api";
+        let commands = command::COMMANDS.iter().map(|command| command.name).chain([
+            "rust",
+            "glossary",
+            API,
+            command::TERMS,
+        ]);
         let mut topics: Vec<String> = commands.map(str::to_owned).collect();
-        if let Some(Report::Help(terms)) = self.look(report::Request::Help { topic: None }) {
-            topics
-                .extend(terms.sections.into_iter().flat_map(|section| section.entries).map(|(term, _)| term));
+        for topic in [None, Some(API.to_owned())] {
+            if let Some(Report::Help(report::Help { sections, .. })) =
+                self.look(report::Request::Help { topic })
+            {
+                topics.extend(sections.into_iter().flat_map(|section| section.entries).map(|(term, _)| term));
+            }
         }
         topics
     }

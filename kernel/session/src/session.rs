@@ -296,7 +296,8 @@ impl Session {
         self.view(line, request, context).map_err(|failure| {
             let suggestions =
                 report::nearest(&format!("%{}", topic.trim_start_matches('%')), command::names());
-            match suggestions.is_empty() {
+            // No command is spelled like `asNumber` or `as_number`.
+            match suggestions.is_empty() || topic.chars().skip(1).any(|it| it == '_' || it.is_uppercase()) {
                 true => failure,
                 false => report::Problem::Unknown { what: "topic".into(), name: topic, suggestions }.into(),
             }

@@ -113,7 +113,7 @@ macro_rules! parameters {
 parameters! {
     /// A value, which may have been removed. The letter may be that of any representation, as in a listing.
     Value(datum, bench, _) -> ValueId {
-        let value = ValueId(datum.id("viudte").ok_or(Complaint::Expected("a value, such as \"v7\""))?);
+        let value = ValueId(datum.id("viudtx").ok_or(Complaint::Expected("a value, such as \"v7\""))?);
         require(value.index() < bench.graph.value_limit(), || format!("this graph has no {value}")).map(|()| value)
     }
     /// A value that is in a block.
@@ -176,7 +176,7 @@ parameters! {
     /// An opcode as a listing has it, or a value whose opcode is meant.
     Opcode(datum, bench, call) -> Op {
         let name = datum.text().to_owned();
-        let op = match (name.parse(), datum.id("viudte")) {
+        let op = match (name.parse(), datum.id("viudtx")) {
             (Ok(op), _) => op,
             (_, Some(_)) => bench.graph.op(Value::read(datum, bench, call)?),
             _ if Op::GLOSSARY.iter().any(|&(known, _)| name.split(' ').next() == Some(known)) => {

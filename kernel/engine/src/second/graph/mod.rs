@@ -78,6 +78,7 @@ impl GraphObject {
                 shown.charge(rt, CALLS_PER_TICK).map(|()| Value::undefined())
             };
             define(rt, graph, "show", Box::new(show));
+            have_console_print_as_text(rt, graph).ok();
             GraphObject(shared, Rooted::new(graph.value()))
         })
     }
@@ -98,6 +99,17 @@ type Body = Box<dyn Fn(&mut Runtime, &Call) -> JsResult<Value>>;
 fn define(rt: &mut Runtime, holder: JsObject, name: &str, body: Body) {
     let (key, function) = (rt.key(name), rt.new_native_function(name, 0, body));
     rt.define_value(holder, key, function, Attributes::HIDDEN);
+}
+
+/// `console.log(graph)` would otherwise show an empty object.
+fn have_console_print_as_text(rt: &mut Runtime, graph: JsObject) -> JsResult<()> {
+    let [class, registered, to_string] = ["Symbol", "for", "toString"].map(|name| rt.key(name));
+    let (class, name) = (rt.get(rt.global_object(), class)?, rt.intern_str("nodejs.util.inspect.custom"));
+    let registered = rt.get(class, registered)?;
+    let symbol = rt.call(registered, class, &[name.value()])?;
+    let (key, method) = (rt.to_key(symbol)?, rt.get(graph, to_string)?);
+    rt.define_value(graph, key, method, Attributes::HIDDEN);
+    Ok(())
 }
 
 impl Shared {
