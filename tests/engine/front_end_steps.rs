@@ -110,7 +110,7 @@ fn check_graph(stepped: &Graph, finished: &Graph) {
 fn the_last_step_is_the_finished_view_for_generated_functions() {
     let mut counts = [0; 4];
     for seed in 0..12 {
-        let tiering = if seed % 2 == 0 { Tiering::Auto } else { Tiering::Manual };
+        let tiering = if seed % 4 == 0 { Tiering::Auto } else { Tiering::Stress };
         let options = engine::Options { tiering, ..engine::Options::default() };
         counts = crate::support::with_options(options, move |lab| {
             let program = generator::Program::generate(seed).to_string();
@@ -141,7 +141,7 @@ fn the_last_step_is_the_finished_view_for_generated_functions() {
     }
     let [parsed, trials, optimizations, replaced] = counts;
     println!("{counts:?}");
-    assert!(parsed > 100 && trials > 50 && optimizations > 10 && replaced < optimizations, "{counts:?}");
+    assert!(parsed > 100 && trials > 30 && optimizations > 100 && replaced < optimizations / 4, "{counts:?}");
 }
 
 #[test]
