@@ -16,7 +16,7 @@ const CROWDED: &str = "
 
 /// The registers that hold its values, and how many spill slots it has.
 fn places(lab: &mut Lab) -> (BTreeSet<String>, u32) {
-    let regalloc = view!(lab, Regalloc { function: "crowded".into(), opt: Which::Current });
+    let regalloc = view!(lab, Regalloc { function: "crowded".into(), opt: Which::Current, steps: false });
     let pieces = regalloc.intervals.iter().flat_map(|interval| &interval.pieces);
     let in_registers = pieces.filter(|piece| piece.kind == PlaceKind::General);
     (in_registers.map(|piece| piece.location.clone()).collect(), regalloc.spill_slots)

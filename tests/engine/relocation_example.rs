@@ -8,7 +8,18 @@ const PAGE: &str = include_str!("../../docs/relocation.md");
 
 fn stream(lab: &mut Lab, tier: Tier) -> Reloc {
     let (function, tier) = ("add".into(), Some(tier));
-    view!(lab, Reloc { function, opt: Which::Current, tier, bytes: false, mask: Vec::new(), move_by: None })
+    view!(
+        lab,
+        Reloc {
+            function,
+            opt: Which::Current,
+            tier,
+            bytes: false,
+            mask: Vec::new(),
+            move_by: None,
+            steps: false
+        }
+    )
 }
 
 fn quoted_bytes(record: &RelocRecord) -> String {

@@ -90,7 +90,8 @@ fn moving_code_changes_exactly_its_calls() {
     with_program(|lab, function| {
         let (opt, tier, mask) =
             (Which::Current, Some(Tier::Baseline), vec!["code_target".into(), "CODE_TARGET_WITH_ID".into()]);
-        let reloc = view!(lab, Reloc { function, opt, tier, bytes: false, mask, move_by: Some(4096) });
+        let reloc =
+            view!(lab, Reloc { function, opt, tier, bytes: false, mask, move_by: Some(4096), steps: false });
         let patched: Vec<u32> = reloc.moved.unwrap().patches.iter().map(|patch| patch.pc).collect();
         assert_eq!(patched, reloc.records.iter().map(|record| record.pc).collect::<Vec<_>>());
         assert!(patched.len() > 3 && reloc.total_records as usize > patched.len());

@@ -20,6 +20,7 @@ pub mod regalloc;
 mod registers;
 mod replaced;
 mod subjects;
+mod sweep;
 
 pub use listing::{
     Content, FrameWord, ListedInstruction, ListedInterval, ListedPiece, ListedUse, Listing, Rewrite, Section,
@@ -27,6 +28,9 @@ pub use listing::{
 };
 pub use registers::RegisterCount;
 pub use subjects::{expected_shapes, subjects};
+pub use sweep::{ScanInput, Sweep};
+
+use std::rc::Rc;
 
 use hir::{AstId, Graph};
 use parts::Replacement;
@@ -108,7 +112,7 @@ pub fn compile(
                     .map_err(Error::Part)?
             }
         };
-        let listing = options.wants_listing.then(|| {
+        let mut listing = options.wants_listing.then(|| {
             let lister = listing::Lister {
                 graph,
                 lir: &lir,
@@ -136,6 +140,9 @@ pub fn compile(
             literals: table.literals(),
             ..OptimizedInfo::default()
         };
+        if let (Some(listing), None) = (&mut listing, &options.allocator) {
+            listing.scan_input = Some(Rc::new(ScanInput { lir, machine }));
+        }
         let code = rt.new_code(function, generated.assembled, CodeKind::Optimized(info));
         Ok(Compiled { code: code.map_err(|_| Error::NoRoom)?, listing })
     })

@@ -1,11 +1,13 @@
 //! What the back end decided, as plain data for views: instructions, intervals, and which bytes are for what.
 
 use std::ops::Range;
+use std::rc::Rc;
 
 use hir::{BlockId, Graph, ValueId};
 use oxc_index::{IndexVec, index_vec};
 use runtime::objects::layout::frame;
 
+use crate::ScanInput;
 use crate::codegen::Mark;
 use crate::lir::{Input, Lir, Op, Word};
 use crate::regalloc::{Access, Allocation, Constraint, InstructionIndex, Location, Move, Point, Virtual};
@@ -24,6 +26,8 @@ pub struct Listing {
     pub spill_slots: u32,
     /// What a student's peephole optimizer changed, in order.
     pub rewrites: Vec<Rewrite>,
+    /// What linear scan was given, so that it can be watched at its work. There is none if it did not run.
+    pub scan_input: Option<Rc<ScanInput>>,
 }
 
 /// Machine instructions that stand in the place of others.
@@ -68,6 +72,8 @@ pub enum Content {
 /// The life of one virtual register.
 #[derive(Clone, Debug)]
 pub struct ListedInterval {
+    /// Which one it is.
+    pub id: Virtual,
     /// What it holds.
     pub content: Content,
     /// The places that it goes through, in order.
@@ -210,6 +216,7 @@ impl Lister<'_> {
             stretches,
             spill_slots: self.allocation.slot_count,
             rewrites: Vec::new(),
+            scan_input: None,
         }
     }
 
@@ -237,12 +244,19 @@ impl Lister<'_> {
         self.lir.program.virtuals[value].class == crate::regalloc::Class::Double
     }
 
-    fn instruction(&self, index: InstructionIndex, block: BlockId) -> ListedInstruction {
+    /// What a value is called before it has a place: `i7`, `tmp3`, or a constant's own text.
+    pub fn name(&self, value: Virtual) -> String {
+        match self.content(value) {
+            Content::Value(ssa) => format!("{}{}", self.graph.representation(ssa).letter(), ssa.0),
+            Content::Constant(text) => text,
+            Content::Temporary => format!("tmp{}", value.raw()),
+        }
+    }
+
+    /// An instruction's mnemonic and operands. `spell` is given the index of each in the program's operands.
+    pub fn operation(&self, index: InstructionIndex, spell: &dyn Fn(usize) -> String) -> String {
         let (instruction, program) = (&self.lir.instructions[index], &self.lir.program);
-        let operand = |number: u32| {
-            let at = program.instructions[index].operands.start + number as usize;
-            self.location(self.allocation.locations[at], program.operands[at].value)
-        };
+        let operand = |number: u32| spell(program.instructions[index].operands.start + number as usize);
         let inputs = instruction.inputs.iter().map(|input| match *input {
             Input::Operand(number) => operand(number),
             Input::Constant(word) => self.word(word, false),
@@ -254,17 +268,24 @@ impl Lister<'_> {
         });
         let mnemonic = mnemonic(self.graph, self.lir, index);
         let output = instruction.output.map_or(String::new(), |output| format!("{} = ", operand(output)));
-        let main = format!("{output}{mnemonic} {}", inputs.collect::<Vec<_>>().join(", "));
+        let mut text = format!("{output}{mnemonic} {}", inputs.collect::<Vec<_>>().join(", "));
+        text.truncate(text.trim_end().len());
+        text
+    }
+
+    fn instruction(&self, index: InstructionIndex, block: BlockId) -> ListedInstruction {
+        let (instruction, program) = (&self.lir.instructions[index], &self.lir.program);
+        let main = self
+            .operation(index, &|at| self.location(self.allocation.locations[at], program.operands[at].value));
         let describe = |(_, copy): &(Point, Move)| {
             format!("{} <- {}", self.location(copy.to, copy.value), self.location(copy.from, copy.value))
         };
         let [before, after] = self.allocation.moves_around(index);
-        let parts =
-            before.iter().map(describe).chain([main.trim_end().into()]).chain(after.iter().map(describe));
+        let parts = before.iter().map(describe).chain([main]).chain(after.iter().map(describe));
         ListedInstruction {
             at: Point::gap(index).0,
             block,
-            mnemonic,
+            mnemonic: mnemonic(self.graph, self.lir, index),
             text: parts.collect::<Vec<_>>().join("; "),
             value: instruction.value,
             is_call: program.instructions[index].is_call,
@@ -318,7 +339,7 @@ impl Lister<'_> {
                         why: self.reasons.get(value).map_or(String::new(), |reasons| reasons[index].clone()),
                     }
                 });
-                ListedInterval { content: self.content(value), pieces: pieces.collect(), uses }
+                ListedInterval { id: value, content: self.content(value), pieces: pieces.collect(), uses }
             })
             .collect();
         listed.sort_by_key(|interval| interval.pieces[0].ranges.first().copied());

@@ -260,6 +260,7 @@ mod tests {
             bytes: false,
             mask: vec!["POSITION".into(), "DEOPT_ID".into()],
             move_by: Some(-16),
+            steps: false,
         };
         assert_eq!(
             parse("%reloc f --opt #2 --tier baseline --mask POSITION,DEOPT_ID --move -0x10"),
@@ -308,6 +309,9 @@ mod tests {
             ("%step --limt 5 f()", "Did you mean `--limit`?"),
             ("%step --limt=5 f()", "Did you mean `--limit`?"),
             ("%step f() -limit 5", "two hyphens"),
+            ("%heap --colect", "Did you mean `--collect`?"),
+            ("%heap list --colect", "Did you mean `--collect`?"),
+            ("%reloc f --steps --bytes", "cannot go with `--bytes`"),
             ("%bench f() --limit 5", "no option named `--limit`"),
             ("%shapes {a: 1} --raw", "no option named `--raw`"),
             ("%graph f --steps --after gvn", "cannot go with `--after`"),

@@ -223,12 +223,20 @@ pub const COMMANDS: &[Definition] = &[
                 Kind::Other,
                 "Relocate a copy by this many bytes, and mark what changed.",
             ),
+            STEPS,
             TIER,
             OPT,
         ],
         summary: "Stage 4. Relocation records beside their encoded bytes and bit fields.",
         details: &[TRIAL],
         build: |words| {
+            if let Some(other) =
+                ["bytes", "move"].into_iter().find(|&other| words.has("steps") && words.has(other))
+            {
+                return Err(format!(
+                    "`--steps` shows the records being written, so it cannot go with `--{other}`."
+                ));
+            }
             Ok(Command::View(Request::Reloc {
                 function: words.function()?,
                 opt: words.which()?,
@@ -236,6 +244,7 @@ pub const COMMANDS: &[Definition] = &[
                 bytes: words.has("bytes"),
                 mask: split_list(&words.value("mask").unwrap_or_default()),
                 move_by: words.number("move")?,
+                steps: words.has("steps"),
             }))
         },
     },
@@ -281,11 +290,15 @@ pub const COMMANDS: &[Definition] = &[
         group: Group::Looking,
         operands: "f",
         kinds: &[Kind::Function],
-        flags: &[OPT],
+        flags: &[STEPS, OPT],
         summary: "Live intervals, with their registers, splits and spills.",
         details: &[TRIAL],
         build: |words| {
-            Ok(Command::View(Request::Regalloc { function: words.function()?, opt: words.which()? }))
+            Ok(Command::View(Request::Regalloc {
+                function: words.function()?,
+                opt: words.which()?,
+                steps: words.has("steps"),
+            }))
         },
     },
     Definition {

@@ -32,7 +32,7 @@ pub use explain::{ExplainedByte, ExplainedRecord, Field, FieldKind, explain};
 pub use format::Form;
 pub use mode::{Mask, Mode};
 pub use reader::{Error, Reader, decode};
-pub use writer::{Writer, encode};
+pub use writer::{Packing, Writer, encode, encode_telling};
 
 /// One note about the code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

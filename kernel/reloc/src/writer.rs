@@ -1,5 +1,7 @@
 //! Packs records into bytes, always in the shortest form that holds them.
 
+use std::ops::Range;
+
 use crate::format::*;
 use crate::{Mode, Record};
 
@@ -12,6 +14,25 @@ pub struct Writer {
     /// Nested expressions often start at one pc, and only the last position matters. So a POSITION waits
     /// here until something else is written.
     held_position: Option<Record>,
+}
+
+/// What the writer did with one record.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Packing {
+    /// The record.
+    pub record: Record,
+    /// How far its pc is from the previous record's.
+    pub distance: usize,
+    /// If its data is stored as a difference, what that was taken from.
+    pub base: Option<i32>,
+    /// That difference, or else the data.
+    pub stored: i64,
+    /// The shortest form that holds it.
+    pub form: Form,
+    /// Where its pc jump is in the stream. It is empty if the distance needed none.
+    pub jump: Range<usize>,
+    /// Where the rest of it is.
+    pub bytes: Range<usize>,
 }
 
 impl Writer {
@@ -47,30 +68,52 @@ impl Writer {
         self.bytes
     }
 
-    fn write_record(&mut self, Record { pc, mode, data }: Record) {
+    fn write_record(&mut self, record: Record) {
+        self.pack(record);
+    }
+
+    /// It is inlined so that the answer costs nothing where it is dropped.
+    #[inline(always)]
+    fn pack(&mut self, record @ Record { pc, mode, data }: Record) -> Packing {
         assert!(payload_size(mode) != 4 || i32::try_from(data).is_ok(), "{mode} {data} does not fit 32 bits");
+        let (start, last_pc) = (self.bytes.len(), self.last_pc);
         let distance = self.advance_to(pc);
-        let stored = match self.bases.of(mode) {
-            Some(base) => i64::from((data as i32).wrapping_sub(std::mem::replace(base, data as i32))),
-            None => data,
-        };
-        match (mode, COMPACT_MODES.iter().position(|&compact| compact == mode)) {
-            (Mode::EmbeddedObject, _) => self.bytes.push(distance << TAG_BITS | EMBEDDED_OBJECT_TAG),
-            (Mode::CodeTarget, _) => self.bytes.push(distance << TAG_BITS | CODE_TARGET_TAG),
+        let body = self.bytes.len();
+        let base = self.bases.of(mode).map(|base| std::mem::replace(base, data as i32));
+        let stored = base.map_or(data, |base| i64::from((data as i32).wrapping_sub(base)));
+        let form = match (mode, COMPACT_MODES.iter().position(|&compact| compact == mode)) {
+            (Mode::EmbeddedObject, _) => self.write_one_byte(distance, EMBEDDED_OBJECT_TAG),
+            (Mode::CodeTarget, _) => self.write_one_byte(distance, CODE_TARGET_TAG),
             (Mode::DeoptReason, Some(kind)) => {
                 assert!((0..64).contains(&stored), "deopt reason {stored} does not fit 6 bits");
-                self.write_compact(distance, stored, kind);
+                self.write_compact(distance, stored, kind)
             }
             (_, Some(kind)) if (-32..32).contains(&stored) => self.write_compact(distance, stored, kind),
             _ => {
                 self.bytes.extend([mode.number() << TAG_BITS | LONG_TAG, distance]);
                 self.bytes.extend(&stored.to_le_bytes()[..payload_size(mode)]);
+                Form::Long
             }
+        };
+        Packing {
+            record,
+            distance: pc - last_pc,
+            base,
+            stored,
+            form,
+            jump: start..body,
+            bytes: body..self.bytes.len(),
         }
     }
 
-    fn write_compact(&mut self, distance: u8, value: i64, kind: usize) {
+    fn write_one_byte(&mut self, distance: u8, tag: u8) -> Form {
+        self.bytes.push(distance << TAG_BITS | tag);
+        Form::OneByte
+    }
+
+    fn write_compact(&mut self, distance: u8, value: i64, kind: usize) -> Form {
         self.bytes.extend([distance << TAG_BITS | COMPACT_TAG, (value as u8) << TAG_BITS | kind as u8]);
+        Form::Compact
     }
 
     /// Writes a pc jump if the distance to `pc` needs one, and returns the six bits left for the record.
@@ -98,4 +141,11 @@ pub fn encode(records: &[Record]) -> Vec<u8> {
         writer.write(record.pc, record.mode, record.data);
     }
     writer.finish()
+}
+
+/// The same, with what was done for each record. None is held back, so they should be those of a finished stream.
+pub fn encode_telling(records: &[Record]) -> (Vec<u8>, Vec<Packing>) {
+    let mut writer = Writer::new();
+    let packings = records.iter().map(|&record| writer.pack(record)).collect();
+    (writer.finish(), packings)
 }

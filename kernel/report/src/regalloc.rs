@@ -1,6 +1,6 @@
 //! Register allocation: the low-level instructions, and where each value lives along them.
 
-use crate::{Code, Position, Representation, choices, records};
+use crate::{Code, Decision, Position, Representation, choices, records};
 
 choices! {
     /// The kinds of place that a value can be in.
@@ -29,6 +29,46 @@ records! {
         intervals: Vec<Interval>,
         /// How many stack slots the frame has for spills.
         spill_slots: u32,
+        /// With `--steps`: linear scan at work.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        steps: Vec<Decision>,
+        /// With `--steps`: its state along the way.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        scan: Option<Scan>,
+    }
+
+    /// The state of linear scan at every step.
+    struct Scan {
+        /// The text of each instruction before allocation.
+        instructions: Vec<String>,
+        /// What that text calls each interval.
+        names: Vec<String>,
+        /// One for each step.
+        steps: Vec<ScanStep>,
+        /// Every piece that there ever was. Those that last to the end are the intervals' own.
+        pieces: Vec<ScanPiece>,
+    }
+
+    /// Where one step is. The first and the last have neither part.
+    struct ScanStep {
+        /// The point that the scan has come to.
+        at: Option<u32>,
+        /// The index of the interval that it decides on.
+        interval: Option<u32>,
+    }
+
+    /// A piece of an interval, for as long as it is neither split nor placed anew.
+    struct ScanPiece {
+        /// The index of its interval.
+        interval: u32,
+        /// Where it is, with no ranges; none while it waits.
+        place: Option<Piece>,
+        /// The half-open ranges in which it is live.
+        ranges: Vec<(u32, u32)>,
+        /// The step that makes it.
+        from_step: u32,
+        /// The step that replaces it, if one does.
+        until_step: Option<u32>,
     }
 
     /// One instruction as the allocator sees it.

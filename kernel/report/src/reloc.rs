@@ -1,6 +1,6 @@
 //! Stage 4: the relocation stream, byte by byte and bit by bit.
 
-use crate::{Code, Glossary, Position, choices, records};
+use crate::{Code, Decision, Glossary, Position, choices, records};
 
 choices! {
     /// What some bits of the stream encode.
@@ -37,6 +37,38 @@ records! {
         moved: Option<Moved>,
         /// Help for modes and deopt reasons.
         glossary: Glossary,
+        /// With `--steps`: the writer at work.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        steps: Vec<Decision>,
+        /// With `--steps`: what it did with each of `records`.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        writing: Vec<Writing>,
+    }
+
+    /// The writing of one record.
+    struct Writing {
+        /// The step that takes its deltas.
+        measured_at: u32,
+        /// The step that writes its pc jump, if it needs one.
+        jump_at: Option<u32>,
+        /// The step that picks its form and writes it.
+        written_at: u32,
+        /// How far its pc is from the previous record's.
+        pc_delta: u32,
+        /// How far its id or position is from the previous one, if it has either.
+        data_delta: Option<i64>,
+        /// `one byte`, `compact` or `long`.
+        form: String,
+        /// The bytes of its pc jump.
+        jump_hex: String,
+        /// Its other bytes.
+        bytes_hex: String,
+        /// The writer's last pc afterwards.
+        last_pc: u32,
+        /// Its last id.
+        last_id: i64,
+        /// Its last position.
+        last_position: i64,
     }
 
     /// One record.

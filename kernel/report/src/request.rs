@@ -82,14 +82,16 @@ pub enum Request {
         /// Which of its optimizations to show.
         opt: Which,
     },
-    /// `%regalloc f [--opt ID]`.
+    /// `%regalloc f [--opt ID] [--steps]`.
     Regalloc {
         /// The function's name or dotted path, as it was typed.
         function: String,
         /// Which of its optimizations to show.
         opt: Which,
+        /// Whether to record the scan.
+        steps: bool,
     },
-    /// `%reloc f [--opt ID] [--tier TIER] [--bytes] [--mask MODES] [--move DELTA]`.
+    /// `%reloc f [--opt ID] [--tier TIER] [--bytes] [--mask MODES] [--move DELTA] [--steps]`.
     Reloc {
         /// The function's name or dotted path, as it was typed.
         function: String,
@@ -103,6 +105,8 @@ pub enum Request {
         mask: Vec<String>,
         /// Relocates a copy of the code by so many bytes, and shows what changed.
         move_by: Option<i64>,
+        /// Whether to record the writer.
+        steps: bool,
     },
     /// `%emit f [--opt ID] [--tier TIER]`.
     Emit {

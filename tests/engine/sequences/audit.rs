@@ -255,7 +255,15 @@ impl Audit {
         }
         let reloc = view!(
             lab,
-            Reloc { function: function(), opt, tier: None, bytes: false, mask: vec![], move_by: None }
+            Reloc {
+                function: function(),
+                opt,
+                tier: None,
+                bytes: false,
+                mask: vec![],
+                move_by: None,
+                steps: false
+            }
         );
         assert_eq!(reloc.code_size as usize * 2, emit.code_hex.len());
         assert_eq!(

@@ -11,6 +11,7 @@
 //! | The sweep: hand out registers | `scan.rs` |
 //! | Where to split, and whom to evict | `policy.rs` |
 //! | In place of those two: check a student's places, and add reloads | `given.rs`, `reloads.rs` |
+//! | What was decided and why, if anyone asks | `log.rs` |
 //! | Give spilled values stack slots | `slots.rs` |
 //! | Join the pieces with moves | `resolve.rs`, `parallel.rs` |
 //! | Prove the result right | `checker.rs` |
@@ -22,6 +23,7 @@ mod checker;
 mod examples;
 mod given;
 mod intervals;
+pub mod log;
 mod machine;
 mod parallel;
 mod policy;
@@ -72,8 +74,13 @@ impl Allocation {
 /// # Panics
 /// If one instruction needs more of them than there are.
 pub fn allocate(program: &Program, machine: &Machine) -> Allocation {
+    allocate_with(program, machine, None)
+}
+
+/// The same, noting each decision in `log`.
+pub fn allocate_with(program: &Program, machine: &Machine, log: Option<&mut log::Log>) -> Allocation {
     let mut lifetimes = intervals::build(program);
-    scan::run(program, machine, &mut lifetimes);
+    scan::run(program, machine, &mut lifetimes, log);
     let slot_count = slots::assign(program, &mut lifetimes.intervals);
     let (locations, moves) = resolve::run(program, machine, &lifetimes);
     Allocation { locations, moves, intervals: lifetimes.intervals, slot_count }

@@ -7,11 +7,15 @@ use oxc_index::IndexVec;
 use smallvec::SmallVec;
 
 use super::intervals::{Lifetimes, Use, ranges_from};
+use super::log::{Hint, Reload};
 use super::scan::{Scan, Span};
 use super::{Block, BlockIndex, Constraint, Point, Program, Register, Virtual};
 
 /// How many blocks, uses or phis a search looks at. It keeps the sweep linear.
 const HORIZON: usize = 8;
+
+/// Registers, each with the reason that it would save a move.
+type Hints = SmallVec<[(Register, Hint); 8]>;
 
 #[derive(Clone, Copy)]
 struct Loop {
@@ -133,7 +137,7 @@ impl Scan<'_> {
 
     /// Where a spilled piece should get a register again: just before it is wanted, or before the loops
     /// around that place.
-    pub fn reload_point(&self, piece: Span, earliest: Point) -> Option<Point> {
+    pub fn reload_point(&self, piece: Span, earliest: Point) -> Option<(Point, Reload)> {
         let uses = self.interval(piece.value).uses_from(earliest);
         let mut wanted = uses.iter().take_while(|used| used.at < piece.end).filter(wants_register).peekable();
         while let Some(used) = wanted.next() {
@@ -145,11 +149,11 @@ impl Scan<'_> {
                     && self.next_call(around.start) > used.at
             });
             if let Some(outermost) = outside.last() {
-                return Some(outermost.start);
+                return Some((outermost.start, Reload::BeforeLoop));
             }
             let is_used_again = wanted.peek().is_some_and(|again| again.at < self.next_call(used.at));
             if used.constraint == Constraint::Register || is_used_again {
-                return Some(used.at.own_gap());
+                return Some((used.at.own_gap(), Reload::BeforeUse));
             }
         }
         None
@@ -181,7 +185,7 @@ impl Scan<'_> {
     }
 
     /// The registers that would save a move, best first.
-    pub fn hints(&self, piece: Span) -> SmallVec<[Register; 8]> {
+    pub fn hints(&self, piece: Span) -> Hints {
         let interval = self.interval(piece.value);
         let mut hints = SmallVec::new();
         let block = self.block(piece.start);
@@ -189,42 +193,49 @@ impl Scan<'_> {
         if piece.start > interval.start() && piece.start == block.start() {
             let exits =
                 block.predecessors.iter().filter(earlier).map(|&from| self.program.blocks[from].exit());
-            hints.extend(exits.take(HORIZON).filter_map(|exit| interval.register_at(exit)));
+            hints.extend(
+                exits.take(HORIZON).filter_map(|exit| Some((interval.register_at(exit)?, Hint::Predecessor))),
+            );
         }
 
         // A value that flows into a phi wants the phi's register, or else that of the phi's other inputs.
         let phis = std::iter::successors(interval.feeds, |&phi| self.interval(phi).feeds);
         for phi in phis.take(HORIZON / 2) {
-            hints.extend(self.interval(phi).pieces[0].register);
+            hints.extend(self.interval(phi).pieces[0].register.map(|register| (register, Hint::Phi(phi))));
             self.add_input_registers(phi, piece.start, &mut hints);
         }
         if piece.start == interval.start() {
             self.add_input_registers(piece.value, piece.start, &mut hints);
             let inputs = self.program.virtuals[piece.value].hints.into_iter().flatten();
             let read_at = Point::early(piece.start.instruction());
-            hints.extend(inputs.filter_map(|input| self.interval(input).register_at(read_at)));
+            hints.extend(
+                inputs.filter_map(|input| {
+                    Some((self.interval(input).register_at(read_at)?, Hint::Input(input)))
+                }),
+            );
         } else if let Some(around) = self.loops.around(self.block_index(piece.start)).next()
             && interval.start() < around.start
         {
-            hints.extend(interval.register_at(around.start));
+            hints.extend(interval.register_at(around.start).map(|register| (register, Hint::LoopHeader)));
         }
 
         let fixed =
             interval.uses_from(piece.start).iter().take(HORIZON).find_map(|used| match used.constraint {
-                Constraint::Fixed(register) if used.at < piece.end => Some(register),
+                Constraint::Fixed(register) if used.at < piece.end => Some((register, Hint::Fixed(used.at))),
                 _ => None,
             });
         hints.extend(fixed);
         hints
     }
 
-    fn add_input_registers(&self, phi: Virtual, now: Point, hints: &mut SmallVec<[Register; 8]>) {
+    fn add_input_registers(&self, phi: Virtual, now: Point, hints: &mut Hints) {
         let Some((block, index)) = self.interval(phi).phi else { return };
         let block = &self.program.blocks[block];
         for (&from, &input) in block.predecessors.iter().zip(&block.phis[index].inputs).take(HORIZON) {
             let from = &self.program.blocks[from];
             if from.end() <= now {
-                hints.extend(self.interval(input).register_at(from.exit()));
+                let register = self.interval(input).register_at(from.exit());
+                hints.extend(register.map(|register| (register, Hint::PhiInput(input))));
             }
         }
     }

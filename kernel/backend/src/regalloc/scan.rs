@@ -61,6 +61,7 @@ use std::collections::BinaryHeap;
 use smallvec::SmallVec;
 
 use super::intervals::{Lifetimes, first_overlap};
+use super::log::{Cause, Decision, Entry, Log, Obstacle, Reload};
 use super::policy::Loops;
 use super::{Constraint, Interval, Machine, Piece, Point, Program, Range, Register, Virtual};
 
@@ -70,15 +71,6 @@ pub(super) struct Span {
     pub value: Virtual,
     pub start: Point,
     pub end: Point,
-}
-
-/// Why a piece is on the stack.
-#[derive(Clone, Copy, PartialEq)]
-enum Cause {
-    /// A call would destroy its register. Paths that go round the call may still have it in one.
-    Call,
-    /// No register is to spare for it, or it has not wanted one yet.
-    Shortage,
 }
 
 /// How well a register suits a piece with nobody evicted. Greater is better.
@@ -119,9 +111,10 @@ pub(super) struct Scan<'a> {
     holders: [SmallVec<[Span; 2]>; Register::COUNT],
     /// Until where each register is spoken for by a loop's phi, whose next value would like to have it.
     promised: [Point; Register::COUNT],
+    log: Option<&'a mut Log>,
 }
 
-pub(super) fn run(program: &Program, machine: &Machine, lifetimes: &mut Lifetimes) {
+pub(super) fn run(program: &Program, machine: &Machine, lifetimes: &mut Lifetimes, log: Option<&mut Log>) {
     let mut scan = Scan {
         program,
         loops: Loops::find(program, lifetimes),
@@ -130,16 +123,23 @@ pub(super) fn run(program: &Program, machine: &Machine, lifetimes: &mut Lifetime
         unhandled: BinaryHeap::with_capacity(program.virtuals.len()),
         holders: Default::default(),
         promised: [Point(0); Register::COUNT],
+        log,
     };
     for value in program.virtuals.indices() {
         let Some(&Piece { start, .. }) = scan.interval(value).pieces.first() else { continue };
         match program.home(value) {
             // A constant or a parameter is in memory already, and needs no register until it is wanted.
-            Some(_) => scan.reload_later(scan.span(value, start), start, Cause::Shortage),
-            None => scan.unhandled.push(Reverse((start, value))),
+            Some(_) => _ = scan.reload_later(scan.span(value, start), start, Cause::Shortage),
+            None => scan.queue(value, start),
+        }
+        if let Some(log) = &mut scan.log {
+            log.start.push((value, log.pieces(value, &scan.lifetimes.intervals[value])));
         }
     }
     while let Some(Reverse((start, value))) = scan.unhandled.pop() {
+        if let Some(log) = &mut scan.log {
+            log.now = Some(start);
+        }
         scan.place(scan.span(value, start));
     }
 }
@@ -163,15 +163,18 @@ impl Scan<'_> {
         let call = self.overlap(&self.lifetimes.calls, current, current.end);
         let needed = self.needs_register_until(current.value, current.start);
         if needed.is_none() && self.is_idle_until_call(current, call) {
-            return self.reload_later(current, call, Cause::Call);
+            let reload = self.reload_later(current, call, Cause::Call);
+            return self.note_placed(current, reload, |_| Decision::Idle { call });
         }
         // No register outlasts the next call, so one that is free until then is as good as any.
         let goal = call.min(current.end);
         // A hint saves a move, which is worth nothing if the piece has to be split for it.
         let hints = self.hints(current);
-        let mut hinted = hints.iter().filter(|hint| self.machine.allocatable.contains(hint));
-        if let Some(&register) = hinted.find(|&&register| self.free_until(register, current) >= goal) {
-            return self.assign(current, register, call, call);
+        let mut hinted = hints.iter().filter(|(register, _)| self.machine.allocatable.contains(register));
+        if let Some(&(register, hint)) =
+            hinted.find(|&&(register, _)| self.free_until(register, current) >= goal)
+        {
+            return self.assign(current, register, call, call, |_| Decision::Hinted { register, hint });
         }
 
         let mut best = None;
@@ -188,14 +191,17 @@ impl Scan<'_> {
             }
         }
         let first_use = self.next_use(current.value, current.start);
-        match best {
-            Some((register, fit)) if fit.free_until == goal => self.assign(current, register, call, call),
+        let (register, limit) = match best {
+            Some((register, fit)) if fit.free_until == goal => (register, call),
             // A register that is lost before the value's first use would only cost a move.
             Some((register, fit)) if fit.free_until > needed.unwrap_or(first_use) => {
-                self.assign(current, register, fit.free_until, call);
+                (register, fit.free_until)
             }
-            _ => self.evict_or_spill(current, needed, call),
-        }
+            _ => return self.evict_or_spill(current, needed, call),
+        };
+        self.assign(current, register, limit, call, |scan| {
+            scan.why_free(current, register, limit.min(goal), goal)
+        });
     }
 
     /// If the instruction at `point` must still have the value in a register, the last point at which it must.
@@ -231,7 +237,15 @@ impl Scan<'_> {
     }
 
     /// Gives `current` the register, up to `limit`.
-    fn assign(&mut self, mut current: Span, register: Register, limit: Point, call: Point) {
+    fn assign(
+        &mut self,
+        mut current: Span,
+        register: Register,
+        limit: Point,
+        call: Point,
+        why: impl FnOnce(&Self) -> Decision,
+    ) {
+        let why = self.log.is_some().then(|| why(self));
         let interval = &mut self.lifetimes.intervals[current.value];
         let index = interval.piece_index(current.start);
         interval.pieces[index].register = Some(register);
@@ -240,13 +254,21 @@ impl Scan<'_> {
         {
             self.promised[register.index()] = self.promised[register.index()].max(end);
         }
+        if let Some(why) = why {
+            self.note_placed(current, None, |_| why);
+        }
         if limit < current.end {
             current.end = if limit != call && limit.own_gap() > current.start {
                 // Some other register may be free from there on.
-                self.split_and_queue(current, limit.own_gap());
+                self.lose_register(current, register, limit.own_gap());
                 limit.own_gap()
             } else {
-                self.spill(current, limit, if limit == call { Cause::Call } else { Cause::Shortage })
+                self.spill(
+                    current,
+                    register,
+                    limit,
+                    if limit == call { Cause::Call } else { Cause::Shortage },
+                )
             };
         }
         let holders = &mut self.holders[register.index()];
@@ -270,28 +292,37 @@ impl Scan<'_> {
                 best = Some(Eviction { register, limit, readiness });
             }
         }
-        let own = Readiness::WantedIn(self.distance(current.value, now));
-        match best {
-            Some(Eviction { register, limit, readiness }) if needed.is_some() || readiness > own => {
-                self.evict(register, Span { end: current.end.min(limit), ..current });
-                self.assign(current, register, limit, call);
-            }
-            _ => {
-                assert!(needed.is_none(), "{} needs more registers than exist", now.instruction());
-                self.reload_later(current, now.next_gap(), Cause::Shortage);
-            }
+        let own = self.distance(current.value, now);
+        let best = best.filter(|best| needed.is_some() || best.readiness > Readiness::WantedIn(own));
+        let contest = |scan: &Self| Decision::Contest {
+            obstacles: scan.obstacles(current, first_use, call),
+            own: needed.is_none().then_some(own),
+            won: best.map(|best| best.register),
+        };
+        if let Some(Eviction { register, limit, .. }) = best {
+            self.note(current.value, None, contest);
+            self.evict(register, Span { end: current.end.min(limit), ..current });
+            self.assign(current, register, limit, call, |_| Decision::Takes(register));
+        } else {
+            assert!(needed.is_none(), "{} needs more registers than exist", now.instruction());
+            let reload = self.reload_later(current, now.next_gap(), Cause::Shortage);
+            self.note_placed(current, reload, contest);
         }
     }
 
     /// All the holders that overlap `current` would have to go, so the least ready of them decides.
     fn readiness(&self, register: Register, current: Span) -> Readiness {
+        let holders = self.holders[register.index()].iter();
+        holders.map(|&holder| self.readiness_of(holder, current)).min().unwrap_or(Readiness::Vacant)
+    }
+
+    fn readiness_of(&self, holder: Span, current: Span) -> Readiness {
         let now = current.start;
-        let of_holder = |&holder: &Span| match self.conflict(holder, current) {
+        match self.conflict(holder, current) {
             Point::NEVER => Readiness::Vacant,
             at if at == now && self.needs_register_until(holder.value, now).is_some() => Readiness::Never,
             _ => Readiness::WantedIn(self.distance(holder.value, now)),
-        };
-        self.holders[register.index()].iter().map(of_holder).min().unwrap_or(Readiness::Vacant)
+        }
     }
 
     /// Takes `register` from the pieces that are in the way of `current`.
@@ -300,10 +331,10 @@ impl Scan<'_> {
         for holder in &mut holders {
             match self.conflict(*holder, current) {
                 Point::NEVER => {}
-                at if at == current.start => holder.end = self.spill(*holder, at, Cause::Shortage),
+                at if at == current.start => holder.end = self.spill(*holder, register, at, Cause::Shortage),
                 // This holder is in a hole just now. It keeps what it has had, and asks again when it is next live.
                 at => {
-                    self.split_and_queue(*holder, at);
+                    self.lose_register(*holder, register, at);
                     holder.end = at;
                 }
             }
@@ -312,27 +343,43 @@ impl Scan<'_> {
     }
 
     /// Sends a piece to the stack, at `latest` or before, and says where.
-    fn spill(&mut self, piece: Span, latest: Point, cause: Cause) -> Point {
+    fn spill(&mut self, piece: Span, register: Register, latest: Point, cause: Cause) -> Point {
         let at = self.spill_point(piece, latest);
         if let Some(rest) = self.split(piece, at) {
-            self.reload_later(rest, latest.next_gap(), cause);
+            let reload = self.reload_later(rest, latest.next_gap(), cause);
+            self.note(piece.value, reload, |_| Decision::Spill { register, at, latest, cause });
         }
         at
     }
 
-    /// Leaves a piece on the stack, until it is wanted again at `earliest` or later.
-    fn reload_later(&mut self, piece: Span, earliest: Point, cause: Cause) {
+    /// Leaves a piece on the stack, until it is wanted again at `earliest` or later. Says where that is.
+    fn reload_later(&mut self, piece: Span, earliest: Point, cause: Cause) -> Option<(Point, Reload)> {
         // A reload is a move, and moves stand only in the gaps between instructions.
         let earliest = if earliest == earliest.own_gap() { earliest } else { earliest.next_gap() };
         let rejoin = if cause == Cause::Call { self.rejoin_point(piece, earliest) } else { None };
-        if let Some(at) = rejoin.or_else(|| self.reload_point(piece, earliest)) {
-            self.split_and_queue(piece, at);
+        let (at, reload) =
+            rejoin.map(|at| (at, Reload::AtJoin)).or_else(|| self.reload_point(piece, earliest))?;
+        Some((self.split_and_queue(piece, at)?, reload))
+    }
+
+    /// Has a piece ask for a register afresh, from `at` on.
+    fn lose_register(&mut self, piece: Span, register: Register, at: Point) {
+        if let Some(at) = self.split_and_queue(piece, at) {
+            self.note(piece.value, None, |_| Decision::Split { register, at });
         }
     }
 
-    fn split_and_queue(&mut self, piece: Span, at: Point) {
-        if let Some(rest) = self.split(piece, at) {
-            self.unhandled.push(Reverse((rest.start, rest.value)));
+    /// Says where the new piece starts, if there is one.
+    fn split_and_queue(&mut self, piece: Span, at: Point) -> Option<Point> {
+        let rest = self.split(piece, at)?;
+        self.queue(rest.value, rest.start);
+        Some(rest.start)
+    }
+
+    fn queue(&mut self, value: Virtual, start: Point) {
+        self.unhandled.push(Reverse((start, value)));
+        if let Some(log) = &mut self.log {
+            log.waiting.insert((start, value));
         }
     }
 
@@ -351,5 +398,71 @@ impl Scan<'_> {
             interval.pieces.insert(index + 1, Piece { start, register: None });
         }
         Some(Span { start, ..piece })
+    }
+}
+
+/// What only a log needs. None of it runs without one.
+impl Scan<'_> {
+    #[inline(always)]
+    fn note(
+        &mut self,
+        value: Virtual,
+        reload: Option<(Point, Reload)>,
+        decision: impl FnOnce(&Self) -> Decision,
+    ) {
+        if self.log.is_some() {
+            self.add_entry(value, reload, decision(self));
+        }
+    }
+
+    /// The same, for the decision after which `current` no longer waits.
+    #[inline(always)]
+    fn note_placed(
+        &mut self,
+        current: Span,
+        reload: Option<(Point, Reload)>,
+        decision: impl FnOnce(&Self) -> Decision,
+    ) {
+        if let Some(log) = &mut self.log {
+            log.waiting.remove(&(current.start, current.value));
+        }
+        self.note(current.value, reload, decision);
+    }
+
+    #[cold]
+    fn add_entry(&mut self, value: Virtual, reload: Option<(Point, Reload)>, decision: Decision) {
+        let Some(log @ &mut Log { now: Some(now), .. }) = self.log.as_deref_mut() else { return };
+        let pieces = log.pieces(value, &self.lifetimes.intervals[value]);
+        log.entries.push(Entry { now, value, decision, reload, pieces });
+    }
+
+    /// `register` is free for `current` up to `until`, and none is for longer.
+    #[cold]
+    fn why_free(&self, current: Span, register: Register, until: Point, goal: Point) -> Decision {
+        let is_next = |holder: &&Span| self.conflict(**holder, current) == until;
+        let mut earlier = self.candidates(current.value).take_while(|&other| other != register);
+        let mut hinted = self.hints(current).into_iter().map(|(hinted, _)| hinted);
+        Decision::Free {
+            register,
+            until: (until < goal).then_some(until),
+            next_holder: self.holders[register.index()].iter().find(is_next).map(|holder| holder.value),
+            refused_hint: hinted
+                .find(|&hinted| hinted != register && self.machine.allocatable.contains(&hinted)),
+            promised: earlier.find(|&other| self.free_until(other, current) >= until),
+        }
+    }
+
+    #[cold]
+    fn obstacles(&self, current: Span, first_use: Point, call: Point) -> Vec<(Register, Obstacle)> {
+        let obstacle = |register: Register| {
+            let holders = self.holders[register.index()].iter();
+            match holders.map(|&holder| (self.readiness_of(holder, current), holder.value)).min() {
+                _ if self.reserved_from(register, current).min(call) <= first_use => Obstacle::Reserved,
+                Some((Readiness::Never, holder)) => Obstacle::Needed(holder),
+                Some((Readiness::WantedIn(distance), holder)) => Obstacle::WantedIn(holder, distance),
+                Some((Readiness::Vacant, _)) | None => Obstacle::None,
+            }
+        };
+        self.candidates(current.value).map(|register| (register, obstacle(register))).collect()
     }
 }

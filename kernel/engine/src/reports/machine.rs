@@ -103,6 +103,7 @@ impl MachineCode<'_> {
             ),
             records,
             code,
+            ..Reloc::default()
         })
     }
 

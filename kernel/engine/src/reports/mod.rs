@@ -28,7 +28,10 @@ pub(crate) mod sites;
 mod source;
 pub(crate) mod ssa;
 mod step;
+mod sweep;
 mod timeline;
+mod words;
+mod writing;
 
 use report::{Problem, Reloc, Report, Request, Tier, Which};
 use runtime::code::Code;
@@ -59,17 +62,30 @@ impl Engine<'_> {
             Request::Inlining { function, opt } => {
                 Report::Inlining(self.compilation(function, *opt)?.inlining())
             }
-            Request::Regalloc { function, opt } => {
-                Report::Regalloc(self.compilation(function, *opt)?.regalloc())
+            Request::Regalloc { function, opt, steps } => {
+                let compilation = self.compilation(function, *opt)?;
+                Report::Regalloc(if *steps { compilation.regalloc_steps()? } else { compilation.regalloc() })
             }
-            Request::Reloc { function, opt, tier, bytes, mask, move_by } => {
-                let reloc = if *tier == Some(Tier::Baseline) {
+            Request::Reloc { function, opt, tier, bytes, mask, move_by, steps } => {
+                let (mut reloc, code) = if *tier == Some(Tier::Baseline) {
                     let code = self.baseline_code(function, *opt)?;
                     let instructions = code::instructions(&self.rt, &code, None);
-                    code::machine_code(&code).reloc(code::describe(&code), &instructions, mask, *move_by)?
+                    (
+                        code::machine_code(&code).reloc(
+                            code::describe(&code),
+                            &instructions,
+                            mask,
+                            *move_by,
+                        )?,
+                        code,
+                    )
                 } else {
-                    self.compilation(function, *opt)?.reloc(&self.rt, mask, *move_by)?
+                    let compilation = self.compilation(function, *opt)?;
+                    (compilation.reloc(&self.rt, mask, *move_by)?, compilation.code())
                 };
+                if *steps {
+                    writing::add_steps(&mut reloc, &code.reloc);
+                }
                 Report::Reloc(Reloc { bytes_only: *bytes, ..reloc })
             }
             Request::Emit { function, opt, tier: Some(Tier::Baseline) } => {

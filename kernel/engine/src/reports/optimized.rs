@@ -18,7 +18,7 @@ use super::{code, ssa};
 use crate::Engine;
 use crate::compilation::Compilation;
 
-fn piece(listed: &backend::ListedPiece) -> Piece {
+pub(super) fn piece(listed: &backend::ListedPiece) -> Piece {
     let (kind, number) = match listed.location {
         Location::Register(register) if register.class() == Class::General => {
             (PlaceKind::General, register.code().into())
@@ -144,6 +144,7 @@ impl Compilation {
             instructions: self.listing.instructions.iter().map(instruction).collect(),
             intervals: self.listing.intervals.iter().map(interval).collect(),
             spill_slots: self.listing.spill_slots,
+            ..Regalloc::default()
         }
     }
 

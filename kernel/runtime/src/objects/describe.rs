@@ -127,6 +127,9 @@ impl Shape {
             InstanceType::OneByteRope => "rope string".into(),
             InstanceType::TwoByteRope => "two-byte rope string".into(),
             InstanceType::HeapNumber => "heap number".into(),
+            InstanceType::FixedArray => "fixed array".into(),
+            InstanceType::DoubleArray => "double array".into(),
+            InstanceType::ByteArray => "byte array".into(),
             other if !other.is_object() => format!("{other:?}").to_lowercase(),
             _ => self.name(),
         }

@@ -5,6 +5,7 @@ mod emit;
 mod encoding;
 mod reloc;
 mod step;
+mod writing;
 
 use report::{Code, Instruction, Tier, TokenKind};
 

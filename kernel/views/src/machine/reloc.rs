@@ -1,8 +1,8 @@
 //! Stage 4: each relocation record beside its bytes, and each byte split into its bit fields.
 
-use report::{BitsKind, Glossary, Moved, Reloc, RelocByte, RelocRecord};
+use report::{BitsKind, Decision, Glossary, Moved, Reloc, RelocByte, RelocRecord, Writing};
 
-use super::other_tier;
+use super::{other_tier, writing};
 use crate::draw::assets::Style;
 use crate::draw::frame::{Body, Heading, Room, View, above, legend, omission, viewport};
 use crate::draw::line::Line;
@@ -58,6 +58,9 @@ impl View for Reloc {
         if self.bytes_only {
             return Body::new(bare_bytes(&self.bytes_hex, room));
         }
+        if !self.steps.is_empty() {
+            return Body::new(writing::body(self, room)).picture(picture(self, room));
+        }
         let mut links = Links::new(&self.code.sources);
         let mut main = el("div.reloc").needs(Style::Reloc);
         if let Some(moved) = &self.moved {
@@ -65,18 +68,18 @@ impl View for Reloc {
                 main.with(el("p").with(moved_sentence(moved))).with(patches(self, moved, &mut links, room));
         } else {
             let shown = self.records.len().min(room.for_items(MAX_RECORDS));
-            let rows = self.records[..shown].iter().map(|record| record_row(record, &mut links));
+            let rows = self.records[..shown].iter().map(|record| record_row(record, None, &mut links));
             let records = table(&["pc", "record", "bytes and their bits", "instruction"], rows);
-            let classes = FIELDS.map(|(kind, _)| format!("bits {kind}"));
-            let key = legend(
-                classes.iter().zip(FIELDS).map(|(class, (_, meaning))| (class.as_str(), "000", meaning)),
-            );
             let size = meter(self.bytes_hex.len() as u64 / 2, u64::from(self.total_records) * NAIVE_RECORD);
-            let key = key.with(el("span").with(size).with(" ").with(saving(self)));
+            let key = fields_key().with(el("span").with(size).with(" ").with(saving(self)));
             main = main.with(viewport(records)).with(key);
             main = main.with(omission(shown, self.records.len(), "record"));
         }
         Body::new(above(links.pane(), main)).picture(picture(self, room))
+    }
+
+    fn steps(&self) -> &[Decision] {
+        &self.steps
     }
 
     fn glossary(&self) -> Option<&Glossary> {
@@ -187,19 +190,31 @@ fn record_keys(record: &RelocRecord, links: &mut Links) -> String {
     format!("r{} {}", record.stream_offset, links.key(record.position))
 }
 
-fn record_row(record: &RelocRecord, links: &mut Links) -> Element {
-    let byte = |byte: &RelocByte| {
+pub(super) fn fields_key() -> Element {
+    let classes = FIELDS.map(|(kind, _)| format!("bits {kind}"));
+    legend(classes.iter().zip(FIELDS).map(|(class, (_, meaning))| (class.as_str(), "000", meaning)))
+}
+
+/// With `writing`, it has the writer's deltas and form in place of the instruction, and each part appears at its step.
+pub(super) fn record_row(record: &RelocRecord, writing: Option<&Writing>, links: &mut Links) -> Element {
+    let from =
+        |step: Option<u32>, element: Element| element.looks([("unseen", 0..step.unwrap_or(0) as usize)]);
+    let written = writing.map(|writing| writing.written_at);
+    let byte = |(index, byte): (usize, &RelocByte)| {
+        let jump =
+            writing.filter(|writing| index < writing.jump_hex.len() / 2).and_then(|writing| writing.jump_at);
         let field = |(digits, kind, meaning): (String, BitsKind, &str)| {
             el("span.bits").class(kind.word()).with(digits).with(el("small").with(meaning))
         };
-        el("span.byte").with(el("b").with(format!("{:02x}", byte.value))).each(fields(byte).map(field))
+        let hex = el("b").with(format!("{:02x}", byte.value));
+        from(jump.or(written), el("span.byte").with(hex).each(fields(byte).map(field)))
     };
     // A long record ends in whole bytes of data, which read best as one number.
     let is_data = |byte: &RelocByte| matches!(&byte.fields[..], [only] if only.kind == BitsKind::Data);
     let (head, payload) =
         record.bytes.split_at(record.bytes.iter().position(is_data).unwrap_or(record.bytes.len()));
     let payload = payload.first().map(|first| {
-        el("span.bits.data")
+        from(written, el("span.bits.data"))
             .with(el("b").with(spaced_hex(payload)))
             .with(el("small").with(&first.fields[0].meaning))
     });
@@ -210,12 +225,20 @@ fn record_row(record: &RelocRecord, links: &mut Links) -> Element {
             .with(record.data.map(|_| " "))
             .with(el("span.soft").term(&record.meaning).with(clip(&meaning, 16))),
     );
-    el("tr")
+    let bytes = el("td").with(el("div.record").each(head.iter().enumerate().map(byte)).with(payload));
+    let row = el("tr")
         .keys(&record_keys(record, links))
         .with(el("td.number.blue.bold").with(record.pc.to_string()))
-        .with(what)
-        .with(el("td").with(el("div.record").each(head.iter().map(byte)).with(payload)))
-        .with(el("td.wrap").with(clip(&record.instruction, 44)))
+        .with(what);
+    let Some(writing) = writing else {
+        return row.with(bytes).with(el("td.wrap").with(clip(&record.instruction, 44)));
+    };
+    let deltas = el("div")
+        .with(el("div.blue").with(format!("pc +{}", writing.pc_delta)))
+        .with(writing.data_delta.map(|delta| el("div.green").with(format!("{delta:+}"))));
+    row.with(el("td").with(from(Some(writing.measured_at), deltas)))
+        .with(el("td.plain").with(from(written, el("div").with(&writing.form))))
+        .with(bytes)
 }
 
 /// The stream with no hint of where records start: reading it is the exercise.

@@ -11,6 +11,7 @@ mod inlining;
 mod passes;
 mod regalloc;
 mod regions;
+mod scan;
 
 use std::collections::{HashMap, HashSet};
 

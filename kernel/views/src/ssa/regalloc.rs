@@ -2,9 +2,10 @@
 //!
 //! A bar is a value living in that place. A dashed line joins the pieces of an interval that was split.
 
-use report::{Interval, LowInstruction, Piece, PlaceKind, Regalloc};
+use report::{Decision, Interval, LowInstruction, Piece, PlaceKind, Regalloc};
 
 use super::colour;
+use super::scan::Working;
 use crate::draw::assets::Style;
 use crate::draw::frame::{Body, Heading, Room, View, above, legend, omission, viewport};
 use crate::draw::line::Line;
@@ -12,6 +13,7 @@ use crate::draw::markup::{Element, Markup, details, el, table};
 use crate::draw::picture::{BASELINE, LINE, Picture, group_at, rect, text_width};
 use crate::draw::plain::{self, clip, columns, headed};
 use crate::draw::source::Links;
+use crate::draw::stepper::END;
 use crate::layout::Rect;
 
 const MAX_INSTRUCTIONS: usize = 900;
@@ -21,7 +23,7 @@ const MAX_REASONS: usize = 8;
 const TEXT_WIDTH: usize = 34;
 /// The characters before it: its block, and its point on the number line.
 const GUTTER: usize = 10;
-const COLUMN: i32 = 44;
+pub(super) const COLUMN: i32 = 44;
 /// The height of the columns' names.
 const NAMES: i32 = 22;
 /// A long bar says its name again this far down, and a still picture the names of its columns.
@@ -70,28 +72,42 @@ impl View for Regalloc {
         let mut links = Links::new(&self.code.sources);
         let shown = self.instructions.len().min(room.for_items(MAX_INSTRUCTIONS));
         let chart = Chart::new(self, shown, None);
-        let (names, instructions, bars) =
-            (chart.names(), chart.instructions(&mut links), chart.bars(&mut links));
-        let part = |picture: &Picture| picture.svg().attr("style", format_args!("--w:{}", picture.width));
-        let sheet = el("div.sheet")
-            .with(el("div.corner"))
-            .with(part(&names).class("names"))
-            .with(part(&instructions).class("stuck"))
-            .with(part(&bars));
-        let sizes = format!("--left:{};--all:{}", instructions.width, instructions.width + bars.width);
+        let (sheet, sizes) =
+            Chart::sheet(&chart.names(place_name), &chart.instructions(&mut links), &chart.bars(&mut links));
         let key = legend([
             ("", "●", "read"),
             ("red", "○", "kept only for a deopt"),
             ("", "╌", "split: moved or spilled"),
             ("orange", "call", "no register survives it"),
         ]);
-        let main =
-            el("div.lifetimes").needs(Style::Regalloc).attr("style", sizes).with(viewport(sheet)).with(key);
+        let working = self.scan.as_ref().map(|scan| Working::new(self, scan, room, &mut links));
+        let lifetimes = || el("div.lifetimes").needs(Style::Regalloc);
+        let finished = lifetimes().attr("style", sizes).with(viewport(sheet)).with(key);
+        let main = match &working {
+            None => finished,
+            Some(working) => {
+                let (sheet, sizes) = working.sheet(shown, &mut links);
+                let so_far = lifetimes()
+                    .class("scanning")
+                    .attr("style", sizes)
+                    .with(working.lists())
+                    .with(viewport(sheet));
+                el("div").with(so_far.during(0..working.last)).with(finished.during(working.last..END))
+            }
+        };
         let total = self.instructions.len();
         let still =
             Chart::new(self, shown, Some(NAMES_REPEAT)).still().of_the_first(shown, total, "instruction");
         let main = main.with(omission(shown, total, "instruction")).with(table_of_reasons(self, room));
-        Body::new(above(links.pane(), main)).picture(still)
+        let panes = above(links.pane(), main);
+        match working {
+            Some(working) => Body::new(working.stepper.around(panes)).picture(still),
+            None => Body::new(panes).picture(still),
+        }
+    }
+
+    fn steps(&self) -> &[Decision] {
+        &self.steps
     }
 }
 
@@ -139,6 +155,11 @@ fn allocated(interval: &Interval) -> impl Iterator<Item = &Piece> {
     interval.pieces.iter().filter(|piece| !matches!(piece.kind, PlaceKind::Frame | PlaceKind::Constant))
 }
 
+/// What stands above a column.
+fn place_name(place: &Piece) -> String {
+    if place.spilled { format!("[{}]", place.number) } else { place.location.clone() }
+}
+
 /// Which column a piece is drawn in, and the order of the columns.
 fn column(piece: &Piece) -> (PlaceKind, u32) {
     (piece.kind, piece.number)
@@ -181,21 +202,21 @@ impl Row<'_> {
 }
 
 /// The chart is in three parts, so that the names and the instructions can stay in sight while the bars scroll.
-struct Chart<'a> {
+pub(super) struct Chart<'a> {
     report: &'a Regalloc,
     rows: Vec<Row<'a>>,
     /// The point on the number line at which the rows end.
-    end: u32,
+    pub end: u32,
     /// The tops of the gaps between rows that are left for the names.
     gaps: Vec<i32>,
-    height: i32,
+    pub height: i32,
     /// One piece for each column: general registers, double ones, then spill slots.
     places: Vec<&'a Piece>,
 }
 
 impl<'a> Chart<'a> {
     /// A chart of the first `shown` instructions, with a gap at the top and then every `gaps_apart`, if any.
-    fn new(report: &'a Regalloc, shown: usize, gaps_apart: Option<i32>) -> Chart<'a> {
+    pub fn new(report: &'a Regalloc, shown: usize, gaps_apart: Option<i32>) -> Chart<'a> {
         let (mut rows, mut gaps, mut top) = (Vec::new(), Vec::new(), 0);
         for instruction in &report.instructions[..shown] {
             if gaps_apart.is_some_and(|apart| gaps.last().is_none_or(|last| top - last >= apart)) {
@@ -215,7 +236,7 @@ impl<'a> Chart<'a> {
     }
 
     /// The height of a point on the allocator's number line.
-    fn y(&self, at: u32) -> i32 {
+    pub fn y(&self, at: u32) -> i32 {
         let index = self.rows.partition_point(|row| row.instruction.at <= at).saturating_sub(1);
         let Some(row) = self.rows.get(index) else { return 0 };
         let (instructions, start) = (&self.report.instructions, row.instruction.at);
@@ -224,18 +245,18 @@ impl<'a> Chart<'a> {
         row.top + at.saturating_sub(start).min(length) as i32 * row.height() / length as i32
     }
 
-    fn x(&self, piece: &Piece) -> i32 {
+    pub fn x(&self, piece: &Piece) -> i32 {
         COLUMN * self.places.partition_point(|other| column(other) < column(piece)) as i32
     }
 
-    fn width(&self) -> i32 {
+    pub fn width(&self) -> i32 {
         COLUMN * self.places.len() as i32 + 2
     }
 
     /// All three parts as one picture. Nothing in it can stay in sight, so the names are repeated.
     fn still(&self) -> Picture {
         let mut links = Links::new(&self.report.code.sources);
-        let (names, instructions) = (self.names(), self.instructions(&mut links));
+        let (names, instructions) = (self.names(place_name), self.instructions(&mut links));
         let mut picture = instructions.with_at(instructions.width, 0, &self.bars(&mut links));
         picture.body.push(
             self.gaps
@@ -255,12 +276,20 @@ impl<'a> Chart<'a> {
         self.places.iter().map(stripe).collect()
     }
 
-    fn names(&self) -> Picture {
+    /// The three parts, laid out for a viewport, and the style that says how wide they are.
+    pub fn sheet(names: &Picture, instructions: &Picture, bars: &Picture) -> (Element, String) {
+        let part = |picture: &Picture| picture.svg().attr("style", format_args!("--w:{}", picture.width));
+        let sheet = el("div.sheet")
+            .with(el("div.corner"))
+            .with(part(names).class("names"))
+            .with(part(instructions).class("stuck"))
+            .with(part(bars));
+        (sheet, format!("--left:{};--all:{}", instructions.width, instructions.width + bars.width))
+    }
+
+    pub fn names(&self, name_of: fn(&Piece) -> String) -> Picture {
         let name = |place: &&Piece| {
-            let line = match place.spilled {
-                true => Line::of("orange bold", format!("[{}]", place.number)),
-                false => Line::of("bold", &place.location),
-            };
+            let line = Line::of(if place.spilled { "orange bold" } else { "bold" }, name_of(place));
             line.svg(self.x(place) + COLUMN / 2, BASELINE + 2).class("middle")
         };
         let body = self.stripes(NAMES).with(self.places.iter().map(name).collect::<Markup>());
@@ -273,7 +302,7 @@ impl<'a> Chart<'a> {
         blocks.map(|rows| el("path.rule").attr("d", format_args!("M0 {}H{width}", rows[0].top))).collect()
     }
 
-    fn instructions(&self, links: &mut Links) -> Picture {
+    pub fn instructions(&self, links: &mut Links) -> Picture {
         let widest =
             self.rows.iter().flat_map(|row| &row.lines).map(|line| plain::width(line.trim_end())).max();
         let width = text_width(GUTTER + widest.unwrap_or(0)) + 10;
@@ -307,13 +336,18 @@ impl<'a> Chart<'a> {
         }
     }
 
-    fn bars(&self, links: &mut Links) -> Picture {
-        let width = self.width();
+    /// The columns' stripes, and a line across at each block and each call.
+    pub fn background(&self, width: i32) -> Markup {
         let call = |row: &Row| {
             el("path.clobber").attr("d", format_args!("M0 {}H{width}", row.top + row.height() / 2))
         };
         let calls: Markup = self.rows.iter().filter(|row| row.instruction.call).map(call).collect();
-        let mut body = self.stripes(self.height).with(self.rules(width)).with(calls);
+        self.stripes(self.height).with(self.rules(width)).with(calls)
+    }
+
+    fn bars(&self, links: &mut Links) -> Picture {
+        let width = self.width();
+        let mut body = self.background(width);
         let is_shown = |interval: &&Interval| {
             allocated(interval).flat_map(|piece| &piece.ranges).any(|&(from, _)| from < self.end)
         };
@@ -363,7 +397,7 @@ impl<'a> Chart<'a> {
 }
 
 /// One stretch of an interval, with its name as often as it takes for one to be in sight.
-fn bar(interval: &Interval, area: Rect) -> Markup {
+pub(super) fn bar(interval: &Interval, area: Rect) -> Markup {
     const LABEL: i32 = 12;
     const MAX_VARIABLE: usize = 5;
     let mut bar = rect("rect.bar", area).class(colour(interval.representation)).attr("rx", 3).finish();

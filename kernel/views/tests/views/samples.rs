@@ -237,6 +237,7 @@ pub fn export(name: &str, size: u32) -> Export {
             instructions: (0..4 * size).map(low).collect(),
             intervals: (0..size).map(interval).collect(),
             spill_slots: 1,
+            ..Regalloc::default()
         },
         reloc: Reloc {
             code: code.clone(),

@@ -33,6 +33,8 @@ pub struct Census {
     sizes: BTreeMap<usize, CellSize>,
     library: Amount,
     feedback_arrays: HashSet<Value>,
+    /// The arrays in which living maps and sets keep their entries.
+    pub tables: HashSet<Value>,
     /// The live values that are not reached without the target.
     pub retained: Amount,
 }
@@ -106,6 +108,9 @@ impl Census {
         }
         if is_live && owner == Owner::Library {
             self.library.add_cell(size);
+        }
+        if is_live && matches!(cell.value.instance_type(), InstanceType::Map | InstanceType::Set) {
+            self.tables.extend(cell.value.as_object().map(|collection| collection.internal(0)));
         }
         if owner != Owner::Program {
             return Occupancy::Library;

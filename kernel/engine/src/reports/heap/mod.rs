@@ -56,7 +56,7 @@ impl Engine<'_> {
             .filter(|&value| rt.heap.holds(value))
             .map(|cell| rt.find_retention(cell, MAX_CHAINS, &mut SteadyOrder));
         let census = Census::take(rt, &reached, retention.as_ref().map(|found| &found.reached_without));
-        let namer = Namer::new(rt, &reached);
+        let namer = Namer::new(rt, &reached, &census.tables);
         heap.retention = expression.zip(target).map(|(expression, value)| Retention {
             expression: expression.into(),
             value: namer.cell(value),

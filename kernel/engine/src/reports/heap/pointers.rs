@@ -8,11 +8,15 @@
 //! the program's      object ─────────── .path ──────────────▶ array ───── [3] ──────▶ point
 //! ```
 
+use std::collections::HashSet;
+
 use reloc::Mask;
 use runtime::Runtime;
 use runtime::code::Code;
 use runtime::heap::{Context, Gc, InstanceType, Reached, RootSet, Value};
-use runtime::objects::{JsFunction, JsObject, Shape, SharedFunction, describe_key, describe_value};
+use runtime::objects::{
+    JsFunction, JsObject, PropertyCell, Shape, SharedFunction, describe_key, describe_value,
+};
 use syntax::ast::{ContextBase, ExprKind, Function, FunctionKind, Location, Node, Variable};
 
 /// The way from a key to its value in a `WeakMap`.
@@ -33,6 +37,8 @@ pub fn roots_name(roots: RootSet) -> &'static str {
 pub struct Namer<'a> {
     pub rt: &'a Runtime,
     reached: &'a Reached,
+    /// The arrays in which maps and sets keep their entries.
+    tables: &'a HashSet<Value>,
 }
 
 /// The name of the variable that `function` finds at this place.
@@ -114,8 +120,8 @@ pub fn records_of(code: &Code) -> impl Iterator<Item = (String, Value)> {
 }
 
 impl<'a> Namer<'a> {
-    pub fn new(rt: &'a Runtime, reached: &'a Reached) -> Namer<'a> {
-        Namer { rt, reached }
+    pub fn new(rt: &'a Runtime, reached: &'a Reached, tables: &'a HashSet<Value>) -> Namer<'a> {
+        Namer { rt, reached, tables }
     }
 
     /// Whether the cell only holds the insides of something else.
@@ -123,6 +129,7 @@ impl<'a> Namer<'a> {
         match cell.instance_type() {
             InstanceType::FixedArray => feedback_owner(cell).is_none(),
             InstanceType::ElementsWindow | InstanceType::DoubleArray | InstanceType::ByteArray => true,
+            InstanceType::Array => self.tables.contains(&cell),
             InstanceType::Native => {
                 cell.as_native::<Shape>().is_none()
                     && cell.as_native::<Code>().is_none()
@@ -151,12 +158,16 @@ impl<'a> Namer<'a> {
             format!("feedback of {}", name(shared))
         } else if cell.as_native::<Shape>().is_some() {
             format!("shape {}", describe_value(cell))
+        } else if let Some(watched) = cell.as_native::<PropertyCell>() {
+            format!("property cell of {}", describe_key(watched.name))
+        } else if self.tables.contains(&cell) {
+            "table of entries".into()
         } else if cell.is_number() && !cell.is_smi() {
             format!("heap number {}", describe_value(cell))
         } else if cell == self.rt.global_object().value() {
-            "the global object".into()
+            "global object".into()
         } else if self.rt.global_holders().iter().any(|holder| holder.value() == cell) {
-            "the holder of let and const".into()
+            "holder of let and const".into()
         } else {
             describe_value(cell)
         }

@@ -9,10 +9,13 @@ use std::collections::HashMap;
 use report::{Decision, Heap, MarkingNode, MarkingProgress, NodeKind, thousands};
 use runtime::code::Code;
 use runtime::heap::{InstanceType, Marker, Onlooker, RootSet, Value};
+use runtime::objects::{PropertyCell, SharedFunction, layout};
+use syntax::ast::FunctionKind;
 
 use super::census::{Census, Owner};
 use super::order::SteadyOrder;
 use super::pointers::{Namer, WEAK_ENTRY, records_of, roots_name};
+use crate::reports::words::{count, list};
 
 const MAX_OF_ONE_SHAPE: usize = 5;
 const MAX_VALUES: usize = 36;
@@ -21,6 +24,8 @@ const MAX_OPTIMIZED_CODE: usize = 4;
 const MAX_LISTED: usize = 4;
 /// How many of a node's holders are picked with it, one above the other.
 const MAX_ANCESTORS: usize = 6;
+/// If a scan marks no more cells than this, its sentence names them all.
+const FEW: usize = 3;
 const MAX_DEAD_SHAPES: usize = 4;
 
 /// One scan, or one set of roots.
@@ -51,6 +56,10 @@ impl Onlooker for Recording {
     }
 }
 
+fn is_programs_function(shared: &SharedFunction) -> bool {
+    !shared.is_builtin() && shared.ast().is_some_and(|ast| ast.kind != FunctionKind::Script)
+}
+
 impl Recording {
     fn marker_of(&self, cell: Value) -> Marker {
         self.events[self.cells[self.places[&cell] as usize].1 as usize].marker
@@ -70,7 +79,10 @@ impl Recording {
         let (mut of_shape, mut values, mut codes) = (HashMap::new(), 0, 0);
         for &(cell, _) in &self.cells {
             if let Some(code) = cell.as_native::<Code>() {
-                if code.optimized().is_some() && !code.function.is_builtin() && codes < MAX_OPTIMIZED_CODE {
+                if code.optimized().is_some()
+                    && is_programs_function(&code.function)
+                    && codes < MAX_OPTIMIZED_CODE
+                {
                     codes += 1;
                     let is_new = |held: &Value| {
                         self.places.contains_key(held) && self.marker_of(*held) == Marker::Cell(cell)
@@ -82,6 +94,7 @@ impl Recording {
                 && cell.instance_type() > InstanceType::LAST_INTERNALIZED
                 && census.owner(namer.rt, cell) == Owner::Program
                 && !namer.is_plumbing(cell)
+                && self.ancestors(cell).next().is_none_or(|holder| holder.as_native::<Code>().is_none())
             {
                 let namesakes = of_shape.entry(cell.shape().id).or_insert(0);
                 *namesakes += 1;
@@ -130,17 +143,6 @@ impl Recording {
     }
 }
 
-/// `1 cell`, `2 cells`.
-fn count(number: usize, noun: &str) -> String {
-    format!("{} {noun}{}", thousands(number as u64), if number == 1 { "" } else { "s" })
-}
-
-/// `a`, `a and b`, `a, b and c`.
-fn list(mut items: Vec<String>) -> String {
-    let last = items.pop().unwrap_or_default();
-    if items.is_empty() { last } else { format!("{} and {last}", items.join(", ")) }
-}
-
 fn why_roots(roots: RootSet) -> &'static str {
     match roots {
         RootSet::Globals => "any later cell may name them",
@@ -173,6 +175,18 @@ impl Teller<'_> {
 
     fn quote(&self, node: u32) -> String {
         format!("`{}`", self.heap.nodes[node as usize].label.replace('`', "'"))
+    }
+
+    /// Words for a cell that is no node, and that `marker` has marked.
+    fn mention(&self, cell: Value, marker: Marker) -> String {
+        let object = if let Marker::Cell(holder) = marker { holder.as_object() } else { None };
+        match object {
+            Some(object) if object.shape().value() == cell => "its shape".into(),
+            Some(object) if object.word_at(layout::OBJECT_ELEMENTS.offset()) == Some(cell) => {
+                "its array of elements".into()
+            }
+            _ => format!("`{}`", self.namer.cell(cell).replace('`', "'")),
+        }
     }
 
     fn step(&mut self, text: String, nodes: Vec<u32>) {
@@ -247,6 +261,10 @@ impl Teller<'_> {
             marked.iter().copied().filter(|cell| self.numbers.contains_key(cell)).collect();
         let mut nodes: Vec<u32> = picked.into_iter().map(|cell| self.add_cell(cell, marker)).collect();
         let mut names: Vec<String> = nodes.iter().take(MAX_LISTED).map(|&node| self.quote(node)).collect();
+        if marked.len() <= FEW {
+            let others = marked.iter().filter(|&&cell| self.node_of(cell).is_none());
+            names.extend(others.map(|&cell| self.mention(cell, marker)));
+        }
         let noun = if names.is_empty() { "cell" } else { "other cell" };
         names.extend((marked.len() > names.len()).then(|| count(marked.len() - names.len(), noun)));
         let greyed = format!("{} {} grey", list(names), if marked.len() == 1 { "turns" } else { "turn" });
@@ -346,6 +364,7 @@ impl Teller<'_> {
                 Some(node) => format!(", which belongs to {},", self.quote(node)),
                 None => format!(", which belongs to `{}`,", self.namer.cell(holder)),
             },
+            None if cell.as_native::<PropertyCell>().is_some() => String::new(),
             None => format!(", which belongs to {},", self.heap.nodes[self.roots as usize].label),
         };
         format!("The `{}`{owner} is scanned: {greyed}.", self.namer.cell(cell).replace('`', "'"))
