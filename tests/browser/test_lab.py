@@ -178,6 +178,41 @@ def test_the_parser_steps_by_chapter_and_by_slider_into_the_finished_tree(lab):
     assert rows_on_show(steps) == rows_on_show(lab.cell("%parse"))
 
 
+def test_the_scan_line_places_the_waiting_intervals_and_ends_at_the_finished_chart(lab):
+    scan = lab.cell("%regalloc --steps")
+    active, waiting = (scan.locator(".lists > div").nth(row).locator(".chip:visible") for row in (0, 1))
+    scan.get_by_role("button", name="First step").click()
+    expect(active).to_have_count(0)
+    at_first = waiting.count()
+    scan.get_by_role("button", name="Step forward").click()
+    expect(active).to_have_count(1)
+    expect(waiting).to_have_count(at_first - 1)
+    expect(scan.locator("g:not(.off) > .scan-line")).to_have_count(1)
+    scan.get_by_role("button", name="Last step").click()
+    finished = lab.cell("%regalloc total").locator(".live .sheet")
+    expect(scan.locator(".sheet:visible")).to_have_text(finished.text_content())
+
+
+def test_the_writer_shows_a_records_bytes_once_it_has_written_them(lab):
+    writer = lab.cell("%reloc --steps")
+    written = writer.locator(".byte:visible")
+    writer.get_by_role("slider").fill("1")
+    expect(written).to_have_count(0)
+    writer.get_by_role("button", name="Last step").click()
+    expect(written).to_have_count(lab.cell("%reloc total").locator(".byte").count())
+
+
+def test_marking_turns_cells_grey_and_then_black_and_leaves_the_dead_white(lab):
+    marking = lab.cell("%heap --steps")
+    marking.get_by_role("button", name="First step").click()
+    expect(marking.locator("g.cell.grey, g.cell.black")).to_have_count(0)
+    marking.get_by_role("slider").fill("6")
+    assert marking.locator("g.cell.grey").count() == marking.locator(".waiting:visible").count() > 0
+    marking.get_by_role("button", name="Last step").click()
+    expect(marking.locator("g.cell.grey")).to_have_count(0)
+    expect(marking.locator("g.cell:not(.black)").first).to_contain_text("× Point{x,y}")
+
+
 def test_a_block_shows_what_it_dominates_and_its_frontier(lab):
     tree = lab.cell("%graph total --form")
     for block, answer in [

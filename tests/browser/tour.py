@@ -27,6 +27,12 @@ function walk(n) {
 walk(20);
 %optimize walk"""
 
+LEAK = """\
+function remember(item) { return () => item.x; }
+const log = [];
+for (let i = 0; i < 3000; i++) { const p = new Point(i, i); if (i % 100 === 0) log.push(p); }
+const first = remember(log[0]);"""
+
 # Each picture's name, and the cell that shows it. A cell with no name sets the scene for the next.
 TOUR = [
     ("", CALLEE),
@@ -40,7 +46,9 @@ TOUR = [
     ("passes", "%passes total"),
     ("inlining", "%inlining total"),
     ("regalloc", "%regalloc total"),
+    ("regalloc-steps", "%regalloc --steps total"),
     ("reloc", "%reloc total"),
+    ("reloc-steps", "%reloc --steps total"),
     ("emit", "%emit total"),
     ("step", "%step total({ y: 1, x: 2 }, 1)"),
     ("deopts", "%deopts total"),
@@ -52,4 +60,7 @@ TOUR = [
     ("bench", "%bench total(new Point(3, 4), 1000)"),
     ("", PATH),
     ("profile", "%profile walk(300)"),
+    ("", LEAK),
+    ("heap", "%heap log[0]"),
+    ("heap-steps", "%heap --steps"),
 ]

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use engine::{Options, RegisterCount};
+use engine::{Options, RegisterCount, Tiering};
 use report::{Decision, Event, Piece, PlaceKind, Regalloc, Reloc, Tier, Which};
 
 use crate::support::{Lab, view, with_options};
@@ -15,19 +15,20 @@ fn for_generated_code(
     let mut sentences = String::new();
     for seed in seeds {
         let registers = if seed % 2 == 0 { RegisterCount::FEWEST } else { RegisterCount::default() };
-        let steps = with_options(Options { registers, ..Options::default() }, move |lab| {
-            lab.run(&generator::Program::generate(seed).to_string());
-            let optimized = lab.0.take_events().into_iter().filter_map(|event| match event {
-                Event::Optimize { function, opt_id, .. } => Some((function, Which::Id(opt_id))),
-                _ => None,
+        let steps =
+            with_options(Options { registers, tiering: Tiering::Stress, ..Options::default() }, move |lab| {
+                lab.run(&generator::Program::generate(seed).to_string());
+                let optimized = lab.0.take_events().into_iter().filter_map(|event| match event {
+                    Event::Optimize { function, opt_id, .. } => Some((function, Which::Id(opt_id))),
+                    _ => None,
+                });
+                // A callback or a script has no name to ask by.
+                let mut code: Vec<(String, Which)> = optimized.collect();
+                code.retain(|(function, opt)| {
+                    lab.0.view(&report::Request::Inlining { function: function.clone(), opt: *opt }).is_ok()
+                });
+                check(lab, &code)
             });
-            // A callback or a script has no name to ask by.
-            let mut code: Vec<(String, Which)> = optimized.collect();
-            code.retain(|(function, opt)| {
-                lab.0.view(&report::Request::Inlining { function: function.clone(), opt: *opt }).is_ok()
-            });
-            check(lab, &code)
-        });
         for step in steps {
             assert!(step.text.ends_with('.') && step.text.matches('`').count() % 2 == 0, "{}", step.text);
             sentences += &step.text;

@@ -89,6 +89,7 @@ def test_mutated_scripts(kernel):
 def test_mutated_commands(kernel):
     generator = random.Random(SEED)
     commands = [f"%{view} f" for view in VIEWS] + [
+        "%heap f --steps --collect",
         "%graph f --after gvn --form dataflow --opt last --states",
         "%reloc f --mask POSITION --move 4096 --tier baseline --bytes",
         "%diff f 0 1",

@@ -65,6 +65,8 @@ records! {
         block_bytes: u64,
         /// The blocks that hold values of the program's, by the size of their cells.
         sizes: Vec<CellSize>,
+        /// Whether a collection has scanned a stack. From then on, stale words have had a say in where values lie.
+        layout_varies: bool,
         /// The latest collections, oldest first.
         history: Vec<Collection>,
         /// With an expression: what keeps its value alive.

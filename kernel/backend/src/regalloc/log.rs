@@ -68,6 +68,8 @@ pub enum Decision {
     Free {
         /// That register.
         register: Register,
+        /// The call that ends the need for it, if the piece meets one.
+        call: Option<Point>,
         /// Where it is wanted by another, if that is before the piece ends or meets a call.
         until: Option<Point>,
         /// The piece that has it from there. With none, an instruction insists on it.

@@ -444,6 +444,7 @@ impl Scan<'_> {
         let mut hinted = self.hints(current).into_iter().map(|(hinted, _)| hinted);
         Decision::Free {
             register,
+            call: (goal < current.end).then_some(goal),
             until: (until < goal).then_some(until),
             next_holder: self.holders[register.index()].iter().find(is_next).map(|holder| holder.value),
             refused_hint: hinted

@@ -26,10 +26,7 @@ fn listed(mut items: Vec<String>) -> String {
         let rest = items.drain(MAX_LISTED..).count();
         items.push(format!("{rest} more"));
     }
-    match items.split_last() {
-        Some((last, before)) if !before.is_empty() => format!("{} and {last}", before.join(", ")),
-        _ => items.concat(),
-    }
+    super::words::list(items)
 }
 
 /// A node's source. One that the rewriting made up has only borrowed its text, and so is called by its kind.

@@ -6,10 +6,10 @@ use backend::regalloc::log::{self, Cause, Entry, Hint, Obstacle, Pieces, Reload,
 use backend::regalloc::{Class, Location, Point, Register, Virtual};
 use backend::{ListedPiece, Sweep};
 use parts::Part;
-use report::{Decision, Problem, Regalloc, Scan, ScanPiece, ScanStep};
+use report::{Decision, Problem, Regalloc, Scan, ScanPiece, ScanStep, counted};
 
 use super::optimized::piece;
-use super::words::{count, list};
+use super::words::list;
 use crate::compilation::Compilation;
 
 /// How many registers a sentence on rule 3 goes through.
@@ -132,22 +132,20 @@ impl Teller<'_> {
     fn opening(&self) -> String {
         let is_first_waiting = |pieces: &Pieces| pieces[0].1 == Standing::Waiting;
         let waiting = self.sweep.log.start.iter().filter(|(_, pieces)| is_first_waiting(pieces)).count();
-        let general = self
-            .sweep
-            .machine
-            .allocatable
-            .iter()
-            .filter(|register| register.class() == Class::General)
-            .count();
+        let general =
+            self.sweep.machine.allocatable.iter().filter(|register| register.class() == Class::General);
+        let general: Vec<String> = general.map(Register::to_string).collect();
+        let (first, rest) = general.split_at(general.len().min(MAX_RIVALS));
+        let order = format!("`{}`{}", first.join(" "), if rest.is_empty() { "" } else { " and so on" });
         let at_home = match self.sweep.log.start.len() - waiting {
             0 => String::new(),
-            _ => " An argument or a constant is in memory already, so it waits only from where it needs one."
-                .into(),
+            _ => " Arguments and constants start in memory.".into(),
         };
         format!(
-            "There are {} and {general} general registers. The scan moves down the line and gives each interval a \
-             register where it starts.{at_home}",
-            count(self.sweep.log.start.len(), "interval")
+            "There are {}, and {} general registers, which are tried in the order {order}. The scan goes down the code, and \
+             places each interval where it starts.{at_home}",
+            counted(self.sweep.log.start.len(), "interval"),
+            general.len()
         )
     }
 
@@ -163,13 +161,13 @@ impl Teller<'_> {
             (values, slots) if values == slots => format!("Each spilled value gets a slot, {slots} in all"),
             (values, slots) => format!(
                 "The {values} spilled values share {}, since some never live at once",
-                count(slots, "slot")
+                counted(slots, "slot")
             ),
         };
         let moves = match allocation.moves.len() {
             0 => "no move is needed".into(),
             moves => {
-                format!("the pieces, phis and fixed operands are joined by {} (`<-`)", count(moves, "move"))
+                format!("the pieces, phis and fixed operands are joined by {} (`<-`)", counted(moves, "move"))
             }
         };
         format!("Nothing is waiting, so the scan is over. {slots}, and {moves}.")
@@ -225,7 +223,11 @@ impl Teller<'_> {
             !matches!(self.sweep.allocation.intervals[value].spill, None | Some(Location::Slot(_)))
         };
         let compared = rivals.iter().take(MAX_RIVALS).map(|rival| rival.1).chain(own.map(|_| entry.value));
-        let weight = if compared.clone().any(is_weighted) { " (doubled if it needs no store)" } else { "" };
+        let weight = if compared.clone().any(is_weighted) {
+            " (an argument's or constant's counts double)"
+        } else {
+            ""
+        };
         let name = self.name(entry.value);
         let own = own.map_or(format!("{name} now"), |distance| format!("{name} {}", ahead(distance)));
         let start = format!("At {}, no register is free for {}.", entry.now.0, self.full_name(entry.value));
@@ -255,19 +257,25 @@ impl Teller<'_> {
 
     fn sentence(&self, entry: &Entry) -> String {
         let (Point(now), name) = (entry.now, self.name(entry.value));
-        let is_first = entry.pieces[0].0 == entry.now;
-        let subject = format!(
-            "At {now}, {}{}",
-            if is_first { "" } else { "the next piece of " },
-            self.full_name(entry.value)
-        );
+        let before = entry.pieces.iter().rfind(|(start, _)| *start < entry.now);
+        let past = match before {
+            Some((_, Standing::Memory)) => ", which has been in memory,".into(),
+            Some((_, Standing::Register(register))) => format!(", which has had `{register}`,"),
+            _ => String::new(),
+        };
+        let subject = format!("At {now}, {}{past}", self.full_name(entry.value));
         match entry.decision {
             log::Decision::Hinted { register, hint } => {
                 format!("{subject} takes `{register}`, which is free and saves a move: {}.", self.hint(hint))
             }
-            log::Decision::Free { register, until, next_holder, refused_hint, promised } => {
+            log::Decision::Free { register, call, until, next_holder, refused_hint, promised } => {
                 let why = match (until, next_holder) {
-                    (None, _) => "the first register that is free for as long as one can be kept".into(),
+                    (None, _) => match call {
+                        Some(call) => {
+                            format!("the first register that is free until the call at {}", call.own_gap().0)
+                        }
+                        None => "the first register that is free for as long as it needs one".into(),
+                    },
                     (Some(Point(until)), Some(holder)) => {
                         format!(
                             "which is free for longest, though only until {} wants it back at {until}",
@@ -315,7 +323,7 @@ impl Teller<'_> {
                     _ => "for the stack",
                 };
                 let early = if at < latest {
-                    format!(" It goes at {}, so that the loop has no reload.", at.0)
+                    format!(" It leaves at {}, where the loop starts, to save the back edge a reload.", at.0)
                 } else {
                     String::new()
                 };

@@ -1,9 +1,4 @@
-//! Counts and lists, for the sentences of steps.
-
-/// `1 cell`, `2 cells`.
-pub fn count(number: usize, noun: &str) -> String {
-    format!("{} {noun}{}", report::thousands(number as u64), if number == 1 { "" } else { "s" })
-}
+//! Lists, for the sentences of steps.
 
 /// `a`, `a and b`, `a, b and c`.
 pub fn list(mut items: Vec<String>) -> String {

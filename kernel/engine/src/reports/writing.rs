@@ -1,10 +1,9 @@
 //! `%reloc --steps`: gives a stream's records to the writer again, and tells what it does with each.
 
 use reloc::{Form, Mask, Mode, Packing, Record};
-use report::{Decision, Reloc, Writing};
+use report::{Decision, Reloc, Writing, counted};
 
 use super::machine::hex;
-use super::words::count;
 
 /// How many distances fit a record's own six bits.
 const NEAR: usize = 64;
@@ -28,7 +27,7 @@ fn deltas(packing: &Packing) -> String {
         None => "It has no data.".into(),
     };
     format!(
-        "Next is a `{mode}` at pc {pc}. The last pc was {}, so the pc delta is {distance}. {of_data}",
+        "Next comes `{mode}` at pc {pc}. The last pc was {}, so the pc delta is {distance}. {of_data}",
         pc - distance
     )
 }
@@ -59,7 +58,7 @@ fn form(packing: &Packing, bytes: &[u8]) -> String {
         Form::OneByte => "the pc delta above the tag".into(),
         Form::Compact => "the pc delta and the tag, then the data and the mode".into(),
         Form::Long if bytes.len() > 2 => {
-            format!("the mode, the pc delta, and {} of data, low first", count(bytes.len() - 2, "byte"))
+            format!("the mode, the pc delta, and {} of data, low first", counted(bytes.len() - 2, "byte"))
         }
         Form::Long => "the mode, then the pc delta".into(),
     };
@@ -110,7 +109,7 @@ pub fn add_steps(reloc: &mut Reloc, stream: &[u8]) {
         0 => String::new(),
         hidden => format!(" The mask hid {hidden} of them, which moved the last pc, id and position too."),
     };
-    let (records, size) = (count(packings.len(), "record"), count(bytes.len(), "byte"));
+    let (records, size) = (counted(packings.len(), "record"), counted(bytes.len(), "byte"));
     steps.push(Decision::new(
         format!("The code has ended, so the stream is complete: {records} in {size}.{others}"),
         None,

@@ -8,12 +8,12 @@ use crate::draw::frame::Room;
 use crate::draw::line::Line;
 use crate::draw::markup::{Markup, el};
 use crate::draw::picture::{BASELINE, LINE, Picture, label_width};
-use crate::draw::plain::{self, count, thousands};
+use crate::draw::plain::{self, count, headed, thousands};
 
-const WIDTH: i32 = 400;
+const WIDTH: i32 = 440;
 /// A square has this many parts along each side.
 const SIDE: i32 = CellSize::PARTS.isqrt() as i32;
-const GAP: i32 = 3;
+const GAP: i32 = 2;
 const GROUP_GAP: i32 = 10;
 const MAX_OF_ONE_SIZE: usize = 200;
 
@@ -26,13 +26,32 @@ pub const LEGEND: [(Occupancy, &str, &str); 5] = [
     (Occupancy::Free, "vacant", "free"),
 ];
 
-pub fn name(size: &CellSize) -> String {
+fn name(size: &CellSize) -> String {
     size.bytes.map_or("large".into(), |bytes| format!("{} B", thousands(bytes)))
 }
 
 pub fn caption(heap: &Heap) -> String {
     let blocks: u64 = heap.sizes.iter().map(|size| size.blocks).sum();
     format!("{} of {} KiB, by size of cell", count(blocks as usize, "block"), heap.block_bytes >> 10)
+}
+
+/// A row for each size. Text is the same in every run, so where the layout is not, it gives the fewest blocks that
+/// would do.
+pub fn text(heap: &Heap) -> String {
+    let blocks = |size: &CellSize| match size.bytes {
+        Some(bytes) if heap.layout_varies => {
+            (size.live + size.dead).div_ceil((heap.block_bytes / bytes.max(1)).max(1))
+        }
+        _ => size.blocks,
+    };
+    let row = |size: &CellSize| {
+        [name(size)].into_iter().chain([blocks(size), size.live, size.dead].map(thousands)).collect()
+    };
+    let (title, heading) = match heap.layout_varies {
+        true => (format!("Blocks of {} KiB, by size of cell", heap.block_bytes >> 10), "blocks, at least"),
+        false => (caption(heap), "blocks"),
+    };
+    format!("{title}\n{}", headed(&["cell", heading, "live", "dead"], heap.sizes.iter().map(row)))
 }
 
 /// Adds the outline of a run of parts to `path`, a row at a time.
@@ -55,8 +74,9 @@ pub fn picture(heap: &Heap, room: Room) -> Picture {
     let shown = |size: &CellSize| size.maps.len().min(room.for_items(MAX_OF_ONE_SIZE));
     let unit = match heap.sizes.iter().map(shown).sum() {
         0..=12 => 7,
-        13..=50 => 4,
-        51..=200 => 2,
+        13..=40 => 5,
+        41..=120 => 3,
+        121..=600 => 2,
         _ => 1,
     };
     let pitch = SIDE * unit + GAP;
@@ -94,8 +114,8 @@ pub fn picture(heap: &Heap, room: Room) -> Picture {
             el("g")
                 .tip(&tip)
                 .with(Line::of("", label).svg(x, top + BASELINE + 1).class("label"))
-                .each(fills.map(|((_, class, _), path)| el("path").class(class).attr("d", path)))
-                .with(el("path.outline").attr("d", frames)),
+                .with(el("path.outline").attr("d", frames))
+                .each(fills.map(|((_, class, _), path)| el("path").class(class).attr("d", path))),
         );
         x += width + GROUP_GAP;
     }

@@ -42,7 +42,7 @@ fn worklist(heap: &Heap) -> Element {
             .during(step..step + 1)
             .with(row("grey cells", progress.grey))
             .with(row("black cells", progress.black))
-            .with(row("of them, the program's", progress.values))
+            .with(row("your values marked", progress.values))
     });
     let waiting = heap.nodes.iter().filter(|node| step(node.grey_at) < step(node.black_at));
     let entry = |node: &MarkingNode| {
@@ -67,7 +67,11 @@ pub fn body(heap: &Heap, room: Room) -> Body {
         let node = &heap.nodes[index];
         let (grey, black) = (step(node.grey_at), step(node.black_at));
         let colours = [("grey", grey..black), ("black", black..END)];
-        if node.kind == NodeKind::Roots { card } else { el("g.cell").looks(colours).with(card).finish() }
+        let group = match node.kind {
+            NodeKind::Roots => el("g").looks([("dim", 0..node.grey_at.unwrap_or(0) as usize)]),
+            _ => el("g.cell").looks(colours),
+        };
+        group.with(card).finish()
     });
     let key = legend([
         ("swatch", " ", "white: not found yet"),

@@ -3,7 +3,7 @@
 mod blocks;
 mod marking;
 
-use report::{Amount, CellSize, Chain, Collection, Decision, Heap, Retention, ShapeCount, Trigger};
+use report::{Amount, Chain, Collection, Decision, Heap, Retention, ShapeCount, Trigger};
 
 use crate::draw::assets::Style;
 use crate::draw::frame::{Body, Heading, Room, View, legend, viewport};
@@ -12,6 +12,7 @@ use crate::draw::markup::{Element, details, el, prose, table};
 use crate::draw::picture::Picture;
 use crate::draw::plain::{MAX_NAME, clip, clip_middle, count, headed, thousands};
 use crate::draw::sheet::Sheet;
+use crate::draw::stepper::HOW_TO_STEP;
 
 const SCOPE: &str = "Only values are counted: not shapes, code, feedback or hash tables.";
 const HISTORY: [&str; 4] = ["collection", "why", "before", "after"];
@@ -28,7 +29,7 @@ impl View for Heap {
             heading.notes.push(format!("Collected first, which freed {} of the program's.", amount(freed)));
         }
         let next = match &self.retention {
-            _ if !self.steps.is_empty() => "A few cells of each shape are drawn; the counts are of all.",
+            _ if !self.steps.is_empty() => "A few cells of each shape are drawn, but all are counted.",
             Some(_) => "",
             None => "`%heap EXPR` shows what keeps a value alive.",
         };
@@ -36,23 +37,14 @@ impl View for Heap {
             .notes
             .iter()
             .map(String::as_str)
-            .chain([if self.steps.is_empty() { SCOPE } else { "" }, next]);
+            .chain([if self.steps.is_empty() { SCOPE } else { HOW_TO_STEP }, next]);
         heading.footer(remarks.collect::<Vec<_>>().join(" ").trim())
     }
 
     fn text(&self) -> String {
         let mut parts = Vec::from_iter(self.retention.as_ref().map(retention_text));
         parts.push(shapes_sheet(self).text());
-        if !self.sizes.is_empty() {
-            let row = |size: &CellSize| {
-                [blocks::name(size)]
-                    .into_iter()
-                    .chain([size.blocks, size.live, size.dead].map(thousands))
-                    .collect()
-            };
-            let sizes = headed(&["cell", "blocks", "live", "dead"], self.sizes.iter().map(row));
-            parts.push(format!("{}\n{sizes}", blocks::caption(self)));
-        }
+        parts.extend((!self.sizes.is_empty()).then(|| blocks::text(self)));
         if !self.history.is_empty() {
             parts.push(format!(
                 "{}\n{}",
@@ -156,7 +148,7 @@ fn shapes_table(heap: &Heap) -> Element {
             let [number, bytes] = figures(of(shape));
             [el("td.number").class(colour).with(number), el("td.number.soft").with(bytes)]
         });
-        let name = el("td").tip(&clip(&shape.name, MAX_NAME)).with(clip_middle(&shape.name, 26));
+        let name = el("td").tip(&clip(&shape.name, MAX_NAME)).with(clip_middle(&shape.name, 31));
         el("tr").with(name).each(cells)
     };
     let bar = |shape: &ShapeCount| {
@@ -194,7 +186,10 @@ pub fn trigger(trigger: Trigger) -> &'static str {
 }
 
 fn history_row(collection: &Collection) -> Vec<String> {
-    let megabytes = |bytes: u64| format!("{}.{} MB", thousands(bytes / 1_000_000), bytes / 100_000 % 10);
+    let megabytes = |bytes: u64| match bytes {
+        0 => "under 0.1 MB".into(),
+        _ => format!("{}.{} MB", thousands(bytes / 1_000_000), bytes / 100_000 % 10),
+    };
     vec![
         thousands(collection.number),
         trigger(collection.trigger).into(),

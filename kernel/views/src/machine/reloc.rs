@@ -11,6 +11,7 @@ use crate::draw::picture::Picture;
 use crate::draw::plain::{clip, count, hex_pairs};
 use crate::draw::sheet::Sheet;
 use crate::draw::source::Links;
+use crate::draw::stepper::HOW_TO_STEP;
 
 const MAX_RECORDS: usize = 700;
 const MAX_BYTES: usize = 8_000;
@@ -37,7 +38,8 @@ impl View for Reloc {
             let verb = if self.records.len() == 1 { "matches" } else { "match" };
             heading = heading.fact(format!("{} {verb} {}", self.records.len(), self.mask.join(", ")));
         }
-        heading.count(self.bytes_hex.len() / 2, "byte").footer(other_tier("reloc", &self.code))
+        let footer = if self.steps.is_empty() { other_tier("reloc", &self.code) } else { HOW_TO_STEP.into() };
+        heading.count(self.bytes_hex.len() / 2, "byte").footer(footer)
     }
 
     fn text(&self) -> String {

@@ -13,7 +13,7 @@ use crate::draw::markup::{Element, Markup, details, el, table};
 use crate::draw::picture::{BASELINE, LINE, Picture, group_at, rect, text_width};
 use crate::draw::plain::{self, clip, columns, headed};
 use crate::draw::source::Links;
-use crate::draw::stepper::END;
+use crate::draw::stepper::{END, HOW_TO_STEP};
 use crate::layout::Rect;
 
 const MAX_INSTRUCTIONS: usize = 900;
@@ -39,6 +39,7 @@ impl View for Regalloc {
             .count(self.intervals.len(), "interval")
             .fact(format!("{split} split"))
             .fact(format!("{} spilled", spilled.count()))
+            .footer(if self.steps.is_empty() { "" } else { HOW_TO_STEP })
     }
 
     fn text(&self) -> String {

@@ -1,6 +1,6 @@
 //! `%regalloc --steps`: the chart of `regalloc.rs` as it fills, with the scan line and the intervals that still wait.
 //!
-//! A waiting piece is a thin bar in a lane at the right. When it is placed, it moves to its register's column.
+//! A waiting piece is a thin bar in a lane at the left. When it is placed, it moves to its register's column.
 
 use std::ops::Range;
 
@@ -11,7 +11,7 @@ use super::regalloc::{COLUMN, Chart, bar};
 use crate::draw::frame::Room;
 use crate::draw::line::Line;
 use crate::draw::markup::{Element, Markup, el};
-use crate::draw::picture::{BASELINE, Picture, rect};
+use crate::draw::picture::{BASELINE, Picture, group_at, rect};
 use crate::draw::plain::clip;
 use crate::draw::source::Links;
 use crate::draw::stepper::{END, Stepper};
@@ -88,21 +88,22 @@ impl<'a> Working<'a> {
             Regalloc { instructions, intervals: self.report.intervals.clone(), ..Regalloc::default() };
         let chart = Chart::new(&report, shown.min(report.instructions.len()), None);
         let lanes = lanes(self.scan);
-        let left = chart.width() + 6;
-        let width = left + LANE * lanes.iter().map(|lane| lane + 1).max().unwrap_or(0).max(MIN_LANES) as i32;
+        let left = LANE * lanes.iter().map(|lane| lane + 1).max().unwrap_or(0).max(MIN_LANES) as i32 + 4;
+        let width = left + chart.width();
 
-        let mut names =
+        let heading = Line::of("soft", "waiting").svg(2, BASELINE + 2).finish();
+        let columns =
             chart.names(|place| if place.spilled { "stack".into() } else { place.location.clone() });
-        names.body.push(Line::of("soft", "waiting").svg(left, BASELINE + 2));
-        names.width = width;
-        let mut body = chart.background(width);
+        let names = Picture { description: columns.description.clone(), body: heading, ..Picture::default() }
+            .with_at(left, 0, &columns);
+        let mut body = group_at(left, 0).with(chart.background(chart.width())).finish();
         let is_drawn =
             |piece: &&ScanPiece| extent(piece).start < chart.end && self.stepper.reaches(&steps_of(piece));
         for piece in self.scan.pieces.iter().filter(is_drawn) {
             let column = match &piece.place {
-                None => (left + LANE * lanes[piece.interval as usize] as i32, LANE - 3),
+                None => (2 + LANE * lanes[piece.interval as usize] as i32, LANE - 3),
                 Some(Piece { kind: PlaceKind::Frame | PlaceKind::Constant, .. }) => continue,
-                Some(place) => (chart.x(place) + 3, COLUMN - 6),
+                Some(place) => (left + chart.x(place) + 3, COLUMN - 6),
             };
             body.push(self.piece(&chart, piece, column));
         }
@@ -155,11 +156,12 @@ impl<'a> Working<'a> {
         points.dedup();
         points.retain(|&at| self.stepper.reaches(&self.steps_within(at..at + 1)));
         let line = |at: u32| {
-            let area = Rect { x: 0, y: chart.y(at), width, height: 1 };
-            el("g.scan-line")
-                .keys(&format!("p{at}"))
+            // The line is too wide to be scrolled to, so a speck at its end stands for it.
+            let speck = rect("rect", Rect { x: 0, y: chart.y(at), width: 1, height: 1 });
+            el("g")
                 .during(self.steps_within(at..at + 1))
-                .with(rect("rect", area))
+                .with(el("path.scan-line").attr("d", format_args!("M0 {}H{width}", chart.y(at))))
+                .with(el("g").keys(&format!("p{at}")).with(speck))
         };
         points.into_iter().map(line).collect()
     }

@@ -340,7 +340,15 @@ pub fn reports(name: &str, size: u32) -> Vec<Report> {
             kinds: many(text(), 6),
             ..Shapes::default()
         }),
-        Report::Timeline(Timeline { moments: moments.collect(), lanes: vec![lane], ..Timeline::default() }),
+        Report::Timeline(Timeline {
+            moments: moments.collect(),
+            lanes: vec![lane],
+            collections: 3,
+            pauses: vec![Pause { after: 0, first: 1, count: 3, trigger: Trigger::Allocation }],
+            ..Timeline::default()
+        }),
+        Report::Heap(Box::new(heap(name, size))),
+        Report::Heap(Box::new(marking(name, size))),
         Report::Bench(Bench {
             expression: text(),
             result: text(),
@@ -396,5 +404,50 @@ fn profile(name: &str, size: u32) -> Profile {
         calls: vec![CallBox { name: text(), counts, ..CallBox::default() }],
         notes: vec![text()],
         ..Profile::default()
+    }
+}
+
+fn heap(name: &str, size: u32) -> Heap {
+    let amount = Amount { count: size.into(), bytes: 40 * u64::from(size) };
+    let link = Link { skipped: 0, pointer: name.into(), cell: name.into() };
+    let map = vec![(Occupancy::Live, 11), (Occupancy::Dead, 30), (Occupancy::Free, 23)];
+    Heap {
+        collections: 1,
+        shapes: vec![ShapeCount { name: name.into(), live: amount, dead: amount, freed: amount }],
+        block_bytes: 32 << 10,
+        sizes: vec![CellSize {
+            bytes: Some(40),
+            blocks: size.into(),
+            maps: many(map, size),
+            ..CellSize::default()
+        }],
+        history: vec![Collection::default()],
+        retention: Some(Retention {
+            expression: name.into(),
+            value: name.into(),
+            on_heap: true,
+            holders: 1,
+            chains: vec![Chain { roots: name.into(), links: vec![link] }],
+            retained: amount,
+        }),
+        ..Heap::default()
+    }
+}
+
+fn marking(name: &str, size: u32) -> Heap {
+    let node = |step: u32| MarkingNode {
+        label: name.into(),
+        parent: step.checked_sub(1).map(|_| step / 4),
+        pointer: name.into(),
+        others: vec![(name.into(), name.into())],
+        grey_at: Some(step),
+        black_at: Some(step + 1),
+        ..MarkingNode::default()
+    };
+    Heap {
+        steps: many(Decision::new(name, None), size),
+        progress: many(MarkingProgress::default(), size),
+        nodes: (0..size).map(node).collect(),
+        ..heap(name, size)
     }
 }

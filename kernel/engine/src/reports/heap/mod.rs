@@ -83,6 +83,7 @@ impl Engine<'_> {
             );
         }
         heap.collections = rt.heap.collections();
+        heap.layout_varies = log.iter().filter(|it| !it.is_conservative).count() as u64 != heap.collections;
         heap.history =
             collections(rt).skip(log.len().saturating_sub(MAX_COLLECTIONS)).map(|(_, it)| it).collect();
         Ok(heap)

@@ -30,9 +30,10 @@ impl Onlooker for SteadyOrder {
         let places: HashMap<Value, usize> =
             entries.into_iter().enumerate().rev().map(|(place, it)| (it, place)).collect();
         marked.sort_by_cached_key(|cell| match (places.get(cell), cell.as_native::<Shape>()) {
-            (Some(&place), _) => (place, 0, String::new()),
-            (None, Some(shape)) => (usize::MAX, shape.id, String::new()),
-            (None, None) => (usize::MAX, 0, describe_value(*cell)),
+            (Some(&place), _) => (place, 0, String::new(), 0),
+            (None, Some(shape)) => (usize::MAX, shape.id, String::new(), 0),
+            // Where the heap starts differs from run to run, but not which of two cells comes first in it.
+            (None, None) => (usize::MAX, 0, describe_value(*cell), cell.bits()),
         });
     }
 }

@@ -6,7 +6,7 @@
 
 use std::collections::HashMap;
 
-use report::{Decision, Heap, MarkingNode, MarkingProgress, NodeKind, thousands};
+use report::{Decision, Heap, MarkingNode, MarkingProgress, NodeKind, counted, thousands};
 use runtime::code::Code;
 use runtime::heap::{InstanceType, Marker, Onlooker, RootSet, Value};
 use runtime::objects::{PropertyCell, SharedFunction, layout};
@@ -15,7 +15,7 @@ use syntax::ast::FunctionKind;
 use super::census::{Census, Owner};
 use super::order::SteadyOrder;
 use super::pointers::{Namer, WEAK_ENTRY, records_of, roots_name};
-use crate::reports::words::{count, list};
+use crate::reports::words::list;
 
 const MAX_OF_ONE_SHAPE: usize = 5;
 const MAX_VALUES: usize = 36;
@@ -266,7 +266,7 @@ impl Teller<'_> {
             names.extend(others.map(|&cell| self.mention(cell, marker)));
         }
         let noun = if names.is_empty() { "cell" } else { "other cell" };
-        names.extend((marked.len() > names.len()).then(|| count(marked.len() - names.len(), noun)));
+        names.extend((marked.len() > names.len()).then(|| counted(marked.len() - names.len(), noun)));
         let greyed = format!("{} {} grey", list(names), if marked.len() == 1 { "turns" } else { "turn" });
         let text = match marker {
             Marker::Roots(roots) => {
@@ -304,8 +304,10 @@ impl Teller<'_> {
             return self.scan_of_code(&code, &name, marked);
         }
         let held = self.namer.rt.cells_held_by(cell);
-        let earlier =
-            held.iter().filter(|held| !marked.contains(held)).filter_map(|&held| self.node_of(held));
+        let earlier = held
+            .iter()
+            .filter(|&&held| self.node_of(held).is_some() && !marked.contains(&held))
+            .filter_map(|&held| self.node_of(held));
         let earlier: Vec<String> = earlier.take(2).map(|node| self.quote(node)).collect();
         match (marked.is_empty(), earlier.len()) {
             _ if held.is_empty() => {
@@ -423,7 +425,7 @@ impl Teller<'_> {
                 thousands(white)
             ),
         };
-        let live = count(self.progress.values as usize, "value");
+        let live = counted(self.progress.values as usize, "value");
         self.step(format!("No cell is grey and no root is left, so marking is over: it has found {live} of the program's. {verdict}"), nodes);
     }
 }
