@@ -29,7 +29,12 @@ def take_all(notebook: Lab) -> None:
     notebook.cell("%passes").get_by_role("button", name="licm").click()
     for _ in range(13):
         notebook.cell("%step").get_by_role("button", name="Step forward").click()
-    steps = {"%parse norm --steps": 58, "%graph total --steps": 23, "%regalloc --steps": 6, "%reloc --steps": 5}
+    steps = {
+        "%parse norm --steps": 58,
+        "%graph total --steps": 23,
+        "%regalloc --steps": 6,
+        "%reloc --steps": 5,
+    }
     for command, step in (steps | {"%heap --steps": 20}).items():
         notebook.cell(command).get_by_role("slider").fill(str(step))
     notebook.cell("%graph total --form").locator("[data-block='2']").click()

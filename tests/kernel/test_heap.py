@@ -6,6 +6,7 @@ import subprocess
 GARBAGE = """\
 function make(n) { const all = []; for (let i = 0; i < n; i++) all.push({ i }); return all; }
 var kept = make(100); make(250).length"""
+SPILL_ALL = "function spillAll(f) { return f.values.map(() => ({ place: 'stack' })); }"
 
 
 def test_show_has_the_promised_keys_and_repeats(cutaway, tmp_path):
@@ -15,7 +16,9 @@ def test_show_has_the_promised_keys_and_repeats(cutaway, tmp_path):
     def show(*words):
         return subprocess.check_output([cutaway, "show", "heap", script, *words], text=True)
 
-    plain, collected = (json.loads(show("--format", "json", *words)) for words in ([], ["--collect", "--steps"]))
+    plain, collected = (
+        json.loads(show("--format", "json", *words)) for words in ([], ["--collect", "--steps"])
+    )
     assert collected["collections"] == plain["collections"] + 1 > 1
     assert collected["live_bytes"] == plain["live_bytes"] > 0
     assert "steps" not in plain and all(step["text"] for step in collected["steps"])
