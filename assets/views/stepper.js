@@ -3,7 +3,8 @@
 //   data-during="3 7"              shown from step 3 up to step 7; with one number, from there on
 //   data-looks="active 3 7,done 7" has those classes during those steps
 //
-// A step's sentence lists in `data-now` the keys of what it is about. Those elements get the class `now`.
+// A step's sentence lists in `data-now` the keys of what it is about. Those elements get the class `now`, and are
+// brought into view. A key that starts with `~` is only brought into view.
 
 /** @typedef {{ element: Element, name: string, isInverse: boolean, ranges: number[][], isOn?: boolean }} Rule */
 
@@ -33,7 +34,7 @@ function installStepper() {
   const keysOf = (element) => {
     const isSource = Boolean(element.closest(".sources"));
     const keys = element.matches("tspan, .badge") ? [] : words(element.dataset.k);
-    return keys.filter((key) => /^s\d+_/.test(key) === isSource && !(element.matches(".use") && key[0] === "v"));
+    return keys.filter((key) => /^s\d+_/.test(key) === isSource);
   };
 
   /** @param {HTMLElement} stepper */
@@ -43,6 +44,7 @@ function installStepper() {
     const starts = chapters.map((chapter) => Number(chapter.dataset.chapter));
     const keyed = all(stepper, ".working [data-k]").flatMap((element) => keysOf(element).map((key) => ({ key, element })));
     const index = Map.groupBy(keyed, ({ key }) => key);
+    const having = (/** @type {string} */ key) => (index.get(key) ?? []).map(({ element }) => element).filter(isShown);
     const last = sentences.length - 1;
     let at = 0;
     /** @type {HTMLElement[]} */
@@ -63,10 +65,11 @@ function installStepper() {
         if (isOn !== rule.isOn) rule.isOn = rule.element.classList.toggle(rule.name, isOn);
       }
       for (const element of marked) element.classList.remove("now");
-      marked = words(sentences[at].dataset.now).flatMap((key) => index.get(key) ?? []).map(({ element }) => element).filter(isShown);
+      const keys = words(sentences[at].dataset.now);
+      marked = keys.flatMap(having);
       for (const element of marked) element.classList.add("now");
       stepper.dispatchEvent(new CustomEvent("cw-step", { bubbles: true }));
-      reveal(marked);
+      reveal(keys.flatMap((key) => having(key.replace("~", ""))));
     };
 
     /** @type {Record<string, () => number>} */

@@ -37,9 +37,10 @@ function installZoom() {
     const { width, height } = picture.viewBox.baseVal;
     const largest = Number(getComputedStyle(pane).getPropertyValue("--largest"));
     const whole = Math.min(largest, (pane.offsetWidth - 2) / width, (pane.offsetHeight - 2) / height);
-    if (fitting === "whole" || whole >= READING) return whole;
+    const least = Number(getComputedStyle(pane).getPropertyValue("--least")) || LEGIBLE;
+    if (fitting === "whole" || whole >= Math.max(READING, least)) return whole;
     // The scroll bar will take some of the width.
-    return Math.max(LEGIBLE, Math.min(1, (pane.offsetWidth - 14) / width));
+    return Math.max(least, Math.min(1, (pane.offsetWidth - 14) / width));
   };
 
   /**

@@ -140,7 +140,6 @@ fn the_last_step_is_the_finished_view_for_generated_functions() {
         });
     }
     let [parsed, trials, optimizations, replaced] = counts;
-    println!("{counts:?}");
     assert!(parsed > 100 && trials > 30 && optimizations > 100 && replaced < optimizations / 4, "{counts:?}");
 }
 
@@ -266,7 +265,6 @@ fn the_steps_of_a_huge_function_are_cut_and_its_text_stays_text() {
         ];
         for report in reports {
             let views::Output { html, text } = views::output(&report, &|| false).unwrap();
-            println!("{}", html.len());
             assert!(html.len() + text.len() < 2_000_000 && !html.contains("<img onerror"));
             assert!(html.contains("class=\"decisions\"") && html.contains("steps not shown.]"));
         }

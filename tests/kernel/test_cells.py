@@ -107,7 +107,7 @@ def test_many_lines_of_output_are_few_messages(kernel):
         ("f(...oute|)", "f(...outer)"),
         ("1\n%regal|", "1\n%regalloc"),
         ("%graph Point.prototype.no|", "%graph Point.prototype.norm"),
-        ("%graph f --st|", "%graph f --states"),
+        ("%graph f --sta|", "%graph f --states"),
         ("%graph --form dom|", "%graph --form dominators"),
         ("%graph f --after gv|", "%graph f --after gvn"),
         ("%set tiering man|", "%set tiering manual"),

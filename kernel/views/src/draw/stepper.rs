@@ -77,6 +77,11 @@ impl<'a> Stepper<'a> {
         }
     }
 
+    /// Has `step` scroll to the elements that have `key`, without marking them.
+    pub fn look_at(&mut self, step: usize, key: &str) {
+        self.light(step, &format!("~{key}"));
+    }
+
     /// Whether any of these steps is shown. What shows only during the others need not be drawn.
     pub fn reaches(&self, steps: &Range<usize>) -> bool {
         let first = self.shown.partition_point(|(step, _)| *step < steps.start);

@@ -4,12 +4,12 @@
 //! or a block appears is the first whose count is beyond its id.
 
 use std::cmp::Reverse;
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 
-use report::{Binding, Building, Graph, GraphValue, Progress, Role};
+use report::{Binding, Block, Building, Graph, GraphValue, Progress, Role};
 
-use super::{Writer, values};
+use super::Writer;
 use crate::draw::frame::Room;
 use crate::draw::line::Line;
 use crate::draw::markup::{Element, Markup, el};
@@ -47,53 +47,65 @@ impl<'a> Growth<'a> {
 /// The stepper, around the source, the AST, the environment and the `drawing` of the graph.
 pub fn stepper(graph: &Graph, building: &Building, drawing: Markup, mut links: Links, room: Room) -> Element {
     let mut stepper = Stepper::new(&graph.steps, room);
+    let rows = filling(graph);
     let mut values_before = 0;
     for (step, progress) in building.progress.iter().enumerate() {
         let new = std::mem::replace(&mut values_before, progress.values)..progress.values;
-        if !stepper.reaches(&(step..step + 1)) {
-            continue;
-        }
-        let Some(block) = progress.block else { continue };
-        let Progress { inlining_id, node, .. } = *progress;
-        let tree = building.tree_of[inlining_id as usize];
-        let nodes = &building.trees[tree as usize];
-        // What the rewriting made up has no text, and a function has too much: they mark the nearest that has some.
-        let outwards =
-            std::iter::successors(nodes.get(node as usize), |node| nodes.get(node.parent? as usize));
-        let mut extents = outwards.filter(|node| node.start < node.end).map(|node| match node.parent {
-            Some(_) => (node.start, node.end),
-            None => (
-                0,
-                links
-                    .source(inlining_id)
-                    .and_then(|source| source.text.find('\n'))
-                    .map_or(node.end, |end| end as u32),
-            ),
-        });
-        let source = extents.next().map(|(start, end)| links.key_of_range(inlining_id, start, end));
+        let Some(block) = progress.block.filter(|_| stepper.reaches(&(step..step + 1))) else { continue };
+        // The picture stays where the builder is, even while the step is about an old value or a constant.
+        let so_far = rows
+            .get(&block)
+            .map_or(&[][..], |rows| &rows[..rows.partition_point(|&id| id < progress.values)]);
+        stepper.look_at(step, &so_far.last().map_or(format!("b{block}"), |id| format!("v{id}")));
         let marked: String =
             new.rev().take(MAX_MARKED).chain(progress.value).map(|id| format!("v{id} ")).collect();
-        stepper.light(step, &format!("{marked}b{block} n{tree}_{node} {}", source.unwrap_or_default()));
+        let (tree, source) =
+            (building.tree_of[progress.inlining_id as usize], source_key(building, progress, &mut links));
+        stepper.light(step, &format!("{marked}b{block} n{tree}_{} {source}", progress.node));
     }
     let trees = outline::pane("AST", trees(building, &stepper, room));
     let environment = outline::pane("Environment", environment(graph, building, &mut stepper, room));
     stepper.around(outline::desk(links.pane(), trees.finish().with(environment), drawing))
 }
 
-/// The runs of steps at which the builder is in each function, as `function_of` its inlining id tells them apart.
-fn stays(building: &Building, function_of: &dyn Fn(u32) -> u32) -> HashMap<u32, Vec<Range<usize>>> {
+/// By block id, the ids of the values that have a row whatever the options are, in order.
+fn filling(graph: &Graph) -> HashMap<u32, Vec<u32>> {
+    let rows = |block: &Block| {
+        let jump = block.plain_jump().map(|jump| jump.id);
+        let has_row =
+            |value: &&GraphValue| !(value.literal || value.role == Role::State || Some(value.id) == jump);
+        let mut ids: Vec<u32> = block.values().filter(has_row).map(|value| value.id).collect();
+        ids.sort_unstable();
+        (block.id, ids)
+    };
+    graph.blocks.iter().map(rows).collect()
+}
+
+/// The text of a step's node. What the rewriting made up has none, so it has that of the nearest node around it
+/// which does. The function itself has its first line.
+fn source_key(building: &Building, progress: &Progress, links: &mut Links) -> String {
+    let nodes = &building.trees[building.tree_of[progress.inlining_id as usize] as usize];
+    let mut outwards =
+        std::iter::successors(nodes.get(progress.node as usize), |node| nodes.get(node.parent? as usize));
+    let Some(node) = outwards.find(|node| node.start < node.end) else { return String::new() };
+    let first_line = links.source(progress.inlining_id).and_then(|source| source.text.find('\n'));
+    let end = first_line.filter(|_| node.parent.is_none()).map_or(node.end, |end| end as u32);
+    links.key_of_range(progress.inlining_id, node.start, end)
+}
+
+/// For each tree, the runs of steps at which the builder is in its function.
+fn stays(building: &Building) -> HashMap<u32, Vec<Range<usize>>> {
+    let tree_of = |progress: &Progress| building.tree_of[progress.inlining_id as usize];
     let (mut stays, mut start) = (HashMap::<u32, Vec<Range<usize>>>::new(), 0);
-    for run in
-        building.progress.chunk_by(|one, next| function_of(one.inlining_id) == function_of(next.inlining_id))
-    {
-        stays.entry(function_of(run[0].inlining_id)).or_default().push(start..start + run.len());
+    for run in building.progress.chunk_by(|one, next| tree_of(one) == tree_of(next)) {
+        stays.entry(tree_of(&run[0])).or_default().push(start..start + run.len());
         start += run.len();
     }
     stays
 }
 
 fn trees(building: &Building, stepper: &Stepper, room: Room) -> Markup {
-    let stays = stays(building, &|inlining_id| building.tree_of[inlining_id as usize]);
+    let stays = stays(building);
     let mut left = room.for_items(MAX_ROWS);
     let mut markup = Markup::default();
     for (tree, nodes) in (0..).zip(&building.trees) {
@@ -116,52 +128,56 @@ fn trees(building: &Building, stepper: &Stepper, room: Room) -> Markup {
     markup
 }
 
-/// A row for each binding, innermost function first. Each shows while it holds.
+/// A row for each binding, under the name of its function, innermost first. Each shows while it holds.
 fn environment(graph: &Graph, building: &Building, stepper: &mut Stepper, room: Room) -> Markup {
-    let steps = |binding: &Binding| binding.from as usize..binding.to.map_or(END, |to| to as usize);
+    let limit = room.for_items(MAX_ROWS);
     let mut bindings: Vec<&Binding> =
-        building.environment.iter().filter(|binding| stepper.reaches(&steps(binding))).collect();
-    let cut = bindings.get(room.for_items(2 * MAX_ROWS)).map(|first| first.from as usize);
-    bindings.truncate(room.for_items(2 * MAX_ROWS));
-    bindings.sort_by_key(|binding| (Reverse(binding.inlining_id), binding.name.is_some(), binding.index));
+        building.environment.iter().filter(|binding| stepper.reaches(&held(binding))).collect();
+    let cut = bindings.get(limit).map(|first| first.from as usize..END);
+    bindings.truncate(limit);
+    // Operands come and go under the variables, which therefore stay put.
+    bindings.sort_by_key(|binding| (Reverse(binding.inlining_id), binding.index));
+    let mut visits = BTreeMap::<u32, Range<usize>>::new();
+    for (step, progress) in
+        building.progress.iter().enumerate().filter(|(_, progress)| progress.block.is_some())
+    {
+        visits.entry(progress.inlining_id).or_insert(step..step).end = step + 1;
+    }
     let writer = Writer::new(&graph.blocks);
-    let by_id: HashMap<u32, &GraphValue> = values(&graph.blocks).map(|value| (value.id, value)).collect();
     let mut markup = Markup::default();
-    markup.push(cut.map(|step| el("div.entry.orange").during(step..END).with("… later changes not shown")));
-    let mut number = 0;
-    for own in bindings.chunk_by(|one, next| one.inlining_id == next.inlining_id) {
-        let inlining_id = own[0].inlining_id;
-        if graph.code.sources.len() > 1 {
-            let name = graph
-                .code
-                .sources
-                .get(inlining_id as usize)
-                .map_or(String::new(), |source| name_of(&source.name));
-            let (from, to) = own
-                .iter()
-                .map(|binding| steps(binding))
-                .fold((END, 0), |(from, to), steps| (from.min(steps.start), to.max(steps.end)));
-            markup.push(el("div.heading").during(from..to).with(format!("{name} #{inlining_id}")));
-        }
-        // Operands come and go under the variables, which therefore stay put.
-        let (operands, variables) = own.split_at(own.partition_point(|binding| binding.name.is_none()));
-        for binding in variables.iter().chain(operands) {
-            number += 1;
+    markup.push(cut.map(|steps| el("div.entry.orange").during(steps).with("Later changes are not shown.")));
+    let mut bindings = bindings.into_iter().enumerate().peekable();
+    for (inlining_id, steps) in visits.into_iter().rev() {
+        let source = graph.code.sources.get(inlining_id as usize).filter(|_| graph.code.sources.len() > 1);
+        markup.push(source.map(|source| {
+            el("div.heading").during(steps).with(format!("{} #{inlining_id}", name_of(&source.name)))
+        }));
+        while let Some((number, binding)) =
+            bindings.next_if(|(_, binding)| binding.inlining_id == inlining_id)
+        {
             stepper.light(binding.from as usize, &format!("e{number}"));
-            let name = binding
-                .name
-                .as_ref()
-                .map_or(Line::of("soft", "operand"), |name| Line::of("bold", clip(name, 12)));
-            let what = by_id.get(&binding.value).map_or("", |value| match value.literal {
-                true => &value.detail,
-                false if value.role == Role::Phi => "Phi",
-                false => &value.opcode,
-            });
-            let value = writer.operand(binding.value).unlinked().word("soft", clip(what, 16));
-            let row =
-                el("div.place.use").keys(&format!("e{number} v{}", binding.value)).during(steps(binding));
-            markup.push(row.with(el("span").with(name.html())).with(el("span.clipped").with(value.html())));
+            markup.push(row(binding, &format!("e{number}"), &writer));
         }
     }
     markup
+}
+
+fn held(binding: &Binding) -> Range<usize> {
+    binding.from as usize..binding.to.map_or(END, |to| to as usize)
+}
+
+/// `sum  v7 Phi`. It is marked with its value, unless that is a constant, which many variables may have.
+fn row(binding: &Binding, key: &str, writer: &Writer) -> Element {
+    let name =
+        binding.name.as_ref().map_or(Line::of("soft", "operand"), |name| Line::of("bold", clip(name, 12)));
+    let (what, keys) = match writer.values.get(&binding.value) {
+        Some(value) if !value.literal => (value.opcode.as_str(), format!("{key} v{}", value.id)),
+        value => (value.map_or("", |value| &value.detail), key.to_owned()),
+    };
+    let value = writer.operand(binding.value).unlinked().word("soft", clip(what, 16));
+    el("div.place")
+        .keys(&keys)
+        .during(held(binding))
+        .with(el("span").with(name.html()))
+        .with(el("span.clipped").with(value.html()))
 }
