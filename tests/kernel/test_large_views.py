@@ -11,7 +11,7 @@ from support.kernel import peak_memory
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux keeps a process's peak")
 def test_they_are_bounded_and_keep_the_kernel_small(kernel):
     kernel.ok(large_function(2000) + "\n%optimize large")
-    for command in LARGE_VIEWS:
+    for command in [*LARGE_VIEWS, "%regalloc large --steps", "%reloc large --steps"]:
         result = kernel.ok(command)
         assert len(result.html) + len(result.text) < 2_000_000, command
         assert peak_memory(kernel.process) < 200 * MIB, command

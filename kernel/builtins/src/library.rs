@@ -38,7 +38,11 @@ pub fn install(rt: &mut Runtime) {
     rt.set_library(library.value());
 }
 
-impl HeapStruct for Library {}
+impl HeapStruct for Library {
+    fn describe(&self) -> String {
+        "state of the library".into()
+    }
+}
 
 impl Library {
     #[inline]

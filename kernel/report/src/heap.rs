@@ -80,6 +80,9 @@ records! {
         /// The cells that the steps speak of, each after its parent.
         #[serde(skip_serializing_if = "Vec::is_empty")]
         nodes: Vec<MarkingNode>,
+        /// The node of the expression's value, if marking finds it.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        target_node: Option<u32>,
     }
 
     /// Some cells.

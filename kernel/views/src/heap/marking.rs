@@ -61,7 +61,10 @@ pub fn body(heap: &Heap, room: Room) -> Body {
     }
     let mut tree = Tree::default();
     for (index, node) in heap.nodes.iter().enumerate() {
-        tree.add(node.parent, &clip(&node.pointer, 30), card(index, node));
+        let mut card = card(index, node);
+        let asked = heap.retention.as_ref().filter(|_| heap.target_node == Some(index as u32));
+        card.lines.extend(asked.map(|asked| Line::of("bold", format!("★ {}", clip(&asked.expression, 30)))));
+        tree.add(node.parent, &clip(&node.pointer, 30), card);
     }
     let picture = tree.picture_with(DESCRIPTION, &|index, card| {
         let node = &heap.nodes[index];

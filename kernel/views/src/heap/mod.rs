@@ -8,7 +8,7 @@ use report::{Amount, Chain, Collection, Decision, Heap, Retention, ShapeCount, T
 use crate::draw::assets::Style;
 use crate::draw::frame::{Body, Heading, Room, View, legend, viewport};
 use crate::draw::line::Line;
-use crate::draw::markup::{Element, details, el, prose, table};
+use crate::draw::markup::{Element, details, el, table};
 use crate::draw::picture::Picture;
 use crate::draw::plain::{MAX_NAME, clip, clip_middle, count, headed, thousands};
 use crate::draw::sheet::Sheet;
@@ -75,7 +75,7 @@ impl View for Heap {
         let heap = el("div.heap").needs(Style::Heap).with(self.retention.as_ref().map(retention_html));
         let chains = self.retention.as_ref().map(|retention| {
             let mut sheet = Sheet::default();
-            retention_text(retention).lines().for_each(|line| sheet.add([Line::prose(line)]));
+            retention_text(retention).lines().for_each(|line| sheet.add([Line::of("", line)]));
             sheet.picture(room)
         });
         let still = Picture::column(chains.into_iter().chain([shapes_sheet(self).picture(room), map]));
@@ -198,20 +198,19 @@ fn history_row(collection: &Collection) -> Vec<String> {
     ]
 }
 
-/// Whether the value is alive, and what hangs on that.
+/// Whether the value is alive, and what hangs on that: the rest of a sentence that starts with the value.
 fn verdict(retention: &Retention) -> String {
-    let value = format!("`{}`", clip(&retention.value, 60).replace('`', "'"));
     let listed = match retention.chains.len() {
         listed if (listed as u64) < retention.holders => format!(", of which {listed} are shown"),
         _ => String::new(),
     };
     match retention.holders {
         _ if !retention.on_heap => {
-            format!("{value} takes no cell of the heap, so nothing needs to keep it alive.")
+            "takes no cell of the heap, so nothing needs to keep it alive.".into()
         }
-        0 => format!("Nothing keeps {value} alive: no root reaches it, so the next collection will free it."),
+        0 => "is dead: no root reaches it, so the next collection will free it.".into(),
         holders => format!(
-            "{value} is kept alive by {}{listed}. It alone keeps {} alive, itself included.",
+            "is kept alive by {}{listed}. It alone keeps {} alive, itself included.",
             count(holders as usize, "holder"),
             amount(retention.retained)
         ),
@@ -232,7 +231,7 @@ fn retention_text(retention: &Retention) -> String {
         });
         format!("  from {}\n{}", chain.roots, links.collect::<String>())
     };
-    format!("{}\n{}", verdict(retention), retention.chains.iter().map(chain).collect::<String>())
+    format!("`{}` {}\n{}", clip(&retention.value, MAX_NAME), verdict(retention), retention.chains.iter().map(chain).collect::<String>())
 }
 
 fn retention_html(retention: &Retention) -> Element {
@@ -248,6 +247,6 @@ fn retention_html(retention: &Retention) -> Element {
         el("div.chain").with(el("span.cell.roots").with(&chain.roots)).each(links)
     };
     el("div.retention")
-        .with(el("p").with(prose(&verdict(retention))))
+        .with(el("p").with(el("code").with(clip(&retention.value, 60))).with(" ").with(verdict(retention)))
         .each(retention.chains.iter().map(chain))
 }

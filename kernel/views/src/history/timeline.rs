@@ -79,7 +79,8 @@ impl View for Timeline {
         };
         let rows = runs.flat_map(|run| [row(run)].into_iter().chain(pauses(run[run.len() - 1].number)));
         let now = self.lanes.iter().map(|lane| vec![name_of(&lane.label), tier(lane)]);
-        format!("{}\n{}", headed(&HEADINGS, pauses(0).chain(rows)), headed(&["function", "now"], now))
+        let now = if self.lanes.is_empty() { String::new() } else { headed(&["function", "now"], now) };
+        format!("{}\n{now}", headed(&HEADINGS, pauses(0).chain(rows)))
     }
 
     fn body(&self, room: Room) -> Body {

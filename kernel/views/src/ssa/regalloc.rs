@@ -17,6 +17,8 @@ use crate::draw::stepper::{END, HOW_TO_STEP};
 use crate::layout::Rect;
 
 const MAX_INSTRUCTIONS: usize = 900;
+/// With steps they are drawn twice, and the sentences take room too.
+const MAX_WITH_STEPS: usize = 320;
 /// For one value.
 const MAX_REASONS: usize = 8;
 /// An instruction that is longer than this many characters goes on in the next line.
@@ -71,7 +73,8 @@ impl View for Regalloc {
 
     fn body(&self, room: Room) -> Body {
         let mut links = Links::new(&self.code.sources);
-        let shown = self.instructions.len().min(room.for_items(MAX_INSTRUCTIONS));
+        let most = if self.steps.is_empty() { MAX_INSTRUCTIONS } else { MAX_WITH_STEPS };
+        let shown = self.instructions.len().min(room.for_items(most));
         let chart = Chart::new(self, shown, None);
         let (sheet, sizes) =
             Chart::sheet(&chart.names(place_name), &chart.instructions(&mut links), &chart.bars(&mut links));

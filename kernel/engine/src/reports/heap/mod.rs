@@ -10,7 +10,7 @@ mod steps;
 
 use report::{Chain, Collection, Heap, Link, Problem, Retention, Trigger};
 use runtime::Runtime;
-use runtime::heap::{self, BLOCK_SIZE, Value};
+use runtime::heap::{self, BLOCK_SIZE, RootSet, Value};
 
 use crate::Engine;
 use census::Census;
@@ -124,6 +124,7 @@ fn chain(namer: &Namer, found: &heap::Chain) -> Chain {
         skipped: if index == skipped.end { skipped.len() as u64 } else { 0 },
         pointer: match is_weak[index] {
             true => pointers::WEAK_ENTRY.into(),
+            false if index == 0 && found.roots != RootSet::Globals => String::new(),
             false => namer.pointer(&stops[..index], stops[index]),
         },
         cell: namer.cell(stops[index]),

@@ -231,7 +231,12 @@ impl<'a> Namer<'a> {
             .or_else(|| element_of(object, held))
             .or_else(entry)
             .or_else(function);
-        found.or_else(|| Some("inside it".into()))
+        let inside = match object.instance_type() {
+            InstanceType::Generator => "its saved frame",
+            InstanceType::TypedArray | InstanceType::DataView => ".buffer",
+            _ => "inside it",
+        };
+        found.or_else(|| Some(inside.into()))
     }
 
     /// A context does not know its variables' names. The closure that led to it may, or the function that made that.

@@ -27,6 +27,8 @@ const MAX_ANCESTORS: usize = 6;
 /// If a scan marks no more cells than this, its sentence names them all.
 const FEW: usize = 3;
 const MAX_DEAD_SHAPES: usize = 4;
+/// Stands for a backtick inside quoted code, and looks like one.
+const BACKTICK: &str = "\u{2cb}";
 
 /// One scan, or one set of roots.
 struct Event {
@@ -97,8 +99,13 @@ impl Recording {
                 && self.ancestors(cell).next().is_none_or(|holder| holder.as_native::<Code>().is_none())
             {
                 let namesakes = of_shape.entry(cell.shape().id).or_insert(0);
-                *namesakes += 1;
-                if *namesakes <= MAX_OF_ONE_SHAPE {
+                // What a value holds is drawn only under that value, or the picture would gain its holder too.
+                let is_under_hidden_value = || {
+                    let holder = self.ancestors(cell).find(|&holder| !namer.is_plumbing(holder));
+                    holder.is_some_and(|it| census.owner(namer.rt, it) == Owner::Program && !picked.contains(&it))
+                };
+                if *namesakes < MAX_OF_ONE_SHAPE && !is_under_hidden_value() {
+                    *namesakes += 1;
                     values += 1;
                     picked.push(cell);
                 }
@@ -139,6 +146,7 @@ impl Recording {
             start = event.marked;
         }
         teller.link_others();
+        teller.heap.target_node = target.and_then(|cell| teller.node_of(cell));
         teller.close(census);
     }
 }
@@ -174,7 +182,7 @@ impl Teller<'_> {
     }
 
     fn quote(&self, node: u32) -> String {
-        format!("`{}`", self.heap.nodes[node as usize].label.replace('`', "'"))
+        format!("`{}`", self.heap.nodes[node as usize].label.replace('`', BACKTICK))
     }
 
     /// Words for a cell that is no node, and that `marker` has marked.
@@ -185,7 +193,7 @@ impl Teller<'_> {
             Some(object) if object.word_at(layout::OBJECT_ELEMENTS.offset()) == Some(cell) => {
                 "its array of elements".into()
             }
-            _ => format!("`{}`", self.namer.cell(cell).replace('`', "'")),
+            _ => format!("`{}`", self.namer.cell(cell).replace('`', BACKTICK)),
         }
     }
 
@@ -369,7 +377,7 @@ impl Teller<'_> {
             None if cell.as_native::<PropertyCell>().is_some() => String::new(),
             None => format!(", which belongs to {},", self.heap.nodes[self.roots as usize].label),
         };
-        format!("The `{}`{owner} is scanned: {greyed}.", self.namer.cell(cell).replace('`', "'"))
+        format!("The `{}`{owner} is scanned: {greyed}.", self.namer.cell(cell).replace('`', BACKTICK))
     }
 
     /// Notes the pointers between the program's values that marked nothing, since what they point at was marked before.
