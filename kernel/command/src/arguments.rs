@@ -4,8 +4,8 @@
 
 use report::{VariantArray, Which, unknown};
 
+use crate::definition::{Definition, Kind};
 use crate::scanner::{Scanner, is_word_character};
-use crate::table::{Definition, Kind};
 
 struct Word<'a> {
     /// The white space before it, so that an expression can be put together again as it was typed.

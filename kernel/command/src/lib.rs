@@ -9,6 +9,7 @@
 
 mod arguments;
 pub mod cell;
+mod definition;
 mod help;
 pub mod scanner;
 mod table;
@@ -21,8 +22,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::arguments::Arguments;
 pub use crate::arguments::{quote, words_of};
+pub use crate::definition::{Definition, Flag, Group, Kind};
 pub use crate::help::{TERMS, help_for, overview};
-pub use crate::table::{COMMANDS, Definition, Flag, Group, Kind};
+pub use crate::table::COMMANDS;
 
 /// What a line that starts with `%` asks for.
 #[derive(Clone, Debug, PartialEq)]

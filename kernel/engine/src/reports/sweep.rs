@@ -42,14 +42,17 @@ impl Compilation {
     }
 }
 
+/// A piece's start, its end and its standing.
+type Stretch = (Point, Point, Standing);
+
 struct Teller<'a> {
     sweep: &'a Sweep,
     regalloc: &'a Regalloc,
     /// Each value's index among the report's intervals.
     indices: HashMap<Virtual, u32>,
     scan: Scan,
-    /// The pieces that each value has now, each as its start, its end and its standing, with its index in `scan`.
-    open: HashMap<Virtual, Vec<((Point, Point, Standing), usize)>>,
+    /// The pieces that each value has now, each with its index in `scan`.
+    open: HashMap<Virtual, Vec<(Stretch, usize)>>,
 }
 
 impl Teller<'_> {

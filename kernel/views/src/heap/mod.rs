@@ -205,9 +205,7 @@ fn verdict(retention: &Retention) -> String {
         _ => String::new(),
     };
     match retention.holders {
-        _ if !retention.on_heap => {
-            "takes no cell of the heap, so nothing needs to keep it alive.".into()
-        }
+        _ if !retention.on_heap => "takes no cell of the heap, so nothing needs to keep it alive.".into(),
         0 => "is dead: no root reaches it, so the next collection will free it.".into(),
         holders => format!(
             "is kept alive by {}{listed}. It alone keeps {} alive, itself included.",
@@ -231,7 +229,12 @@ fn retention_text(retention: &Retention) -> String {
         });
         format!("  from {}\n{}", chain.roots, links.collect::<String>())
     };
-    format!("`{}` {}\n{}", clip(&retention.value, MAX_NAME), verdict(retention), retention.chains.iter().map(chain).collect::<String>())
+    format!(
+        "`{}` {}\n{}",
+        clip(&retention.value, MAX_NAME),
+        verdict(retention),
+        retention.chains.iter().map(chain).collect::<String>()
+    )
 }
 
 fn retention_html(retention: &Retention) -> Element {

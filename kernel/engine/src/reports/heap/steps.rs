@@ -102,7 +102,9 @@ impl Recording {
                 // What a value holds is drawn only under that value, or the picture would gain its holder too.
                 let is_under_hidden_value = || {
                     let holder = self.ancestors(cell).find(|&holder| !namer.is_plumbing(holder));
-                    holder.is_some_and(|it| census.owner(namer.rt, it) == Owner::Program && !picked.contains(&it))
+                    holder.is_some_and(|it| {
+                        census.owner(namer.rt, it) == Owner::Program && !picked.contains(&it)
+                    })
                 };
                 if *namesakes < MAX_OF_ONE_SHAPE && !is_under_hidden_value() {
                     *namesakes += 1;
