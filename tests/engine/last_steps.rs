@@ -7,10 +7,13 @@ use report::{Decision, Event, Piece, PlaceKind, Regalloc, Reloc, Tier, Which};
 
 use crate::support::{Lab, view, with_options};
 
+/// A function's name, and one of its optimizations.
+type Optimization = (String, Which);
+
 /// Runs generated programs, and shows `check` each optimization that they led to.
 fn for_generated_code(
     seeds: std::ops::Range<u64>,
-    check: fn(&mut Lab, &[(String, Which)]) -> Vec<Decision>,
+    check: fn(&mut Lab, &[Optimization]) -> Vec<Decision>,
 ) -> String {
     let mut sentences = String::new();
     for seed in seeds {
@@ -23,7 +26,7 @@ fn for_generated_code(
                     _ => None,
                 });
                 // A callback or a script has no name to ask by.
-                let mut code: Vec<(String, Which)> = optimized.collect();
+                let mut code: Vec<Optimization> = optimized.collect();
                 code.retain(|(function, opt)| {
                     lab.0.view(&report::Request::Inlining { function: function.clone(), opt: *opt }).is_ok()
                 });
