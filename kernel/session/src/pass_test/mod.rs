@@ -248,7 +248,8 @@ mod tests {
     /// One that threw, or stayed in baseline code, would agree with itself whatever a pass did.
     #[test]
     fn each_written_program_ends_well_and_is_optimized() {
-        for program in written_programs().chain(programs_in(part::WORKLOADS).map(Program::Small)) {
+        let for_parts = programs_in(part::TRAPS).chain(programs_in(part::WORKLOADS)).map(Program::Small);
+        for program in written_programs().chain(for_parts) {
             let source = program.source();
             let run = move || {
                 let mut engine =

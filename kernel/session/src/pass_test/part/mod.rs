@@ -1,8 +1,8 @@
 //! `%replace PART NAME --test`: runs programs with a student's part, and compares what they print with baseline code.
 //!
-//! The programs are those of `%pipeline test`, smallest first. Those on which the part acted run again with guards
-//! failing on purpose, and a part of the back end also gets them with only four registers. If none can tell, some
-//! longer programs are counted, with the built-in part and with this one.
+//! The programs are those of `%pipeline test`, smallest first, with a few more for a peephole optimizer.
+//! Those on which the part acted run again with guards failing on purpose, and a part of the back end also gets them
+//! with only four registers. If none can tell, some longer programs are counted, with the built-in part and with this.
 
 mod verdict;
 
@@ -17,6 +17,9 @@ use crate::{Console, Failure, Surroundings};
 
 /// Programs that run for long enough to tier up by themselves.
 pub(super) const WORKLOADS: &str = include_str!("workloads.js");
+
+/// Small programs that only a peephole optimizer is tried on.
+pub(super) const TRAPS: &str = include_str!("traps.js");
 
 /// A run with the part that baseline code disagrees with.
 struct Mismatch {
@@ -63,7 +66,7 @@ impl Tester<'_> {
     /// Tells how many programs it tried.
     fn search(&mut self) -> Result<usize, Halt> {
         let early = Setup::default();
-        let (setups, tries_operators) = match self.own.part {
+        let (setups, is_about_instructions) = match self.own.part {
             // No short program has a tick.
             Part::Tiering => return Ok(0),
             Part::Inliner => (vec![early], false),
@@ -71,9 +74,10 @@ impl Tester<'_> {
             Part::Peephole => (vec![early, Setup { has_few_registers: true, ..early }], true),
         };
         let written =
-            written_programs().filter(|it| tries_operators || !matches!(it, Program::Arithmetic(_)));
+            written_programs().filter(|it| is_about_instructions || !matches!(it, Program::Arithmetic(_)));
+        let traps = programs_in(TRAPS).filter(|_| is_about_instructions).map(Program::Small);
         let mut tried = 0;
-        for (index, program) in written.chain(generated_programs()).enumerate() {
+        for (index, program) in traps.chain(written).chain(generated_programs()).enumerate() {
             tried += 1;
             // A program that is not small gets one setup, and an operator's has next to nothing in its frames.
             let is_small = matches!(program, Program::Small(_));
