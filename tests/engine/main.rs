@@ -18,6 +18,7 @@ mod last_steps;
 mod layers;
 mod mechanisms;
 mod own_passes;
+mod parts;
 mod pass_accounts;
 mod positions;
 mod profile;

@@ -1,10 +1,10 @@
-//! Runs the worked examples at the top of `scan.rs`.
+//! Runs the worked examples at the top of `scan.rs` and `reloads.rs`.
 
 use x64::{R10, RAX, RBX, XMM15};
 
 use super::{
-    Access, Block, Class, Constraint, InstructionIndex, Machine, Move, Operand, Point, Program, Register,
-    allocate, check,
+    Access, Allocation, Block, Class, Constraint, InstructionIndex, Machine, Move, Operand, Piece, Point,
+    Program, Register, Unplaced, allocate, check,
 };
 
 /// `c = add a b` as its output, and then its other words.
@@ -34,7 +34,7 @@ fn program_of(lines: &[&str]) -> Program {
     program
 }
 
-fn allocated(lines: &[&str]) -> Vec<String> {
+fn allocated(lines: &[&str], allocate: fn(&Program, &Machine) -> Allocation) -> Vec<String> {
     let machine = Machine {
         allocatable: vec![Register::general(RAX), Register::general(RBX)],
         scratch: Register::general(R10),
@@ -56,14 +56,33 @@ fn allocated(lines: &[&str]) -> Vec<String> {
     lines.iter().zip(program.instructions.indices().skip(1)).map(line).collect()
 }
 
+/// Each example's two columns.
+fn examples(file: &str) -> Vec<(Vec<&str>, Vec<&str>)> {
+    let rows =
+        |example| str::lines(example).skip(1).map_while(|row| row.strip_prefix("//! ")?.split_once(" | "));
+    file.split("```text")
+        .skip(1)
+        .map(|example| rows(example).map(|(left, right)| (left.trim(), right)).unzip())
+        .collect()
+}
+
 #[test]
 fn the_sweep_does_what_its_examples_show() {
-    let examples: Vec<&str> = include_str!("scan.rs").split("```text").skip(1).collect();
+    let examples = examples(include_str!("scan.rs"));
     assert_eq!(examples.len(), 3);
-    for example in examples {
-        let rows = example.lines().skip(1).map_while(|row| row.strip_prefix("//! ")?.split_once(" | "));
-        let (given, shown): (Vec<&str>, Vec<&str>) = rows.unzip();
+    for (given, shown) in examples {
         assert!(!given.is_empty());
-        assert_eq!(allocated(&given), shown);
+        assert_eq!(allocated(&given, allocate), shown);
     }
+}
+
+#[test]
+fn a_register_is_borrowed_as_the_example_shows() {
+    let (given, shown) = examples(include_str!("reloads.rs")).remove(0);
+    let as_placed = |program: &Program, machine: &Machine| {
+        let places = [Some(RAX), None, Some(RBX)]
+            .map(|it| vec![Piece { start: Point(0), register: it.map(Register::general) }]);
+        Unplaced::new(program, machine).place(&places.into_iter().collect()).unwrap()
+    };
+    assert_eq!(allocated(&given, as_placed), shown);
 }

@@ -22,6 +22,8 @@ mod checker;
 #[cfg(test)]
 mod examples;
 mod given;
+#[cfg(test)]
+mod given_tests;
 mod intervals;
 pub mod log;
 mod machine;

@@ -1,8 +1,8 @@
 //! Registers for the operands that need one, where a student's allocator has left their values on the stack.
 //!
 //! Such a value gets a piece of its own that lasts for just that instruction. If no register is free then, one is
-//! borrowed: its holder goes to the stack for that instruction, and comes back afterwards. With only rax and rbx, and
-//! `b` placed on the stack:
+//! borrowed: its holder goes to the stack for that instruction, and comes back afterwards. Here there are only two, and
+//! `a` was given rax, `b` the stack and `c` rbx:
 //!
 //! ```text
 //! a = load       | rax = load; stack:0 <- rax

@@ -182,7 +182,7 @@ impl Writer {
     }
 }
 
-fn random_program(seed: u64) -> Program {
+pub(super) fn random_program(seed: u64) -> Program {
     let random = TestRng::from_seed(RngAlgorithm::ChaCha, &[seed.to_le_bytes(); 4].concat());
     let mut writer = Writer { random, program: Program::default(), scope: Vec::new() };
     writer.start_block(&[], 1.0);
@@ -195,7 +195,7 @@ fn random_program(seed: u64) -> Program {
     writer.program
 }
 
-fn machine() -> Machine {
+pub(super) fn machine() -> Machine {
     let allocatable = [&GENERAL[..], &DOUBLE[..]].concat();
     Machine { allocatable, scratch: Register::general(R10), double_scratch: Register::double(XMM15) }
 }

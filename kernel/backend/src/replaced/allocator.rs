@@ -14,8 +14,8 @@ use crate::regalloc::{
 /// For each value, the reason for each of its pieces.
 pub type Reasons = IndexVec<Virtual, Vec<String>>;
 
-const LOADED: &str = "the engine: an instruction needs it in a register";
-const LENT: &str = "the engine: an instruction borrows its register";
+const LOADED: &str = "the engine's, for one instruction";
+const LENT: &str = "the engine has borrowed its register";
 
 /// One function, as the engine and the student each number its values.
 struct Function<'a> {

@@ -1,6 +1,7 @@
 //! The assembler against iced-x86's decoder, and the simulator against the processor.
 
 mod control;
+mod editing;
 mod encoding;
 mod forms;
 mod listing;

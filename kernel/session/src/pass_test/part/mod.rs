@@ -1,8 +1,9 @@
 //! `%replace PART NAME --test`: runs programs with a student's part, and compares what they print with baseline code.
 //!
 //! The programs are those of `%pipeline test`, smallest first, with a few more for a peephole optimizer.
-//! Those on which the part acted run again with guards failing on purpose, and a part of the back end also gets them
-//! with only four registers. If none can tell, some longer programs are counted, with the built-in part and with this.
+//! A part of the back end also gets them with only four registers. A peephole optimizer, whose work nothing proves
+//! right, gets those that it changed again with guards failing on purpose. If none can tell, some longer programs are
+//! counted, with the built-in part and with this one.
 
 mod verdict;
 
@@ -86,7 +87,8 @@ impl Tester<'_> {
             for &setup in chosen {
                 acted_in = (self.examine(&program, setup)?.changed > 0).then_some(setup).or(acted_in);
             }
-            if let Some(setup) = acted_in.filter(|_| !matches!(program, Program::Arithmetic(_))) {
+            let has_frames = !matches!(program, Program::Arithmetic(_));
+            if let Some(setup) = acted_in.filter(|_| is_about_instructions && has_frames) {
                 let forced_deopts = Some(FORCED_DEOPTS[index / setups.len() % FORCED_DEOPTS.len()]);
                 self.examine(&program, Setup { forced_deopts, ..setup })?;
             }

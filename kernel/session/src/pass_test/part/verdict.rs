@@ -133,6 +133,12 @@ impl PartTest {
             }
             Part::Peephole => format!("It changed {acted} of the {asked} blocks that it was given."),
         };
+        let deeds = match self.acted {
+            0 => {
+                format!("{deeds} If that is not what you meant, `%help {part}` has the names of the fields.")
+            }
+            _ => deeds,
+        };
         let total =
             [0, 1].map(|side| costs.iter().fold(Cost::default(), |sum, (_, cost)| sum.and(cost[side])));
         let (main, measure) = measures(*part)[0];
