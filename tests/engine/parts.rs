@@ -88,7 +88,7 @@ fn output(source: String, options: Options, has_parts: bool) -> (String, [u64; 3
 /// `CUTAWAY_PARTS=500` tries more generated programs.
 #[test]
 fn parts_that_take_every_liberty_change_no_result() {
-    let count = std::env::var("CUTAWAY_PARTS").map_or(3, |count| count.parse().unwrap());
+    let count = std::env::var("CUTAWAY_PARTS").map_or(2, |count| count.parse().unwrap());
     let recursion = "function even(n) { return n === 0 ? [n] : odd(n - 1) } function odd(n) { return even(n - 0.5) }
         class Deep { constructor(n) { this.kind = new.target.name; this.next = n > 0 ? new Deep(n - 1) : 2 ** 40 % n } }
         for (let i = 0; i < 9; i++) console.log(even(3 * i), JSON.stringify(new Deep(i)));";

@@ -12,7 +12,7 @@ from support.parts import examples, run_the_javascript
 
 SMALL_ONLY = "function smallOnly(call) { return call.nodes < 20 && call.depth < 3; }"
 SOON = "function soon(f) { return f.ticks >= 1; }"
-WEIGHT = "131"
+ANY_REGISTER = "(value.isDouble ? f.doubleRegisters : f.registers)"
 
 
 @pytest.fixture(scope="module")
@@ -27,7 +27,7 @@ def manual():
 def warm(kernel):
     kernel.ok(examples("js")[0])
     yield kernel
-    assert kernel.ok("weigh([4]) + 2").value == WEIGHT
+    assert kernel.ok("weigh([4])").value == "129"
 
 
 def costs(verdict, title):
@@ -57,9 +57,8 @@ def test_each_example_passes_and_has_its_cost(manual, replacement, title, is_les
     ("part", "name", "right", "wrong", "complaint"),
     [
         ("allocator", "linearScan", "holder.end <= value.start", "holder.end <= value.end", "cannot share"),
-        ("allocator", "linearScan", "value.allowed", "f.registers", "rax"),
+        ("allocator", "linearScan", "value.allowed", ANY_REGISTER, "which has reserved it"),
         ("allocator", "spillAll", "f.values", "f.instructions", "Each value needs one"),
-        ("peephole", "scaledAdd", '!add.live.includes("flags")', "true", "In baseline code it prints"),
         (
             "peephole",
             "scaledAdd",

@@ -26,7 +26,7 @@ def both(prepared):
     """A kernel with the manual's parts in Rust, and in JavaScript under names that end in `_js`."""
     mutants = [
         mutant("linear_scan", "holder.end > value.start", "holder.end > value.end"),
-        mutant("scaled_add", '!add.is_live("flags")', "true"),
+        mutant("scaled_add", "!add.is_live(&multiply.writes[0])", "true"),
     ]
     with Kernel() as kernel:
         for code in examples("js"):

@@ -4,23 +4,8 @@ use messages::{OwnPart, Request, Stream};
 use parts::Part;
 
 use crate::pass_test;
-use crate::rust::Wait;
 use crate::worker::Context;
-use crate::{Console, Failure, Session, Surroundings};
-
-impl Surroundings {
-    /// Fails unless `own` is ready to run. One in JavaScript always is.
-    pub(crate) fn require_part(&self, own: &OwnPart, console: &mut Console) -> Result<(), Failure> {
-        if own.parcel.is_some() {
-            return Ok(());
-        }
-        let served =
-            self.rust.serve_part(own.part, &own.name, &mut Wait { console, interrupt: &self.interrupt });
-        served.map_err(|problem| {
-            if self.interrupt.is_raised() { Failure::interrupted() } else { Failure::usage(problem) }
-        })
-    }
-}
+use crate::{Failure, Session};
 
 impl Session {
     /// The function that the command `line` calls `name`.

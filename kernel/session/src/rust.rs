@@ -102,7 +102,20 @@ impl<'console> RustCell<'_, '_, 'console> {
 impl Surroundings {
     /// Fails unless `name` is a student's pass that is ready to run.
     pub(crate) fn require_pass(&self, name: &str, console: &mut Console) -> Result<(), Failure> {
-        let served = self.rust.serve(name, &mut Wait { console, interrupt: &self.interrupt });
+        self.require(self.rust.serve(name, &mut Wait { console, interrupt: &self.interrupt }))
+    }
+
+    /// The same for a part. One in JavaScript is always ready.
+    pub(crate) fn require_part(&self, own: &OwnPart, console: &mut Console) -> Result<(), Failure> {
+        let wait = &mut Wait { console, interrupt: &self.interrupt };
+        self.require(if own.parcel.is_some() {
+            Ok(())
+        } else {
+            self.rust.serve_part(own.part, &own.name, wait)
+        })
+    }
+
+    fn require(&self, served: Result<(), String>) -> Result<(), Failure> {
         served.map_err(|problem| {
             if self.interrupt.is_raised() { Failure::interrupted() } else { Failure::usage(problem) }
         })

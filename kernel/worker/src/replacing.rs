@@ -82,6 +82,7 @@ fn adopt(
     let (function, link) = (engine.adopt_function(&name, parcel), link.clone());
     let ask = move |given: &str| {
         link.notify(Notice::StudentCalled);
+        link.notify(Notice::StudentCalled);
         let answer = function.call(given);
         link.notify(Notice::StudentReturned);
         answer

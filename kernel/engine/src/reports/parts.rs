@@ -4,23 +4,17 @@ use backend::Rewrite;
 use parts::{Fields, Part};
 use report::{Help, HelpSection, Instruction};
 
+use crate::camel_case;
 use crate::compilation::Compilation;
 
 /// `%emit` spells out this many rewrites above its listing. Each is also marked where it is.
 const MAX_LISTED_REWRITES: usize = 6;
 
-/// `loop_depth` as JavaScript has it.
-fn in_camel_case(name: &str) -> String {
-    let mut words = name.split('_');
-    let first = words.next().unwrap_or_default().to_owned();
-    words.fold(first, |name, word| name + &word[..1].to_uppercase() + &word[1..])
-}
-
 /// The page of one part: what it is given, and what it answers.
 pub fn help(part: Part) -> Help {
     let section = |Fields { name, about, fields }: &Fields| HelpSection {
         title: format!("{name}:{about}"),
-        entries: fields.iter().map(|(field, help)| (in_camel_case(field), help.trim().into())).collect(),
+        entries: fields.iter().map(|(field, help)| (camel_case(field), help.trim().into())).collect(),
     };
     let introduction = format!(
         "{} `{}` shows its work. NAME is a JavaScript function of one argument, or in a Rust cell `{}`. The fields \

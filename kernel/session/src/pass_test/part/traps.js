@@ -25,8 +25,9 @@ function f(x) { return x * 4; }
 function g(x) { return x * 8; }
 function h(x) { return x * 1024; }
 for (let i = 1; i < 20; i++) f(i), g(i), h(i);
-console.log(f(2 ** 30 + 1), g(2 ** 29 + 1), h(2 ** 22 + 1));
-console.log(f(2 ** 29), g(2 ** 28), h(2 ** 21));
+console.log(f(2 ** 30 + 1));
+console.log(g(3 * 2 ** 28));
+console.log(h(2 ** 24));
 
 // Counting past the largest integer, and below the smallest
 function up(x) { return x + 1; }
