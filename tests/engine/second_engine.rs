@@ -5,13 +5,13 @@ use std::rc::Rc;
 
 use engine::{Engine, Options};
 
+use crate::support::with_options;
+
 fn with_cell(cell: &'static str, test: fn(&mut Engine)) {
-    let run = move || {
-        let mut engine = Engine::new(Options::default()).unwrap();
-        engine.run_cell("In[1]", cell).unwrap();
-        test(&mut engine);
-    };
-    engine::on_engine_thread(run).unwrap();
+    with_options(Options::default(), move |lab| {
+        lab.0.run_cell("In[1]", cell).unwrap();
+        test(&mut lab.0);
+    });
 }
 
 const EVERY_KIND: &str = r#"
@@ -46,6 +46,29 @@ fn a_function_arrives_with_all_that_it_uses() {
         let here = engine.run_cell("In[2]", "JSON.stringify(part({ nodes: 3 }))").unwrap().unwrap();
         assert_eq!(format!("'{there}'"), here);
     });
+}
+
+#[test]
+fn either_collector_keeps_what_it_uses() {
+    for browser_gc in [false, true] {
+        with_options(Options { stress_gc: Some(50), browser_gc, ..Options::default() }, |lab| {
+            lab.run(EVERY_KIND);
+            lab.run(
+                "function f(n) { let s = 0; for (let i = 0; i < n; i++) s += i; return s; } f(3); f(4);
+                 function pass(graph) {
+                     const listed = () => graph.values().map((value) => [graph.describe(value), graph.frame(value)]);
+                     const first = listed(), [{ header }] = graph.controlFlow().loops();
+                     if (JSON.stringify(first) !== JSON.stringify(listed()) || part({ nodes: 30 })[0] !== 30) throw header;
+                 }",
+            );
+            let pass = lab.0.student_function("pass").unwrap();
+            lab.0.add_pass("pass", None, Box::new(move |graph| pass.run_on(graph))).unwrap();
+            (0..3).for_each(|_| drop(lab.optimize("f")));
+            lab.run("function fills() { for (const all = []; ; ) all.push(new Array(1e5).fill(0)); }");
+            let message = lab.0.student_function("fills").unwrap().call("0").unwrap_err();
+            assert!(message.starts_with("it filled its heap"), "{message}");
+        });
+    }
 }
 
 #[test]

@@ -386,6 +386,7 @@ pub const COMMANDS: &[Definition] = &[
             "`PART` is `inliner`, `tiering`, `allocator` or `peephole`. `NAME` is a function in JavaScript or in a \
              `%%rust` cell. `%help PART` says what it is given, and what it answers.",
             "After `function smallOnly(call) { return call.nodes < 20; }`, try `%replace inliner smallOnly --test`.",
+            "The method of this name, which a pass calls, is under `%help graph.replace`.",
         ],
         build: replace,
     },

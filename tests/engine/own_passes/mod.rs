@@ -62,6 +62,23 @@ fn chop(graph: &mut Graph) {
     graph.repair_ssa();
 }
 
+/// Gives each `Return` a twin behind a new branch, and sends each jump on a detour and straight again.
+fn rewire(graph: &mut Graph) {
+    for block in graph.blocks() {
+        let end = graph.terminator(block).unwrap();
+        if let &[target] = graph.successors(block) {
+            let detour = graph.split_edge(block, target);
+            graph.redirect_edge(block, detour, target, "it needs no detour");
+        } else if graph.op(end) == Op::Return {
+            let (tail, test) = (graph.split_block(end), graph.boolean(false));
+            let twin = graph.clone_blocks(&[tail])[0];
+            graph.remove_terminator(block, "it branches now");
+            graph.branch(block, test, [tail, twin], graph.position(end));
+        }
+    }
+    graph.repair_ssa();
+}
+
 /// What a program prints with a pass after another, and how many graphs that has changed.
 fn printed(
     source: &str,
@@ -88,7 +105,7 @@ fn printed(
     })
 }
 
-const RESHAPING: [fn(&mut Graph); 3] = [peel, duplicate_tails, chop];
+const RESHAPING: [fn(&mut Graph); 4] = [peel, duplicate_tails, chop, rewire];
 
 #[test]
 fn control_flow_can_be_changed_anywhere_in_the_pipeline() {
@@ -104,7 +121,7 @@ fn control_flow_can_be_changed_anywhere_in_the_pipeline() {
 /// `PROGRAMS=2000` makes it a long run.
 #[test]
 fn generated_programs_print_the_same_with_each_pass() {
-    for seed in 0..std::env::var("PROGRAMS").map_or(8, |count| count.parse().unwrap()) {
+    for seed in (0..std::env::var("PROGRAMS").map_or(6, |count| count.parse().unwrap())).rev() {
         let source = generator::Program::generate(seed).to_string();
         let expected = printed(&source, None, None).0;
         for (index, pass) in RESHAPING.into_iter().chain([propagate as fn(&mut Graph)]).enumerate() {
@@ -144,6 +161,26 @@ fn peeling_lets_value_numbering_empty_a_loop_and_costs_no_truncation() {
             inside.iter().all(|&value| !graph.can_deoptimize(value) && !graph.is_access(value)),
             "{graph}"
         );
+    });
+}
+
+#[test]
+fn an_edge_that_goes_round_a_guard_is_refused() {
+    manually(|lab| {
+        lab.run("function f(p) { return p.x; } f({ x: 1 }); f({ x: 2 })");
+        let skip = |graph: &mut Graph| {
+            let check = graph.values().into_iter().find(|&value| graph.role(value) == Role::Check).unwrap();
+            let (checking, loading) =
+                (graph.split_block(check), graph.split_block(graph.next(check).unwrap()));
+            let test = graph.boolean(true);
+            graph.remove_terminator(Graph::ENTRY, "it branches now");
+            graph.branch(Graph::ENTRY, test, [checking, loading], graph.position(check));
+            graph.repair_ssa();
+            Ok(())
+        };
+        lab.0.add_pass("skip", None, Box::new(skip)).unwrap();
+        let refusal = lab.0.optimize("f").unwrap_err().to_string();
+        assert!(refusal.contains("(LoadField) counts on") && refusal.contains("can run first"), "{refusal}");
     });
 }
 

@@ -67,6 +67,8 @@ pub struct StudentFunction {
     definition: Rc<Definition>,
     second: Rc<Second>,
     waiting: Interrupter,
+    /// Those of the second engine.
+    options: Options,
 }
 
 impl Default for Second {
@@ -121,7 +123,21 @@ impl Engine<'_> {
     }
 
     fn callable(&self, definition: Rc<Definition>) -> StudentFunction {
-        StudentFunction { definition, second: self.state.second.clone(), waiting: self.interrupter() }
+        let Options { stress_gc, browser_gc, .. } = self.options();
+        let options = Options {
+            tiering: Tiering::Off,
+            keep_history: false,
+            max_heap_mib: HEAP_MIB,
+            stress_gc,
+            browser_gc,
+            ..Options::default()
+        };
+        StudentFunction {
+            definition,
+            second: self.state.second.clone(),
+            waiting: self.interrupter(),
+            options,
+        }
     }
 
     fn pack(&mut self, name: &str) -> Result<Parcel, String> {
@@ -207,13 +223,7 @@ impl StudentFunction {
     }
 
     fn start(&self) -> Result<Running, String> {
-        let options = Options {
-            tiering: Tiering::Off,
-            keep_history: false,
-            max_heap_mib: HEAP_MIB,
-            ..Options::default()
-        };
-        let mut engine = Engine::new(options).map_err(|problem| problem.to_string())?;
+        let mut engine = Engine::new(self.options.clone()).map_err(|problem| problem.to_string())?;
         let output = self.second.output.clone();
         engine.set_output(Box::new(move |stream, text| output.borrow_mut()(stream, text)));
         Ok(Running { functions: Vec::new(), globals: Vec::new(), graph: None, engine })

@@ -129,7 +129,9 @@ impl Heap {
         // The limit is enforced at the next poll, so the heap needs room to overshoot it.
         let allowance = platform::heap_allowance();
         let limit = limit.min(allowance / 3);
-        let reservation = limit.saturating_mul(2).saturating_add(LARGEST_OBJECT).min(allowance);
+        // A browser has little address space, and a worker there may hold three heaps.
+        let largest = if platform::IS_BROWSER { limit } else { LARGEST_OBJECT };
+        let reservation = limit.saturating_mul(2).saturating_add(largest).min(allowance);
         #[expect(clippy::arc_with_non_send_sync, reason = "only an `Interrupter` crosses threads")]
         Ok(Heap {
             space: Space::reserve(reservation)?,

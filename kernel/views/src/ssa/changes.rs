@@ -90,7 +90,11 @@ pub fn changes<'a>(before: &'a [Block], after: &'a [Block], reasons: &[Reason]) 
             Some(&(_, was)) => {
                 // That an operand was replaced is told once, by the operand.
                 let rewired = was.operands != value.operands && reasons.contains_key(id);
-                found.extend(difference(was, value, rewired).map(|what| (Kind::Changed, value, what)));
+                // So is a block that was put on an edge, by its own jump.
+                let is_told = value.role == Role::Control && reasons.contains_key(id);
+                let what = difference(was, value, rewired)
+                    .or_else(|| is_told.then(|| redirection(before, after, block)).flatten());
+                found.extend(what.map(|what| (Kind::Changed, value, what)));
             }
         }
     }
@@ -104,6 +108,15 @@ pub fn changes<'a>(before: &'a [Block], after: &'a [Block], reasons: &[Reason]) 
         Change { kind, value, why: parts.join(": ") }
     };
     found.into_iter().map(explain).collect()
+}
+
+/// Where a block jumps now, if it jumped elsewhere.
+fn redirection(before: &[Block], after: &[Block], block: u32) -> Option<String> {
+    let [old, new] = [before, after].map(|blocks| {
+        let successors = blocks.iter().filter(|it| it.id == block).flat_map(|it| &it.successors);
+        successors.map(|successor| format!("B{successor}")).collect::<Vec<_>>().join(" ")
+    });
+    (old != new).then(|| format!("to {new}, not {old}"))
 }
 
 /// What each value is there for, as far as the graph shows it: its first user.
