@@ -11,6 +11,8 @@ use crate::support::{manually, with_options};
 include!("propagate.rs");
 include!("peel.rs");
 
+type Pass = fn(&mut Graph);
+
 /// Exits of every kind from a loop, each with something live that no phi can carry.
 const EXITS: &str = "
     function check(x) { if (x > 90) throw new Error('large ' + x); return x + 1; }
@@ -80,11 +82,7 @@ fn rewire(graph: &mut Graph) {
 }
 
 /// What a program prints with a pass after another, and how many graphs that has changed.
-fn printed(
-    source: &str,
-    pass: Option<(fn(&mut Graph), &'static str)>,
-    stress_deopt: Option<u32>,
-) -> (String, u32) {
+fn printed(source: &str, pass: Option<(Pass, &'static str)>, stress_deopt: Option<u32>) -> (String, u32) {
     let (source, tiering) = (source.to_owned(), if pass.is_some() { Tiering::Stress } else { Tiering::Off });
     with_options(Options { tiering, stress_deopt, ..Options::default() }, move |lab| {
         let seen = Rc::new(RefCell::new((String::new(), 0)));
@@ -105,7 +103,7 @@ fn printed(
     })
 }
 
-const RESHAPING: [fn(&mut Graph); 4] = [peel, duplicate_tails, chop, rewire];
+const RESHAPING: [Pass; 4] = [peel, duplicate_tails, chop, rewire];
 
 #[test]
 fn control_flow_can_be_changed_anywhere_in_the_pipeline() {
@@ -124,7 +122,7 @@ fn generated_programs_print_the_same_with_each_pass() {
     for seed in (0..std::env::var("PROGRAMS").map_or(6, |count| count.parse().unwrap())).rev() {
         let source = generator::Program::generate(seed).to_string();
         let expected = printed(&source, None, None).0;
-        for (index, pass) in RESHAPING.into_iter().chain([propagate as fn(&mut Graph)]).enumerate() {
+        for (index, pass) in RESHAPING.into_iter().chain([propagate as Pass]).enumerate() {
             let after = hir::PASSES[(5 * seed as usize + index) % hir::PASSES.len()].name;
             // Until then, arithmetic may yet be widened.
             let after = if index == RESHAPING.len() { "gvn" } else { after };
