@@ -12,6 +12,8 @@ use super::plain::{self, name_of};
 pub enum Room {
     /// An output that is saved with the notebook, and so must stay small.
     Notebook,
+    /// The same, for a stepper that has turned out too large for that.
+    Cramped,
     /// A page that it shares with every other stage of every optimization.
     Export,
     /// A page or picture of its own.
@@ -23,6 +25,7 @@ impl Room {
     pub fn for_items(self, limit: usize) -> usize {
         match self {
             Room::Notebook => limit,
+            Room::Cramped => limit / 3,
             Room::Export => 2 * limit,
             Room::File => 40 * limit,
         }

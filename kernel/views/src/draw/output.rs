@@ -96,7 +96,11 @@ pub fn output(view: &dyn View, is_interrupted: &dyn Fn() -> bool) -> Option<Outp
     let goes_on = || (!is_interrupted()).then_some(());
     let heading = goes_on().map(|()| heading_of(view))?;
     let whole = goes_on().map(|()| text_of(view))?;
-    let body = goes_on().map(|()| view.body(Room::Notebook))?;
+    let mut body = goes_on().map(|()| view.body(Room::Notebook))?;
+    // A stepper has several parts, which may each be as large as they are allowed to be.
+    if !view.steps().is_empty() && body.markup.size() > MAX_HTML - 3 * MAX_TEXT_BYTES {
+        body = goes_on().map(|()| view.body(Room::Cramped))?;
+    }
     let html = goes_on().map(|()| fragment(view, &heading, &whole, body))?;
     Some(Output { text: cut_text(&heading, &whole, 1), html: html.into_string() })
 }

@@ -107,6 +107,11 @@ impl Flow {
         Flow { loops: Loops::find(&graph), graph, nodes, growth: HashMap::new() }
     }
 
+    /// Whether any of it appears after the first step.
+    pub fn grows(&self) -> bool {
+        self.growth.values().any(|steps| *steps != [0, 0])
+    }
+
     /// The step at which a block appears.
     pub fn opened_at(&self, id: u32) -> usize {
         self.growth.get(&id).map_or(0, |steps| steps[0])

@@ -62,6 +62,10 @@ pub fn stepper(graph: &Graph, building: &Building, drawing: Markup, mut links: L
         let (tree, source) =
             (building.tree_of[progress.inlining_id as usize], source_key(building, progress, &mut links));
         stepper.light(step, &format!("{marked}b{block} n{tree}_{} {source}", progress.node));
+        // Inside a callee, the outermost function shows the call that led there.
+        let call =
+            links.inline_stack(links.source(progress.inlining_id).and_then(|source| source.call)).pop();
+        stepper.light(step, &links.key(call));
     }
     let trees = outline::pane("AST", trees(building, &stepper, room));
     let environment = outline::pane("Environment", environment(graph, building, &mut stepper, room));
@@ -150,7 +154,10 @@ fn environment(graph: &Graph, building: &Building, stepper: &mut Stepper, room: 
     for (inlining_id, steps) in visits.into_iter().rev() {
         let source = graph.code.sources.get(inlining_id as usize).filter(|_| graph.code.sources.len() > 1);
         markup.push(source.map(|source| {
-            el("div.heading").during(steps).with(format!("{} #{inlining_id}", name_of(&source.name)))
+            el("div.heading")
+                .keys(&format!("i{inlining_id}"))
+                .during(steps)
+                .with(format!("{} #{inlining_id}", name_of(&source.name)))
         }));
         while let Some((number, binding)) =
             bindings.next_if(|(_, binding)| binding.inlining_id == inlining_id)
@@ -158,6 +165,11 @@ fn environment(graph: &Graph, building: &Building, stepper: &mut Stepper, room: 
             stepper.light(binding.from as usize, &format!("e{number}"));
             markup.push(row(binding, &format!("e{number}"), &writer));
         }
+    }
+    for (step, progress) in
+        building.progress.iter().enumerate().filter(|(_, progress)| progress.inlining_id > 0)
+    {
+        stepper.look_at(step, &format!("i{}", progress.inlining_id));
     }
     markup
 }

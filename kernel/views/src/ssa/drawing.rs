@@ -69,7 +69,8 @@ pub fn draw(flow: &Flow, mut versions: Vec<Version>, links: &mut Links) -> Drawi
     let could_be_flat = needs.len() as i32 * TITLE * MIN_WIDTH <= LARGEST_FLAT.0 * LARGEST_FLAT.1;
     let flat = could_be_flat.then(|| {
         // A screen is wide and a graph is tall, so long blocks are set in two columns where that makes it fit.
-        COLUMN_LIMITS.into_iter().fold(lay_out(usize::MAX, &[]), |best, limit| {
+        // One that grows has a narrow pane, and is followed downwards.
+        COLUMN_LIMITS.into_iter().filter(|_| !flow.grows()).fold(lay_out(usize::MAX, &[]), |best, limit| {
             let other = (best.0.size.1 > SCREEN.1 && best.0.size.0 < SCREEN.0).then(|| lay_out(limit, &[]));
             other
                 .filter(|(other, _)| other.size.0 <= SCREEN.0 && other.size.1 < best.0.size.1)
