@@ -30,7 +30,7 @@ def take_all(notebook: Lab) -> None:
     for _ in range(13):
         notebook.cell("%step").get_by_role("button", name="Step forward").click()
     steps = {
-        "%parse norm --steps": 58,
+        "%parse norm --steps": 54,
         "%graph total --steps": 23,
         "%regalloc --steps": 6,
         "%reloc --steps": 5,

@@ -158,7 +158,7 @@ def test_the_graph_grows_step_by_step_into_the_finished_one(lab):
     assert rows_on_show(steps) == rows_on_show(lab.cell("%graph"))
     row(steps, "CheckMaps").dblclick()
     expect(sentence).to_contain_text("adds the guard CheckMaps")
-    expect(steps.locator(".code .now")).to_have_text(["p.x"])
+    expect(steps.locator(".code .now")).to_have_text(["norm(p)", "p.x"])
     expect(steps.locator(".entry.now")).to_have_text(["Get .x"])
     steps.get_by_role("button", name="First step").click()
     expect(steps.locator(".counter")).to_contain_text("1 / ")

@@ -257,8 +257,9 @@ fn every_kind_of_function_can_be_parsed_again() {
 #[test]
 fn the_steps_of_a_huge_function_are_cut_and_its_text_stays_text() {
     manually(|lab| {
-        let line = "if (o['</script><img onerror=\"x\">'] > s) s = (s + 1) | 0;\n";
-        lab.run(&format!("function f(o) {{ let s = 0;\n{} return s; }} f({{}}); f({{}});", line.repeat(400)));
+        let line = "if (o['</script><img onerror=\"x\">'] > s) s = (s + 1) | 0;\n\
+                    for (const e of [1, 2]) { let most = larger(e, s); s = (s + most) & 255; }\n";
+        lab.run(&format!("function larger(a, b) {{ return a > b ? a : b; }} function f(o) {{ let s = 0;\n{} return s; }} f({{}}); f({{}});", line.repeat(150)));
         let reports = [
             Report::Parse(parse(lab, "f", true).unwrap()),
             Report::Graph(graph_steps(lab, "f", Which::Current)),
