@@ -217,6 +217,7 @@ pub fn export(name: &str, size: u32) -> Export {
         source: code.sources[0].clone(),
         nodes: (0..5 * size).map(node).collect(),
         glossary: glossary.clone(),
+        ..Parse::default()
     };
     let feedback =
         Feedback { source: code.sources[0].clone(), sites: many(site, size), ..Feedback::default() };
