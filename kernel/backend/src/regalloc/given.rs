@@ -14,8 +14,8 @@ use oxc_index::IndexVec;
 
 use super::intervals::{self, Lifetimes, first_overlap};
 use super::{
-    Allocation, BlockIndex, Constraint, InstructionIndex, Interval, Machine, Piece, Point, Program, Range,
-    Register, Virtual, reloads, resolve, slots,
+    Access, Allocation, BlockIndex, Constraint, InstructionIndex, Interval, Machine, Operand, Piece, Point,
+    Program, Range, Register, Virtual, reloads, resolve, slots,
 };
 
 /// A rule that the given places break, and where that first shows.
@@ -62,10 +62,15 @@ impl<'a> Unplaced<'a> {
     /// Finds the intervals of `program`.
     pub fn new(program: &'a Program, machine: &'a Machine) -> Unplaced<'a> {
         let mut lifetimes = intervals::build(program);
-        // The first instruction may take its output from where the caller left it, so nothing can be put there sooner.
-        let arrival = Point::late(InstructionIndex::new(1));
-        let firsts = lifetimes.reserved.iter_mut().filter_map(|ranges| ranges.first_mut());
-        firsts.filter(|range| range.start == arrival).for_each(|range| range.start = Point(0));
+        // `new.target` is made of nothing: the first instruction takes it from the register that the caller left it in.
+        // So nothing can be put there sooner.
+        let first = InstructionIndex::new(1);
+        if let [Operand { access: Access::Write, constraint: Constraint::Fixed(register), .. }] =
+            program.operands_of(first)
+            && !program.instructions[first].is_call
+        {
+            lifetimes.reserved[register.index()][0].start = Point(0);
+        }
         Unplaced { program, machine, lifetimes }
     }
 
