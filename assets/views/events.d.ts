@@ -5,10 +5,12 @@ interface Window {
   cutawaySelect: ReturnType<typeof installSelect>;
   cutawayWalk: () => void;
   cutawayFold: boolean;
+  cutawayDominance: boolean;
   /** Sets up the pictures that are new on the page. */
   cutawayZoom: () => void;
   /** Likewise for steppers. */
   cutawayStep: () => void;
+  cutawayStepper: () => void;
 }
 
 interface WindowEventMap {

@@ -1,14 +1,17 @@
 //! What the back end decided, as plain data for views: instructions, intervals, and which bytes are for what.
 
 use std::ops::Range;
+use std::rc::Rc;
 
 use hir::{BlockId, Graph, ValueId};
 use oxc_index::{IndexVec, index_vec};
 use runtime::objects::layout::frame;
 
+use crate::ScanInput;
 use crate::codegen::Mark;
 use crate::lir::{Input, Lir, Op, Word};
 use crate::regalloc::{Access, Allocation, Constraint, InstructionIndex, Location, Move, Point, Virtual};
+use crate::replaced::allocator::Reasons;
 
 /// The back end's work on one function.
 #[derive(Clone, Debug, Default)]
@@ -21,6 +24,21 @@ pub struct Listing {
     pub stretches: Vec<Stretch>,
     /// How many words the frame has for spilled values.
     pub spill_slots: u32,
+    /// What a student's peephole optimizer changed, in order.
+    pub rewrites: Vec<Rewrite>,
+    /// What linear scan was given, so that it can be watched at its work. There is none if it did not run.
+    pub scan_input: Option<Rc<ScanInput>>,
+}
+
+/// Machine instructions that stand in the place of others.
+#[derive(Clone, Debug)]
+pub struct Rewrite {
+    /// Where the new ones are. It is empty if there are none.
+    pub pcs: Range<u32>,
+    /// The text of the old ones.
+    pub was: Vec<String>,
+    /// The student's reason; it may be empty.
+    pub why: String,
 }
 
 /// A low-level instruction after allocation.
@@ -54,6 +72,8 @@ pub enum Content {
 /// The life of one virtual register.
 #[derive(Clone, Debug)]
 pub struct ListedInterval {
+    /// Which one it is.
+    pub id: Virtual,
     /// What it holds.
     pub content: Content,
     /// The places that it goes through, in order.
@@ -69,6 +89,8 @@ pub struct ListedPiece {
     pub location: Location,
     /// The half-open ranges of points at which it is live.
     pub ranges: Vec<(u32, u32)>,
+    /// Why it is there, if a student's allocator has said.
+    pub why: String,
 }
 
 /// A read of a value.
@@ -147,12 +169,36 @@ pub(crate) struct Lister<'a> {
     pub graph: &'a Graph,
     pub lir: &'a Lir,
     pub allocation: &'a Allocation,
+    /// Empty for the built-in allocator.
+    pub reasons: &'a Reasons,
     pub inherited_slots: u32,
 }
 
 /// A variant as listings spell it: `double-abs`.
 fn spelt(variant: impl Into<&'static str>) -> String {
     variant.into().to_owned()
+}
+
+/// What an instruction does, in a word.
+pub(crate) fn mnemonic(graph: &Graph, lir: &Lir, index: InstructionIndex) -> String {
+    let instruction = &lir.instructions[index];
+    let negation = |is_negated| if is_negated { "not-" } else { "" };
+    match instruction.op {
+        Op::Alu(operation) => spelt(operation),
+        Op::Shift(shift) => spelt(shift),
+        Op::Extreme(which) => spelt(which),
+        Op::Double(operation) => format!("double-{}", spelt(operation)),
+        Op::DoubleExtreme(which) => format!("double-{}", spelt(which)),
+        Op::Load(format) | Op::Store(format) => format!("{}-{}", spelt(instruction.op), spelt(format)),
+        Op::Change(from) => {
+            format!("{from}-to-{}", instruction.value.map_or(from, |value| graph.representation(value)))
+        }
+        Op::Materialize { test, is_negated } | Op::Branch { test, is_negated } => {
+            format!("{}-{}{}", spelt(instruction.op), negation(is_negated), spelt(test))
+        }
+        Op::Guard { test, .. } => format!("guard-{}", spelt(test)),
+        op => spelt(op),
+    }
 }
 
 impl Lister<'_> {
@@ -169,6 +215,8 @@ impl Lister<'_> {
             intervals: self.intervals(),
             stretches,
             spill_slots: self.allocation.slot_count,
+            rewrites: Vec::new(),
+            scan_input: None,
         }
     }
 
@@ -196,36 +244,19 @@ impl Lister<'_> {
         self.lir.program.virtuals[value].class == crate::regalloc::Class::Double
     }
 
-    fn mnemonic(&self, index: InstructionIndex) -> String {
-        let instruction = &self.lir.instructions[index];
-        let negation = |is_negated| if is_negated { "not-" } else { "" };
-        match instruction.op {
-            Op::Alu(operation) => spelt(operation),
-            Op::Shift(shift) => spelt(shift),
-            Op::Extreme(which) => spelt(which),
-            Op::Double(operation) => format!("double-{}", spelt(operation)),
-            Op::DoubleExtreme(which) => format!("double-{}", spelt(which)),
-            Op::Load(format) | Op::Store(format) => format!("{}-{}", spelt(instruction.op), spelt(format)),
-            Op::Change(from) => {
-                format!(
-                    "{from}-to-{}",
-                    instruction.value.map_or(from, |value| self.graph.representation(value))
-                )
-            }
-            Op::Materialize { test, is_negated } | Op::Branch { test, is_negated } => {
-                format!("{}-{}{}", spelt(instruction.op), negation(is_negated), spelt(test))
-            }
-            Op::Guard { test, .. } => format!("guard-{}", spelt(test)),
-            op => spelt(op),
+    /// What a value is called before it has a place: `i7`, `tmp3`, or a constant's own text.
+    pub fn name(&self, value: Virtual) -> String {
+        match self.content(value) {
+            Content::Value(ssa) => format!("{}{}", self.graph.representation(ssa).letter(), ssa.0),
+            Content::Constant(text) => text,
+            Content::Temporary => format!("tmp{}", value.raw()),
         }
     }
 
-    fn instruction(&self, index: InstructionIndex, block: BlockId) -> ListedInstruction {
+    /// An instruction's mnemonic and operands. `spell` is given the index of each in the program's operands.
+    pub fn operation(&self, index: InstructionIndex, spell: &dyn Fn(usize) -> String) -> String {
         let (instruction, program) = (&self.lir.instructions[index], &self.lir.program);
-        let operand = |number: u32| {
-            let at = program.instructions[index].operands.start + number as usize;
-            self.location(self.allocation.locations[at], program.operands[at].value)
-        };
+        let operand = |number: u32| spell(program.instructions[index].operands.start + number as usize);
         let inputs = instruction.inputs.iter().map(|input| match *input {
             Input::Operand(number) => operand(number),
             Input::Constant(word) => self.word(word, false),
@@ -235,19 +266,26 @@ impl Lister<'_> {
                 format!("[{}{scaled}{displacement:+}]", operand(base))
             }
         });
-        let mnemonic = self.mnemonic(index);
+        let mnemonic = mnemonic(self.graph, self.lir, index);
         let output = instruction.output.map_or(String::new(), |output| format!("{} = ", operand(output)));
-        let main = format!("{output}{mnemonic} {}", inputs.collect::<Vec<_>>().join(", "));
+        let mut text = format!("{output}{mnemonic} {}", inputs.collect::<Vec<_>>().join(", "));
+        text.truncate(text.trim_end().len());
+        text
+    }
+
+    fn instruction(&self, index: InstructionIndex, block: BlockId) -> ListedInstruction {
+        let (instruction, program) = (&self.lir.instructions[index], &self.lir.program);
+        let main = self
+            .operation(index, &|at| self.location(self.allocation.locations[at], program.operands[at].value));
         let describe = |(_, copy): &(Point, Move)| {
             format!("{} <- {}", self.location(copy.to, copy.value), self.location(copy.from, copy.value))
         };
         let [before, after] = self.allocation.moves_around(index);
-        let parts =
-            before.iter().map(describe).chain([main.trim_end().into()]).chain(after.iter().map(describe));
+        let parts = before.iter().map(describe).chain([main]).chain(after.iter().map(describe));
         ListedInstruction {
             at: Point::gap(index).0,
             block,
-            mnemonic,
+            mnemonic: mnemonic(self.graph, self.lir, index),
             text: parts.collect::<Vec<_>>().join("; "),
             value: instruction.value,
             is_call: program.instructions[index].is_call,
@@ -298,9 +336,10 @@ impl Lister<'_> {
                     ListedPiece {
                         location: interval.location_at(start),
                         ranges: clipped.filter(|(start, end)| start < end).collect(),
+                        why: self.reasons.get(value).map_or(String::new(), |reasons| reasons[index].clone()),
                     }
                 });
-                ListedInterval { content: self.content(value), pieces: pieces.collect(), uses }
+                ListedInterval { id: value, content: self.content(value), pieces: pieces.collect(), uses }
             })
             .collect();
         listed.sort_by_key(|interval| interval.pieces[0].ranges.first().copied());

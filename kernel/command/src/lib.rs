@@ -9,19 +9,22 @@
 
 mod arguments;
 pub mod cell;
+mod definition;
 mod help;
 pub mod scanner;
 mod table;
 
 use std::fmt;
 
+use parts::Part;
 use report::{Request, unknown};
 use serde::{Deserialize, Serialize};
 
 use crate::arguments::Arguments;
 pub use crate::arguments::{quote, words_of};
+pub use crate::definition::{Definition, Flag, Group, Kind};
 pub use crate::help::{TERMS, help_for, overview};
-pub use crate::table::{COMMANDS, Definition, Flag, Group, Kind};
+pub use crate::table::COMMANDS;
 
 /// What a line that starts with `%` asks for.
 #[derive(Clone, Debug, PartialEq)]
@@ -46,6 +49,12 @@ pub enum Command {
         /// The pass that it is to follow; none for the usual place.
         after: Option<String>,
     },
+    /// Put the student's function of this name in the place of a part of the compiler.
+    ReplacePart(Part, String),
+    /// Look for a program that this function gets wrong as that part, and count what it costs.
+    TestPart(Part, String),
+    /// List the parts, as they are now.
+    Parts,
     /// Write a function's stages as files.
     Export {
         /// The function's name or dotted path, as it was typed.
@@ -113,6 +122,8 @@ pub enum Change {
     },
     /// Change which passes run, or their order.
     Pipeline(PipelineEdit),
+    /// Go back to the built-in part.
+    RestorePart(Part),
 }
 
 /// A change to the optimizer's list of passes.
@@ -238,6 +249,7 @@ mod tests {
             after: Some("gvn".into()),
             form: GraphForm::ControlFlow,
             states: true,
+            steps: false,
         };
         assert_eq!(
             parse("%graph --opt=last Point.norm --states --after gvn // why"),
@@ -250,6 +262,7 @@ mod tests {
             bytes: false,
             mask: vec!["POSITION".into(), "DEOPT_ID".into()],
             move_by: Some(-16),
+            steps: false,
         };
         assert_eq!(
             parse("%reloc f --opt #2 --tier baseline --mask POSITION,DEOPT_ID --move -0x10"),
@@ -298,14 +311,25 @@ mod tests {
             ("%step --limt 5 f()", "Did you mean `--limit`?"),
             ("%step --limt=5 f()", "Did you mean `--limit`?"),
             ("%step f() -limit 5", "two hyphens"),
+            ("%heap --colect", "Did you mean `--collect`?"),
+            ("%heap list --colect", "Did you mean `--collect`?"),
+            ("%reloc f --steps --bytes", "cannot go with `--bytes`"),
             ("%bench f() --limit 5", "no option named `--limit`"),
             ("%shapes {a: 1} --raw", "no option named `--raw`"),
+            ("%graph f --steps --after gvn", "cannot go with `--after`"),
+            ("%graph f --steps --form dominators", "cannot go with `--form dominators`"),
             ("%graph f --after", "`--after` needs a value"),
             ("%graph f --states=no", "takes no value"),
             ("%graph f g", "`g` is one word too many"),
             ("%emit f --tier fast", "`baseline` or `optimized`"),
             ("%emit f --opt x", "`last`"),
             ("%diff f 1", "two"),
+            ("%replace inlner f", "Did you mean `inliner`?"),
+            ("%replace smallOnly", "`inliner`, `tiering`, `allocator` or `peephole`"),
+            ("%replace inliner", "needs the name of your function"),
+            ("%replace inliner f(call)", "name alone: `f`"),
+            ("%replace inliner f --clear", "takes only the part"),
+            ("%replace --test", "needs a part"),
             ("%pipeline disabel gvn", "Did you mean `disable`?"),
         ] {
             let message = parse(line).unwrap_err().to_string();

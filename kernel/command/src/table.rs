@@ -1,111 +1,11 @@
 //! Every command: how it is typed, what it is for, and what its words mean.
 
+use parts::Part;
 use report::{Request, unknown};
 
 use crate::arguments::{Arguments, number, split_list};
+use crate::definition::{Definition, Flag, Group, Kind};
 use crate::{Change, Command, PipelineEdit};
-
-/// What a word stands for, so that it can be completed.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Kind {
-    /// A function's name or dotted path.
-    Function,
-    /// JavaScript, which may hold spaces.
-    Expression,
-    /// A built-in pass, or a student's.
-    Pass,
-    /// A pass, or `all` of them.
-    PassOrAll,
-    /// One of the function's sites.
-    Site,
-    /// What `%assume` says that a site has seen.
-    Assumption,
-    /// One of the guards in the function's optimized code.
-    Guard,
-    /// The id of one of the function's optimizations.
-    OptimizationId,
-    /// An optimization's id, or `last`.
-    Optimization,
-    /// A relocation mode.
-    Mode,
-    /// The name of a loaded exercise.
-    Exercise,
-    /// A file or folder, which may hold spaces.
-    Path,
-    /// Anything that `%help` explains.
-    Topic,
-    /// An option of `%set`.
-    Setting,
-    /// A value of the option that comes before it.
-    SettingValue,
-    /// One of these words.
-    OneOf(&'static [&'static str]),
-    /// Something that cannot be completed, such as a number.
-    Other,
-}
-
-/// An option of a command.
-pub struct Flag {
-    /// What follows the two hyphens.
-    pub name: &'static str,
-    /// The placeholder and kind of its value, if it takes one.
-    pub value: Option<(&'static str, Kind)>,
-    /// One sentence, for `%help` and `cutaway show --help`.
-    pub help: &'static str,
-}
-
-/// One command.
-pub struct Definition {
-    /// What follows the `%`.
-    pub name: &'static str,
-    /// Its heading in `%help`.
-    pub group: Group,
-    /// The words after its name, as its usage line shows them.
-    pub operands: &'static str,
-    /// What each of those words stands for.
-    pub kinds: &'static [Kind],
-    /// Its options.
-    pub flags: &'static [Flag],
-    /// Its line in the list of commands.
-    pub summary: &'static str,
-    /// The further paragraphs of its own page.
-    pub details: &'static [&'static str],
-    pub(crate) build: fn(&mut Arguments) -> Result<Command, String>,
-}
-
-/// A heading of `%help`.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Group {
-    /// The views of the five stages.
-    Stages,
-    /// The other views.
-    Looking,
-    /// What changes the compiler's work.
-    Changing,
-    /// Checks and hints.
-    Exercises,
-    /// Settings, files and help.
-    Session,
-}
-
-impl Group {
-    pub(crate) fn title(self) -> &'static str {
-        match self {
-            Group::Stages => "The five stages",
-            Group::Looking => "Looking closer",
-            Group::Changing => "Changing what runs",
-            Group::Exercises => "Exercises",
-            Group::Session => "The session",
-        }
-    }
-}
-
-impl Definition {
-    /// Whether it only looks.
-    pub fn is_view(&self) -> bool {
-        matches!(self.group, Group::Stages | Group::Looking)
-    }
-}
 
 const fn switch(name: &'static str, help: &'static str) -> Flag {
     Flag { name, value: None, help }
@@ -123,6 +23,7 @@ const OPT: Flag = option(
 );
 const TIER: Flag =
     option("tier", "TIER", Kind::OneOf(&["baseline", "optimized"]), "Which code: `baseline` or `optimized`.");
+const STEPS: Flag = switch("steps", "The algorithm at work, one decision at a time.");
 const CLEAR: Flag = switch("clear", "Undo this for `f`.");
 const PIPELINE_VERBS: &[&str] = &["list", "disable", "enable", "insert", "move", "add", "test", "reset"];
 const TRIAL: &str = "It shows the installed optimized code. If there is none, it shows a trial compile from the \
@@ -135,13 +36,17 @@ pub const COMMANDS: &[Definition] = &[
         group: Group::Stages,
         operands: "f",
         kinds: &[Kind::Function],
-        flags: &[],
+        flags: &[STEPS],
         summary: "Stage 1. The source, and the AST with its ids and feedback slots.",
         details: &[
             "`f` is a name, a dotted path such as `Point.prototype.norm` or `Point.norm`, or the name of an \
              inner function.",
+            "With `--steps`: the tokens, the tree as written, each rewrite into the core AST, then the scopes, AST \
+             ids and slots.",
         ],
-        build: |words| Ok(Command::View(Request::Parse { function: words.function()? })),
+        build: |words| {
+            Ok(Command::View(Request::Parse { function: words.function()?, steps: words.has("steps") }))
+        },
     },
     Definition {
         name: "feedback",
@@ -173,17 +78,31 @@ pub const COMMANDS: &[Definition] = &[
                 "Draw the blocks (`cfg`), the `dominators` tree or the `dataflow` between values.",
             ),
             switch("states", "Show the frame states too."),
+            STEPS,
             OPT,
         ],
         summary: "Stage 3. The SSA graph, as built or after a pass.",
-        details: &[TRIAL],
+        details: &[
+            TRIAL,
+            "With `--steps`, the builder walks the AST, with its environment beside the growing graph. With \
+             `--form dominators`, point at a block to see what it dominates, and its frontier.",
+        ],
         build: |words| {
+            let (steps, form) = (words.has("steps"), words.choice("form")?.unwrap_or_default());
+            if steps && words.has("after") {
+                return Err("`--steps` shows the graph being built, so it cannot go with `--after`. \
+                            `%passes` shows each pass."
+                    .into());
+            } else if steps && form != report::GraphForm::ControlFlow {
+                return Err(format!("`--steps` draws the blocks, so it cannot go with `--form {form}`."));
+            }
             Ok(Command::View(Request::Graph {
                 function: words.function()?,
                 opt: words.which()?,
                 after: words.value("after"),
-                form: words.choice("form")?.unwrap_or_default(),
+                form,
                 states: words.has("states"),
+                steps,
             }))
         },
     },
@@ -201,12 +120,20 @@ pub const COMMANDS: &[Definition] = &[
                 Kind::Other,
                 "Relocate a copy by this many bytes, and mark what changed.",
             ),
+            STEPS,
             TIER,
             OPT,
         ],
         summary: "Stage 4. Relocation records beside their encoded bytes and bit fields.",
         details: &[TRIAL],
         build: |words| {
+            if let Some(other) =
+                ["bytes", "move"].into_iter().find(|&other| words.has("steps") && words.has(other))
+            {
+                return Err(format!(
+                    "`--steps` shows the records being written, so it cannot go with `--{other}`."
+                ));
+            }
             Ok(Command::View(Request::Reloc {
                 function: words.function()?,
                 opt: words.which()?,
@@ -214,6 +141,7 @@ pub const COMMANDS: &[Definition] = &[
                 bytes: words.has("bytes"),
                 mask: split_list(&words.value("mask").unwrap_or_default()),
                 move_by: words.number("move")?,
+                steps: words.has("steps"),
             }))
         },
     },
@@ -259,11 +187,15 @@ pub const COMMANDS: &[Definition] = &[
         group: Group::Looking,
         operands: "f",
         kinds: &[Kind::Function],
-        flags: &[OPT],
+        flags: &[STEPS, OPT],
         summary: "Live intervals, with their registers, splits and spills.",
         details: &[TRIAL],
         build: |words| {
-            Ok(Command::View(Request::Regalloc { function: words.function()?, opt: words.which()? }))
+            Ok(Command::View(Request::Regalloc {
+                function: words.function()?,
+                opt: words.which()?,
+                steps: words.has("steps"),
+            }))
         },
     },
     Definition {
@@ -287,12 +219,28 @@ pub const COMMANDS: &[Definition] = &[
         build: |words| Ok(Command::View(Request::Shapes { expression: words.optional_rest() })),
     },
     Definition {
+        name: "heap",
+        group: Group::Looking,
+        operands: "[EXPR]",
+        kinds: &[Kind::Expression],
+        flags: &[switch("collect", "Collect first, and show what that freed."), STEPS],
+        summary: "Live and dead values by shape, their blocks, past collections, and what keeps a value alive.",
+        details: &[
+            "The expression is run, after any collection. Without one, and without `--collect`, nothing changes: the \
+             collector's marking runs on marks of its own.",
+        ],
+        build: |words| {
+            let (collect, steps) = (words.has("collect"), words.has("steps"));
+            Ok(Command::View(Request::Heap { expression: words.optional_rest(), collect, steps }))
+        },
+    },
+    Definition {
         name: "timeline",
         group: Group::Looking,
         operands: "[f]",
         kinds: &[Kind::Function],
         flags: &[],
-        summary: "Tiers, cache changes and deopts over time.",
+        summary: "Tiers, cache changes, deopts and collections over time.",
         details: &[],
         build: |words| Ok(Command::View(Request::Timeline { function: words.optional_function()? })),
     },
@@ -416,10 +364,31 @@ pub const COMMANDS: &[Definition] = &[
         details: &[
             "`disable PASS...` and `enable PASS...` switch passes. `move PASS --after OTHER` reorders them, and \
              `insert PASS --after OTHER` runs one a second time. `reset` undoes all changes.",
-            "`add NAME` makes a function from a `%%rust` cell a pass of the real compiler. `test NAME` runs \
-             programs with and without it, or a built-in pass, and looks for one whose result changes.",
+            "`add NAME` makes a JavaScript function, or one from a `%%rust` cell, a pass of the real compiler: \
+             `%help api` lists what it can call. `test NAME` runs programs with and without it, or a built-in pass, and looks for one whose result changes.",
         ],
         build: pipeline,
+    },
+    Definition {
+        name: "replace",
+        group: Group::Changing,
+        operands: "[PART NAME]",
+        kinds: &[Kind::OneOf(&Part::NAMES), Kind::OwnFunction],
+        flags: &[
+            switch(
+                "test",
+                "Only try it: give a counterexample, or else its cost beside the built-in part's.",
+            ),
+            switch("clear", "Go back to the built-in part."),
+        ],
+        summary: "Put a function of yours in the place of a part of the compiler, or list the parts.",
+        details: &[
+            "`PART` is `inliner`, `tiering`, `allocator` or `peephole`. `NAME` is a function in JavaScript or in a \
+             `%%rust` cell. `%help PART` says what it is given, and what it answers.",
+            "After `function smallOnly(call) { return call.nodes < 20; }`, try `%replace inliner smallOnly --test`.",
+            "The method of this name, which a pass calls, is under `%help graph.replace`.",
+        ],
+        build: replace,
     },
     Definition {
         name: "check",
@@ -462,7 +431,7 @@ pub const COMMANDS: &[Definition] = &[
         flags: &[],
         summary: "Clear feedback, optimized code and history, and undo `%assume` and `%fail`.",
         details: &[
-            "Definitions, objects and their shapes, settings and changes to the pipeline stay. `%pipeline reset` undoes the last.",
+            "Definitions, objects and their shapes, settings, your own parts and changes to the pipeline stay. `%pipeline reset` undoes the last.",
             "With `f`, only those of `f` and its callees.",
         ],
         build: |words| Ok(Command::Change(Change::Reset { function: words.optional_function()? })),
@@ -510,7 +479,7 @@ pub const COMMANDS: &[Definition] = &[
         operands: "[TOPIC]",
         kinds: &[Kind::Topic],
         flags: &[],
-        summary: "Explain a command, pass, opcode, relocation mode or deopt reason.",
+        summary: "Explain a command, pass, part, opcode, relocation mode or deopt reason.",
         details: &[],
         build: |words| Ok(Command::Help(words.optional_path())),
     },
@@ -535,4 +504,26 @@ fn pipeline(words: &mut Arguments) -> Result<Command, String> {
         _ => return Err(unknown("action", &verb, PIPELINE_VERBS.iter().copied()).to_string()),
     };
     Ok(Command::Change(Change::Pipeline(edit)))
+}
+
+fn replace(words: &mut Arguments) -> Result<Command, String> {
+    let (tests, clears) = (words.has("test"), words.has("clear"));
+    let Some(word) = words.optional_word() else {
+        return if tests || clears {
+            Err(words.needs("a part, such as `inliner`"))
+        } else {
+            Ok(Command::Parts)
+        };
+    };
+    let Some(part) = Part::named(&word) else {
+        let unknown = unknown("part", &word, Part::NAMES);
+        return Err(format!("{unknown} A part is `inliner`, `tiering`, `allocator` or `peephole`."));
+    };
+    match (words.optional_function()?, clears) {
+        (None, true) if !tests => Ok(Command::Change(Change::RestorePart(part))),
+        (_, true) => Err(format!("`--clear` takes only the part: `%replace {part} --clear`.")),
+        (None, false) => Err(words.needs("the name of your function")),
+        (Some(name), false) if tests => Ok(Command::TestPart(part, name)),
+        (Some(name), false) => Ok(Command::ReplacePart(part, name)),
+    }
 }

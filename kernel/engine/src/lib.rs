@@ -20,9 +20,11 @@ mod hot_sites;
 mod lookup;
 mod optimizer;
 mod pipeline;
+mod replacing;
 mod reports;
 mod reset;
 mod scripts;
+mod second;
 mod settings;
 mod tiering;
 mod what_if;
@@ -30,12 +32,14 @@ mod what_if;
 pub use backend::RegisterCount;
 pub use cells::Watcher;
 pub use harness::{Harness, HostFunction, ProgramFunction, ShapeFacts};
+pub use replacing::Optimized;
 pub use runtime::Stream;
 pub use runtime::execution::Interrupter;
 pub use runtime::platform::{memory_kept, native_obstacle};
+pub use second::{Parcel, StudentFunction, camel_case};
 pub use settings::{Backend, Choice, Options, Setting, Tiering};
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
@@ -75,6 +79,9 @@ pub struct Engine<'rt> {
 struct EngineState {
     options: RefCell<Options>,
     pipeline: RefCell<hir::Pipeline>,
+    replacements: RefCell<replacing::Replacements>,
+    tiering_reasons: RefCell<replacing::TieringReasons>,
+    optimized: Cell<Optimized>,
     chronicle: RefCell<chronicle::Chronicle>,
     scripts: RefCell<Rooted<Vec<lookup::KeptScript>>>,
     assumptions: RefCell<Rooted<Vec<what_if::Assumed>>>,
@@ -84,6 +91,9 @@ struct EngineState {
     refused_loops: RefCell<BTreeSet<(u32, AstId)>>,
     counted_run: RefCell<Option<reports::heat::CountedRun>>,
     profiling: RefCell<reports::profile::Profiling>,
+    second: Rc<second::Second>,
+    /// Only in a second engine.
+    allowance: RefCell<Option<second::Allowance>>,
 }
 
 impl Engine<'static> {
@@ -99,6 +109,9 @@ impl Engine<'static> {
         let state = Rc::new(EngineState {
             options: RefCell::new(Options { tiering: Tiering::Off, keep_history: false, ..options.clone() }),
             pipeline: RefCell::default(),
+            replacements: RefCell::default(),
+            tiering_reasons: RefCell::default(),
+            optimized: Cell::default(),
             chronicle: RefCell::default(),
             scripts: RefCell::default(),
             assumptions: RefCell::default(),
@@ -107,6 +120,8 @@ impl Engine<'static> {
             refused_loops: RefCell::default(),
             counted_run: RefCell::default(),
             profiling: RefCell::default(),
+            second: Rc::default(),
+            allowance: RefCell::default(),
         });
         let mut rt =
             Runtime::new(&runtime_options, Rc::new(tiering::Policy(state.clone()))).map_err(refused)?;
@@ -115,6 +130,7 @@ impl Engine<'static> {
             rt.set_simulating(true).map_err(refused)?;
         }
         rt.without_collection(|rt, _| builtins::install(rt));
+        rt.heap.note_library();
         state.options.replace(options);
         Ok(Engine { rt: Held::Owned(Box::new(rt)), state })
     }
@@ -140,7 +156,9 @@ impl Engine<'_> {
 
     /// Where `console` writes.
     pub fn set_output(&mut self, output: Output) {
-        self.rt.output = output;
+        let shared = self.state.second.output.clone();
+        *shared.borrow_mut() = output;
+        self.rt.output = Box::new(move |stream, text| shared.borrow_mut()(stream, text));
     }
 
     /// A handle by which another thread can stop the script that is running.

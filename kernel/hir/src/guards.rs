@@ -29,7 +29,7 @@ use serde::{Deserialize, Serialize};
 use crate::{BlockId, Checks, Conversion, Graph, Location, Op, Role, ValueId};
 
 /// A place from which on something is certain.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Guard {
     /// Once this instruction has run: a check, or what gave an object its shape.
     After(ValueId),
@@ -115,7 +115,7 @@ impl Graph {
         }
     }
 
-    /// See [`Graph::rely_on`].
+    /// Whether something was decided from its being an integer: see [`Graph::rely_on`].
     pub fn is_relied_on(&self, value: ValueId) -> bool {
         self.values[value.index()].relied_on.is_some()
     }

@@ -9,17 +9,20 @@
 #![warn(missing_docs)]
 
 mod exercise;
+mod part_trial;
 pub mod text;
 mod trial;
 
 use std::collections::HashMap;
 
 use command::Change;
+use parts::Part;
 pub use report::Stream;
 use report::{BailoutCause, Event, Problem, Report};
 use serde::{Deserialize, Serialize};
 
 pub use crate::exercise::{Check, Description, Exercise, Judgement, Script, Shown};
+pub use crate::part_trial::{Made, OwnPart, Pace, PartTrial, Setup};
 pub use crate::trial::{Steps, Trial, TrialResult, pipeline_of, steps_with};
 
 /// Something for the worker to do. Each variant names the [`Answer`] that it gets.
@@ -56,14 +59,32 @@ pub enum Request {
     PrepareCheck,
     /// A `Judgement`, or `NeedsSimulator`.
     Check(Check),
+    /// A student's JavaScript function with all that it uses, for a worker that has not run the cells. `Text`, which is
+    /// the JSON of an `engine::Parcel`, or `Nothing` if no JavaScript function has this name.
+    Pack(String),
     /// Puts a student's pass in the pipeline. `Text` says where.
     AddPass {
-        /// The name by which [`Question::RunPass`] will ask for it.
+        /// The function's name. If it is Rust, [`Question::RunPass`] will ask for it by that.
         name: String,
+        /// Where it runs.
+        language: Language,
         /// The pass that it is to follow; none for the usual place.
         after: Option<String>,
     },
-    /// The students' passes may have changed. `Text` says so, if the pipeline has any.
+    /// Puts a student's function in the place of a part. `Text` says so.
+    ReplacePart {
+        /// The part.
+        part: Part,
+        /// The function's name.
+        name: String,
+        /// Where the function is.
+        language: Language,
+    },
+    /// The `Report` that lists the parts.
+    Parts,
+    /// Runs a program with a student's part in an engine of its own, for the result of the `Trial`.
+    PartTrial(PartTrial),
+    /// The passes and parts from Rust cells may have changed. `Text` says so, if any is in use.
     RefreshPasses,
     /// A function's `Graph`, for a Rust cell.
     FetchGraph {
@@ -83,6 +104,15 @@ pub enum Request {
     Trial(Trial),
 }
 
+/// What a student's pass or part is written in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Language {
+    /// It runs in the Rust host, which the worker reaches by a [`Question`].
+    Rust,
+    /// It runs in the worker's second engine.
+    JavaScript,
+}
+
 /// What the worker tells while it is at work.
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Notice {
@@ -92,6 +122,10 @@ pub enum Notice {
     Output(Stream, String),
     /// A profile has counted this many instructions so far.
     Profiled(u64),
+    /// A student's JavaScript function is about to run. It has a time limit of its own, so a trial's is put off.
+    StudentCalled,
+    /// A student's JavaScript function has returned. A trial's time limit starts again, as after a [`Question`].
+    StudentReturned,
     /// What the compilers did during the request. It comes last.
     Events(Vec<Event>),
 }
@@ -106,12 +140,25 @@ pub enum Question {
         /// The serialized `hir::Graph`.
         graph: String,
     },
+    /// The compiler has reached a part from a Rust cell. What is its answer?
+    RunPart {
+        /// The part that the function is.
+        part: Part,
+        /// The function's name.
+        name: String,
+        /// What it is given, as JSON.
+        given: String,
+    },
+    /// An exercise's check wants `%replace PART NAME --test`.
+    TestPart(OwnPart),
     /// An exercise's check wants `%pipeline test`.
     TestPass {
         /// The pass to test.
         name: String,
         /// The pipeline to test it in, which includes it.
         steps: Steps,
+        /// What [`Request::Pack`] gives for it, if it is JavaScript.
+        parcel: Option<String>,
     },
 }
 
@@ -174,12 +221,14 @@ impl From<Option<String>> for Answer {
     }
 }
 
-/// A sentence, if this event is a pass failing.
+/// A sentence, if this event is a pass or a student's part failing.
 pub fn failure_of_a_pass(event: &Event) -> Option<String> {
     match event {
-        Event::Bailout { function, reason, cause: BailoutCause::CustomPass | BailoutCause::Internal } => {
-            Some(format!("`{function}` was not optimized, because {}.", reason.trim_end_matches('.')))
-        }
+        Event::Bailout {
+            function,
+            reason,
+            cause: BailoutCause::CustomPass | BailoutCause::CustomPart | BailoutCause::Internal,
+        } => Some(format!("`{function}` was not optimized, because {}.", reason.trim_end_matches('.'))),
         _ => None,
     }
 }

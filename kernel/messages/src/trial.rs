@@ -31,6 +31,8 @@ pub struct Trial {
     pub steps: Steps,
     /// The pass whose graphs are counted.
     pub subject: String,
+    /// What `Request::Pack` gave for that, if it is JavaScript.
+    pub parcel: Option<String>,
     /// If not, everything runs in baseline code.
     pub optimizes: bool,
     /// Every so many guards fail.
@@ -48,8 +50,10 @@ pub struct TrialResult {
     pub fault: Option<String>,
     /// How many the simulator executed, or 0 without it.
     pub instructions: u64,
-    /// How many graphs the subject was given.
+    /// How many graphs the subject was given; or if it is a part, how many questions.
     pub graphs: u64,
-    /// How many of them it changed.
+    /// How many of them it changed, or acted on.
     pub changed: u64,
+    /// What the optimizer made, if the subject is a part.
+    pub made: crate::Made,
 }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{DeoptKind, choices, records};
+use crate::{DeoptKind, Trigger, choices, records};
 
 /// One line of `--events`; a cell's summary is made of these too.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -85,6 +85,8 @@ choices! {
         Limit = "limit",
         /// The pipeline has a custom pass, and that or a later pass failed.
         CustomPass = "custom-pass",
+        /// A student's inliner, tiering policy, allocator or peephole optimizer failed.
+        CustomPart = "custom-part",
         /// The verifier rejected the work of the engine's own passes.
         Internal = "internal",
     }
@@ -97,6 +99,8 @@ choices! {
         Baseline = "baseline",
         /// An inline cache changed state.
         Cache = "cache",
+        /// A student's tiering policy said to wait, for another reason than it last did.
+        Wait = "wait",
         /// Optimized code was installed.
         Optimize = "optimize",
         /// Optimized code was entered at a loop header.
@@ -126,6 +130,22 @@ records! {
         lanes: Vec<Lane>,
         /// Counts of all that has happened, the dropped moments included.
         totals: Totals,
+        /// How many collections there have been. For one function, only those since its first moment count.
+        collections: u64,
+        /// When the latest of them happened, oldest first.
+        pauses: Vec<Pause>,
+    }
+
+    /// Collections of one cause, with no listed moment between them.
+    struct Pause {
+        /// The number of the listed moment before them; 0 if there is none.
+        after: u64,
+        /// The number of the first, as in `%heap`.
+        first: u64,
+        /// How many.
+        count: u64,
+        /// Why they happened.
+        trigger: Trigger,
     }
 
     /// How often each kind of thing has happened.

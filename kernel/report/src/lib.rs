@@ -10,17 +10,21 @@
 #![warn(missing_docs)]
 
 mod bench;
+mod building;
 mod code;
+mod decision;
 mod deopts;
 mod error;
 mod event;
 mod export;
 mod feedback;
 mod graph;
+mod heap;
 mod help;
 mod inlining;
 mod packed;
 mod parse;
+mod parsing;
 mod passes;
 mod profile;
 mod regalloc;
@@ -35,9 +39,9 @@ use serde::{Deserialize, Serialize};
 pub use vocabulary::{Stream, VariantArray};
 
 pub use crate::{
-    bench::*, code::*, deopts::*, error::*, event::*, export::*, feedback::*, graph::*, help::*, inlining::*,
-    parse::*, passes::*, profile::*, regalloc::*, reloc::*, request::*, shapes::*, source::*, step::*,
-    suggest::*,
+    bench::*, building::*, code::*, decision::*, deopts::*, error::*, event::*, export::*, feedback::*,
+    graph::*, heap::*, help::*, inlining::*, parse::*, parsing::*, passes::*, profile::*, regalloc::*,
+    reloc::*, request::*, shapes::*, source::*, step::*, suggest::*,
 };
 
 /// The version of the JSON documents. Keys may be added within a version, never renamed.
@@ -135,6 +139,8 @@ reports! {
     Deopts(Deopts),
     /// The shape transition tree.
     Shapes(Shapes),
+    /// Live and dead values.
+    Heap(Box<Heap>),
     /// Tiers, cache changes and deopts over time.
     Timeline(Timeline),
     /// Two optimizations of one function.

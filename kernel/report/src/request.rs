@@ -35,10 +35,13 @@ choices! {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "view", rename_all = "snake_case")]
 pub enum Request {
-    /// `%parse f`.
+    /// `%parse f [--steps]`.
     Parse {
         /// The function's name or dotted path, as it was typed.
         function: String,
+        /// Whether to show the parser at work.
+        #[serde(default)]
+        steps: bool,
     },
     /// `%feedback f [--raw] [--typed]`.
     Feedback {
@@ -49,7 +52,7 @@ pub enum Request {
         /// Whether to add the typed AST.
         typed: bool,
     },
-    /// `%graph f [--opt ID] [--after PASS|all] [--form FORM] [--states]`.
+    /// `%graph f [--opt ID] [--after PASS|all] [--form FORM] [--states] [--steps]`.
     Graph {
         /// The function's name or dotted path, as it was typed.
         function: String,
@@ -61,6 +64,9 @@ pub enum Request {
         form: GraphForm,
         /// Whether to show frame states.
         states: bool,
+        /// Whether to show the builder at work.
+        #[serde(default)]
+        steps: bool,
     },
     /// `%passes f [--opt ID]`.
     Passes {
@@ -76,14 +82,16 @@ pub enum Request {
         /// Which of its optimizations to show.
         opt: Which,
     },
-    /// `%regalloc f [--opt ID]`.
+    /// `%regalloc f [--opt ID] [--steps]`.
     Regalloc {
         /// The function's name or dotted path, as it was typed.
         function: String,
         /// Which of its optimizations to show.
         opt: Which,
+        /// Whether to record the scan.
+        steps: bool,
     },
-    /// `%reloc f [--opt ID] [--tier TIER] [--bytes] [--mask MODES] [--move DELTA]`.
+    /// `%reloc f [--opt ID] [--tier TIER] [--bytes] [--mask MODES] [--move DELTA] [--steps]`.
     Reloc {
         /// The function's name or dotted path, as it was typed.
         function: String,
@@ -97,6 +105,8 @@ pub enum Request {
         mask: Vec<String>,
         /// Relocates a copy of the code by so many bytes, and shows what changed.
         move_by: Option<i64>,
+        /// Whether to record the writer.
+        steps: bool,
     },
     /// `%emit f [--opt ID] [--tier TIER]`.
     Emit {
@@ -116,6 +126,15 @@ pub enum Request {
     Shapes {
         /// JavaScript that gives the values to show; none for all the shapes in use.
         expression: Option<String>,
+    },
+    /// `%heap [EXPR] [--collect] [--steps]`; runs the expression.
+    Heap {
+        /// JavaScript that gives the value whose holders to show.
+        expression: Option<String>,
+        /// Whether to collect first.
+        collect: bool,
+        /// Whether to record the marking.
+        steps: bool,
     },
     /// `%timeline [f]`.
     Timeline {
@@ -161,11 +180,16 @@ pub enum Request {
 }
 
 impl Request {
-    /// The expression that the view runs. A view that has none changes nothing.
+    /// Whether the view changes anything, by running an expression or by collecting.
+    pub fn has_effects(&self) -> bool {
+        self.expression().is_some() || matches!(self, Request::Heap { collect: true, .. })
+    }
+
+    /// The expression that the view runs.
     pub fn expression(&self) -> Option<&str> {
         use Request::*;
         match self {
-            Shapes { expression } => expression.as_deref(),
+            Shapes { expression } | Heap { expression, .. } => expression.as_deref(),
             Bench { expression } | Profile { expression } | Step { expression, .. } => Some(expression),
             Parse { .. }
             | Feedback { .. }

@@ -150,8 +150,13 @@ impl Session {
             Kind::OptimizationId => self.optimization_ids(first),
             Kind::Optimization => [vec!["last".into()], self.optimization_ids(first)].concat(),
             Kind::Pass => {
-                return (in_list, [self.pass_names(), self.surroundings.rust.function_names()].concat());
+                let mut names = [self.pass_names(), self.surroundings.rust.function_names()].concat();
+                if matches!(first, "add" | "test") && !typed.is_empty() {
+                    names.extend(self.names(&Request::Functions(String::new())));
+                }
+                return (in_list, names);
             }
+            Kind::OwnFunction => self.own_functions(),
             Kind::PassOrAll => [vec!["all".into()], self.pass_names()].concat(),
             Kind::Mode => return (in_list, reloc::Mode::ALL.iter().map(|mode| mode.name().into()).collect()),
             Kind::Exercise => self.exercises.names().map(str::to_owned).collect(),
@@ -183,6 +188,11 @@ impl Session {
         }
     }
 
+    /// The names of functions in either language.
+    pub(crate) fn own_functions(&mut self) -> Vec<String> {
+        [self.surroundings.rust.function_names(), self.names(&Request::Functions(String::new()))].concat()
+    }
+
     fn pass_names(&mut self) -> Vec<String> {
         let Some(Report::Pipeline(pipeline)) = self.look(report::Request::Pipeline) else {
             return Vec::new();
@@ -191,12 +201,20 @@ impl Session {
     }
 
     fn topics(&mut self) -> Vec<String> {
-        let commands =
-            command::COMMANDS.iter().map(|command| command.name).chain(["rust", "glossary", command::TERMS]);
+        const API: &str = "api";
+        let commands = command::COMMANDS.iter().map(|command| command.name).chain([
+            "rust",
+            "glossary",
+            API,
+            command::TERMS,
+        ]);
         let mut topics: Vec<String> = commands.map(str::to_owned).collect();
-        if let Some(Report::Help(terms)) = self.look(report::Request::Help { topic: None }) {
-            topics
-                .extend(terms.sections.into_iter().flat_map(|section| section.entries).map(|(term, _)| term));
+        for topic in [None, Some(API.to_owned())] {
+            if let Some(Report::Help(report::Help { sections, .. })) =
+                self.look(report::Request::Help { topic })
+            {
+                topics.extend(sections.into_iter().flat_map(|section| section.entries).map(|(term, _)| term));
+            }
         }
         topics
     }

@@ -2,8 +2,10 @@
 
 use std::collections::HashMap;
 
-use messages::{Answer, Request, Steps, Stream};
+use messages::{Answer, Language, OwnPart, Request, Steps, Stream};
+use parts::Part;
 
+use crate::pass_test::part::PartTest;
 use crate::pass_test::{self, PassTest};
 use crate::session::{Session, show};
 use crate::worker::{Context, Passes};
@@ -22,6 +24,12 @@ pub trait RustCells {
 
     /// What a pass makes of a graph. Both graphs are JSON.
     fn run_pass(&self, name: &str, graph: &str, wait: &mut Wait) -> Result<String, String>;
+
+    /// Makes sure that `name` can be this part, and is ready to run. The error says why it cannot.
+    fn serve_part(&self, part: Part, name: &str, wait: &mut Wait) -> Result<(), String>;
+
+    /// What a part answers. That and `given` are JSON.
+    fn run_part(&self, part: Part, name: &str, given: &str, wait: &mut Wait) -> Result<String, String>;
 
     /// What could be typed at byte `cursor` of some Rust, if that is known.
     fn complete(&self, code: &str, cursor: usize, wait: &mut Wait) -> Option<Completions>;
@@ -94,7 +102,20 @@ impl<'console> RustCell<'_, '_, 'console> {
 impl Surroundings {
     /// Fails unless `name` is a student's pass that is ready to run.
     pub(crate) fn require_pass(&self, name: &str, console: &mut Console) -> Result<(), Failure> {
-        let served = self.rust.serve(name, &mut Wait { console, interrupt: &self.interrupt });
+        self.require(self.rust.serve(name, &mut Wait { console, interrupt: &self.interrupt }))
+    }
+
+    /// The same for a part. One in JavaScript is always ready.
+    pub(crate) fn require_part(&self, own: &OwnPart, console: &mut Console) -> Result<(), Failure> {
+        let wait = &mut Wait { console, interrupt: &self.interrupt };
+        self.require(if own.parcel.is_some() {
+            Ok(())
+        } else {
+            self.rust.serve_part(own.part, &own.name, wait)
+        })
+    }
+
+    fn require(&self, served: Result<(), String>) -> Result<(), Failure> {
         served.map_err(|problem| {
             if self.interrupt.is_raised() { Failure::interrupted() } else { Failure::usage(problem) }
         })
@@ -106,8 +127,24 @@ impl Passes for Surroundings {
         self.rust.run_pass(name, graph, &mut Wait { console, interrupt: &self.interrupt })
     }
 
-    fn test_pass(&mut self, name: &str, steps: &Steps) -> Result<PassTest, String> {
-        let tested = Wait::unseen(&self.interrupt, |wait| pass_test::test(self, name, steps, wait.console));
+    fn test_pass(&mut self, name: &str, steps: &Steps, parcel: Option<&str>) -> Result<PassTest, String> {
+        let tested =
+            Wait::unseen(&self.interrupt, |wait| pass_test::test(self, name, steps, parcel, wait.console));
+        tested.map_err(|failure| failure.message)
+    }
+
+    fn run_part(
+        &mut self,
+        part: Part,
+        name: &str,
+        given: &str,
+        console: &mut Console,
+    ) -> Result<String, String> {
+        self.rust.run_part(part, name, given, &mut Wait { console, interrupt: &self.interrupt })
+    }
+
+    fn test_part(&mut self, own: &OwnPart) -> Result<PartTest, String> {
+        let tested = Wait::unseen(&self.interrupt, |wait| pass_test::part::test(self, own, wait.console));
         tested.map_err(|failure| failure.message)
     }
 }
@@ -127,7 +164,10 @@ impl Session {
         context: &mut Context,
     ) -> Result<Option<String>, Failure> {
         let rust = self.surroundings.rust.clone();
-        rust.evaluate(&command::cell::in_place(code, line), &mut RustCell { name, session: self, context })
+        let outcome = rust
+            .evaluate(&command::cell::in_place(code, line), &mut RustCell { name, session: self, context });
+        self.rust_names.note_rust(code, rust.function_names());
+        outcome
     }
 
     pub(crate) fn add_pass(
@@ -137,8 +177,11 @@ impl Session {
         after: Option<String>,
         context: &mut Context,
     ) -> Result<(), Failure> {
-        self.surroundings.require_pass(&name, context.console)?;
-        let answer = self.supervisor.call(line, Request::AddPass { name, after }, context)?;
+        let language = self.student_code(line, &name, context)?.language();
+        if language == Language::Rust {
+            self.surroundings.require_pass(&name, context.console)?;
+        }
+        let answer = self.supervisor.call(line, Request::AddPass { name, language, after }, context)?;
         context.console.say(Stream::Stdout, &answer.into_text().unwrap_or_default());
         Ok(())
     }

@@ -11,6 +11,7 @@ use crate::console::{Console, Output};
 use crate::exercise::Exercises;
 use crate::failure::Failure;
 use crate::files;
+use crate::student::RustNames;
 use crate::supervisor::Supervisor;
 use crate::surroundings::Surroundings;
 use crate::worker::Context;
@@ -23,6 +24,7 @@ pub struct Session {
     pub(crate) supervisor: Supervisor,
     pub(crate) exercises: Exercises,
     pub(crate) surroundings: Surroundings,
+    pub(crate) rust_names: RustNames,
     /// See [`Session::for_grading`].
     is_grading: bool,
 }
@@ -31,7 +33,7 @@ impl Session {
     /// A session with nothing defined. Its worker starts at once.
     pub fn new(surroundings: Surroundings, exercises: Exercises) -> Session {
         let supervisor = Supervisor::new(surroundings.workers.clone());
-        Session { supervisor, exercises, surroundings, is_grading: false }
+        Session { supervisor, exercises, surroundings, rust_names: RustNames::default(), is_grading: false }
     }
 
     /// For running a submission, as [`define`](Self::define) does: a cell goes on past a part that fails, and cannot
@@ -154,6 +156,7 @@ impl Session {
         line: usize,
         context: &mut Context,
     ) -> Result<Option<String>, Failure> {
+        self.rust_names.note_javascript(code);
         let request =
             Request::Evaluate { name: name.into(), code: cell::in_place(code, line), stop_at: None };
         Ok(self.supervisor.call(name, request, context)?.into_text())
@@ -184,7 +187,7 @@ impl Session {
         match command {
             Command::View(request) => {
                 // What an expression has done cannot be had again, so its view is shown whatever happens.
-                let can_stop = request.expression().is_none();
+                let can_stop = !request.has_effects();
                 let report = self.view(line, request, context)?;
                 let output = views::output(&report, &|| can_stop && context.interrupt.is_raised());
                 display(output.ok_or_else(Failure::interrupted)?, context);
@@ -209,6 +212,9 @@ impl Session {
             Command::TestPass { name, after } => {
                 return self.test_pass(line, &name, after.as_deref(), context);
             }
+            Command::ReplacePart(part, name) => self.replace_part(line, (part, name), context)?,
+            Command::TestPart(part, name) => return self.test_part(line, (part, name), context),
+            Command::Parts => show(&self.report(line, Request::Parts, context)?, context),
             Command::Export { function, folder } => {
                 let report = self.view(line, report::Request::Export { function }, context)?;
                 let files = &*self.surroundings.files;
@@ -290,7 +296,8 @@ impl Session {
         self.view(line, request, context).map_err(|failure| {
             let suggestions =
                 report::nearest(&format!("%{}", topic.trim_start_matches('%')), command::names());
-            match suggestions.is_empty() {
+            // No command is spelled like `asNumber` or `as_number`.
+            match suggestions.is_empty() || topic.chars().skip(1).any(|it| it == '_' || it.is_uppercase()) {
                 true => failure,
                 false => report::Problem::Unknown { what: "topic".into(), name: topic, suggestions }.into(),
             }

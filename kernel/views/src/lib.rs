@@ -13,11 +13,13 @@ mod draw;
 mod error;
 mod export;
 mod feedback;
+mod heap;
 mod help;
 mod history;
 mod layout;
 mod machine;
 mod parse;
+mod parsing;
 mod profile;
 mod shapes;
 mod ssa;
@@ -43,6 +45,7 @@ fn view(report: &Report) -> &dyn View {
         Report::Emit(view) => view,
         Report::Deopts(view) => view,
         Report::Shapes(view) => view,
+        Report::Heap(view) => &**view,
         Report::Timeline(view) => view,
         Report::Diff(view) => &**view,
         Report::Bench(view) => view,
@@ -61,7 +64,7 @@ pub fn text(report: &Report) -> String {
 
 /// The plain-text form of a view, however long.
 pub fn whole_text(report: &Report) -> String {
-    view(report).heading().around(&view(report).text())
+    output::whole_text(view(report))
 }
 
 /// A view as a notebook shows it. A huge one takes a while, and gives none once `is_interrupted` says so.

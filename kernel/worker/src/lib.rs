@@ -11,6 +11,8 @@
 mod check;
 mod machine_code;
 mod passes;
+mod replacing;
+mod student;
 
 use std::ops::ControlFlow;
 use std::rc::Rc;
@@ -77,7 +79,9 @@ impl Worker {
 fn answer(engine: &mut Engine, request: Request, link: &Rc<dyn Link>) -> Reply {
     Ok(match request {
         Request::Evaluate { name, code, stop_at } => {
-            let mut value = engine.run_watched_cell(&name, &code, watcher(stop_at, link.clone()))?;
+            let outcome = engine.run_watched_cell(&name, &code, watcher(stop_at, link.clone()));
+            student::announce_changes(engine, &**link);
+            let mut value = outcome?;
             value.iter_mut().for_each(|text| shorten(text, MAX_VALUE_BYTES));
             value.into()
         }
@@ -97,10 +101,19 @@ fn answer(engine: &mut Engine, request: Request, link: &Rc<dyn Link>) -> Reply {
         Request::Check(check) => {
             check::run(engine, &check, link)?.map_or(Answer::NeedsSimulator, Answer::Judgement)
         }
-        Request::AddPass { name, after } => {
-            Answer::Text(engine.add_pass(&name, after.as_deref(), passes::remote(&name, link))?)
+        Request::Pack(name) => student::pack(engine, &name)?.into(),
+        Request::AddPass { name, language, after } => {
+            Answer::Text(passes::add(engine, &name, language, after.as_deref(), link)?)
         }
-        Request::RefreshPasses => engine.refresh_passes()?.into(),
+        Request::ReplacePart { part, name, language } => {
+            Answer::Text(replacing::replace(engine, (part, &name, language), link)?)
+        }
+        Request::Parts => Answer::Report(Box::new(report::Report::Help(engine.list_parts()))),
+        Request::PartTrial(trial) => Answer::Trial(replacing::run_trial(trial, engine.options(), link)?),
+        Request::RefreshPasses => {
+            let news = [engine.refresh_passes()?, engine.refresh_parts()];
+            news.into_iter().flatten().reduce(|passes, parts| format!("{passes}\n{parts}")).into()
+        }
         Request::FetchGraph { function, after } => passes::fetch(engine, &function, &after)?,
         Request::DrawGraph { json, functions } => passes::draw(engine, &json, &functions)?,
         Request::Trial(trial) => Answer::Trial(passes::run_trial(trial, engine.options(), link)?),
@@ -134,6 +147,7 @@ fn apply(engine: &mut Engine, change: &Change) -> Result<String, Problem> {
         Change::Pipeline(PipelineEdit::Insert { pass, after }) => engine.insert_pass(pass, after),
         Change::Pipeline(PipelineEdit::Move { pass, after }) => engine.move_pass(pass, after),
         Change::Pipeline(PipelineEdit::Reset) => engine.reset_pipeline(),
+        Change::RestorePart(part) => Ok(engine.restore_part(*part)),
     }
 }
 

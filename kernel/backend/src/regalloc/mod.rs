@@ -10,6 +10,8 @@
 //! | Find where each value is live | `intervals.rs` |
 //! | The sweep: hand out registers | `scan.rs` |
 //! | Where to split, and whom to evict | `policy.rs` |
+//! | In place of those two: check a student's places, and add reloads | `given.rs`, `reloads.rs` |
+//! | What was decided and why, if anyone asks | `log.rs` |
 //! | Give spilled values stack slots | `slots.rs` |
 //! | Join the pieces with moves | `resolve.rs`, `parallel.rs` |
 //! | Prove the result right | `checker.rs` |
@@ -19,11 +21,16 @@
 mod checker;
 #[cfg(test)]
 mod examples;
+mod given;
+#[cfg(test)]
+mod given_tests;
 mod intervals;
+pub mod log;
 mod machine;
 mod parallel;
 mod policy;
 mod program;
+mod reloads;
 mod resolve;
 mod scan;
 mod slots;
@@ -33,6 +40,7 @@ mod tests;
 use oxc_index::IndexVec;
 
 pub use checker::{Fault, FaultKind, check};
+pub use given::{Breach, Rule, Unplaced};
 pub use intervals::{Interval, Piece, Range};
 pub use machine::{Class, Machine, Register};
 pub use parallel::Move;
@@ -68,8 +76,13 @@ impl Allocation {
 /// # Panics
 /// If one instruction needs more of them than there are.
 pub fn allocate(program: &Program, machine: &Machine) -> Allocation {
+    allocate_with(program, machine, None)
+}
+
+/// The same, noting each decision in `log`.
+pub fn allocate_with(program: &Program, machine: &Machine, log: Option<&mut log::Log>) -> Allocation {
     let mut lifetimes = intervals::build(program);
-    scan::run(program, machine, &mut lifetimes);
+    scan::run(program, machine, &mut lifetimes, log);
     let slot_count = slots::assign(program, &mut lifetimes.intervals);
     let (locations, moves) = resolve::run(program, machine, &lifetimes);
     Allocation { locations, moves, intervals: lifetimes.intervals, slot_count }

@@ -6,7 +6,7 @@ use reloc::Mode;
 use report::{Glossary, Help, HelpSection, Problem};
 use strum::VariantArray;
 
-use super::glossary;
+use super::{api, glossary};
 
 type Terms = Vec<(&'static str, &'static str)>;
 
@@ -69,6 +69,7 @@ const DEOPT_KINDS: &[(&str, &str)] = &[
 static SECTIONS: LazyLock<Vec<(&str, Terms)>> = LazyLock::new(|| {
     vec![
         ("Passes", hir::PASSES.iter().map(|pass| (pass.name, pass.help)).collect()),
+        ("Parts that you can replace", parts::Part::ALL.map(|part| (part.name(), part.summary())).into()),
         ("Opcodes", hir::Op::GLOSSARY.to_vec()),
         ("Checks", CHECKS.to_vec()),
         ("Feedback states", STATES.to_vec()),
@@ -95,6 +96,11 @@ fn terms() -> impl Iterator<Item = (&'static str, &'static str)> {
     SECTIONS.iter().flat_map(|(_, terms)| terms.iter().copied())
 }
 
+/// The help for one term.
+pub fn sentence(term: &str) -> Option<&'static str> {
+    terms().find(|(known, _)| *known == term).map(|(_, help)| help)
+}
+
 /// The help for those of `used` that have any.
 pub fn glossary<'a>(used: impl IntoIterator<Item = &'a str>) -> Glossary {
     let used: std::collections::BTreeSet<&str> = used.into_iter().collect();
@@ -118,6 +124,9 @@ pub fn page(topic: Option<&str>) -> Result<Help, Problem> {
     if topic == Some(glossary::TOPIC) {
         return Ok(Help { title: glossary::TOPIC.into(), sections: glossary::sections(), ..Help::default() });
     }
+    if let Some(part) = topic.and_then(|topic| parts::Part::named(&topic.to_lowercase())) {
+        return Ok(super::parts::help(part));
+    }
     let section = |(title, terms): &(&str, Terms)| HelpSection {
         title: (*title).into(),
         entries: terms.iter().map(|&(term, help)| (term.into(), help.into())).collect(),
@@ -130,9 +139,17 @@ pub fn page(topic: Option<&str>) -> Result<Help, Problem> {
     sections.retain(|section| !section.entries.is_empty());
     let paragraphs: Vec<String> = topic.and_then(x64::disassembly::mnemonic_help).into_iter().collect();
     let title = topic.unwrap_or("terms");
+    if let Some(mut method) = topic.and_then(api::page) {
+        // `branch` is a method and an opcode, and `next` could be anything.
+        method.sections.extend(sections);
+        method.paragraphs.extend(paragraphs);
+        return Ok(method);
+    }
     if sections.is_empty() && paragraphs.is_empty() {
+        let methods = api::names();
         let known = all.iter().flat_map(|section| &section.entries).map(|(term, _)| term.as_str());
-        return Err(report::unknown("topic", title, known.chain([glossary::TOPIC])));
+        let known = known.chain(methods.iter().map(String::as_str)).chain([glossary::TOPIC, api::TOPIC]);
+        return Err(report::unknown("topic", title, known));
     }
     let pass = hir::PASSES.iter().find(|pass| topic.is_some() && matches(pass.name));
     Ok(Help {
@@ -147,7 +164,7 @@ pub fn page(topic: Option<&str>) -> Result<Help, Problem> {
 pub fn pipeline(pipeline: &hir::Pipeline) -> report::Pipeline {
     let row = |step: &hir::Step| report::PipelinePass {
         name: step.name.clone(),
-        help: step.built_in().map_or("A pass from a Rust cell.", |pass| pass.help).into(),
+        help: step.built_in().map_or("A pass of your own.", |pass| pass.help).into(),
         enabled: step.is_enabled,
         required: step.is_required(),
         custom: step.built_in().is_none(),

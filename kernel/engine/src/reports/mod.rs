@@ -1,7 +1,10 @@
 //! The engine's state as [`report`] records. Making one runs no JavaScript and alters no feedback, unless the
 //! request holds an expression.
 
+mod api;
 mod bench;
+mod building;
+mod building_words;
 mod code;
 mod contrast;
 mod deopts;
@@ -10,19 +13,25 @@ mod expectation;
 mod export;
 mod feedback;
 mod glossary;
+mod heap;
 pub(crate) mod heat;
 mod help;
 mod labels;
 mod layout;
 mod machine;
 mod optimized;
+mod parsing;
+mod parts;
 pub(crate) mod profile;
 mod shapes;
 pub(crate) mod sites;
 mod source;
 pub(crate) mod ssa;
 mod step;
+mod sweep;
 mod timeline;
+mod words;
+mod writing;
 
 use report::{Problem, Reloc, Report, Request, Tier, Which};
 use runtime::code::Code;
@@ -34,30 +43,49 @@ impl Engine<'_> {
     /// Answers a request for a view.
     pub fn view(&mut self, request: &Request) -> Result<Report, Problem> {
         Ok(match request {
-            Request::Parse { function } => {
+            Request::Parse { function, steps: true } => {
+                Report::Parse(parsing::parse_steps(&self.find_function(function)?.ast)?)
+            }
+            Request::Parse { function, steps: false } => {
                 Report::Parse(source::parse(&self.find_function(function)?.ast, |_| None))
             }
             Request::Feedback { function, raw, typed } => {
                 Report::Feedback(self.feedback(function, *raw, *typed)?)
             }
-            Request::Graph { function, opt, after, form, states } => {
+            Request::Graph { function, opt, states, steps: true, .. } => {
+                Report::Graph(self.graph_steps(function, *opt, *states)?)
+            }
+            Request::Graph { function, opt, after, form, states, steps: false } => {
                 Report::Graph(self.compilation(function, *opt)?.graph(after.clone(), *form, *states)?)
             }
             Request::Passes { function, opt } => Report::Passes(self.compilation(function, *opt)?.passes()),
             Request::Inlining { function, opt } => {
                 Report::Inlining(self.compilation(function, *opt)?.inlining())
             }
-            Request::Regalloc { function, opt } => {
-                Report::Regalloc(self.compilation(function, *opt)?.regalloc())
+            Request::Regalloc { function, opt, steps } => {
+                let compilation = self.compilation(function, *opt)?;
+                Report::Regalloc(if *steps { compilation.regalloc_steps()? } else { compilation.regalloc() })
             }
-            Request::Reloc { function, opt, tier, bytes, mask, move_by } => {
-                let reloc = if *tier == Some(Tier::Baseline) {
+            Request::Reloc { function, opt, tier, bytes, mask, move_by, steps } => {
+                let (mut reloc, code) = if *tier == Some(Tier::Baseline) {
                     let code = self.baseline_code(function, *opt)?;
                     let instructions = code::instructions(&self.rt, &code, None);
-                    code::machine_code(&code).reloc(code::describe(&code), &instructions, mask, *move_by)?
+                    (
+                        code::machine_code(&code).reloc(
+                            code::describe(&code),
+                            &instructions,
+                            mask,
+                            *move_by,
+                        )?,
+                        code,
+                    )
                 } else {
-                    self.compilation(function, *opt)?.reloc(&self.rt, mask, *move_by)?
+                    let compilation = self.compilation(function, *opt)?;
+                    (compilation.reloc(&self.rt, mask, *move_by)?, compilation.code())
                 };
+                if *steps {
+                    writing::add_steps(&mut reloc, &code.reloc);
+                }
                 Report::Reloc(Reloc { bytes_only: *bytes, ..reloc })
             }
             Request::Emit { function, opt, tier: Some(Tier::Baseline) } => {
@@ -73,6 +101,9 @@ impl Engine<'_> {
             Request::Deopts { function } => Report::Deopts(self.deopts(function.as_deref())?),
             Request::Shapes { expression: Some(expression) } => Report::Shapes(self.shapes_of(expression)?),
             Request::Shapes { expression: None } => Report::Shapes(self.shapes_in_use()),
+            Request::Heap { expression, collect, steps } => {
+                Report::Heap(Box::new(self.heap(expression.as_deref(), *collect, *steps)?))
+            }
             Request::Timeline { function } => Report::Timeline(self.timeline(function.as_deref())?),
             Request::Diff { function, opt_ids } => Report::Diff(Box::new(self.diff(function, *opt_ids)?)),
             Request::Pipeline => Report::Pipeline(help::pipeline(&self.state.pipeline.borrow())),

@@ -1,6 +1,9 @@
 //! Short names for values and shapes, for messages and views. Nothing here runs JavaScript or allocates on its heap.
 
-use super::{ElementStore, JsObject, JsSymbol, Name, Shape, SharedFunction, Unpacked, format_number, layout};
+use super::{
+    Dictionary, ElementStore, JsObject, JsSymbol, Name, Shape, SharedFunction, Unpacked, format_number,
+    layout,
+};
 use crate::heap::{ByteArray, DoubleArray, Gc, InstanceType, Oddball, Value};
 
 const MAX_STRING: usize = 40;
@@ -78,6 +81,16 @@ pub fn describe_elements(object: JsObject) -> String {
     describe_internal(layout::OBJECT_ELEMENTS.get(object).value())
 }
 
+/// If `cell` is an object's hash table: each key and what the table has for it, in the order in which they were added.
+pub fn entries_in_order(cell: Value) -> Option<Vec<Value>> {
+    let table = cell.as_native::<Dictionary>()?;
+    let entry = |name: Name| {
+        let held = table.cell(name).map(Gc::value).or_else(|| Some(table.get(name)?.value));
+        [name.value()].into_iter().chain(held)
+    };
+    Some(table.names().into_iter().flat_map(entry).collect())
+}
+
 fn own_data(object: JsObject, wanted: impl Fn(Name) -> bool) -> Option<Value> {
     let property = object.peek(object.own_names().into_iter().find(|&name| wanted(name))?)?;
     property.attributes.is_plain_data().then_some(property.value)
@@ -114,6 +127,9 @@ impl Shape {
             InstanceType::OneByteRope => "rope string".into(),
             InstanceType::TwoByteRope => "two-byte rope string".into(),
             InstanceType::HeapNumber => "heap number".into(),
+            InstanceType::FixedArray => "fixed array".into(),
+            InstanceType::DoubleArray => "double array".into(),
+            InstanceType::ByteArray => "byte array".into(),
             other if !other.is_object() => format!("{other:?}").to_lowercase(),
             _ => self.name(),
         }

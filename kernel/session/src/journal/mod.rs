@@ -23,7 +23,8 @@ use std::time::Duration;
 
 use command::scanner::Scanner;
 use command::{Change, PipelineEdit};
-use messages::{Answer, Reply, Request};
+use messages::{Answer, Language, Reply, Request};
+use parts::Part;
 use report::Problem;
 use serde::{Deserialize, Serialize};
 
@@ -172,7 +173,7 @@ impl Entry {
 pub struct Journal {
     entries: VecDeque<Entry>,
     bytes: usize,
-    /// The students' passes in the pipeline. One may be what kills an engine, so a replay leaves them out.
+    /// The students' Rust passes in the pipeline. One may be what kills an engine, and is slow to start, so a replay leaves them out.
     passes: Vec<String>,
     omissions: Omissions,
     omitted_cells: Omissions,
@@ -207,11 +208,15 @@ impl Journal {
     /// Takes note of a request that the user knows as `label`, however it ended.
     pub fn record(&mut self, label: &str, request: Request, run: Run) {
         let has_finished = run.ending == Ending::Finished;
+        if run.ending == Ending::Crashed {
+            self.give_up_peepholes();
+            self.give_up_javascript_passes(self.entries.len());
+        }
         let (bytes, defines) = match &request {
             // One with a syntax error has changed nothing.
             Request::Evaluate { .. } if run.ending == Ending::Failed && run.progress.last.is_none() => return,
             Request::Evaluate { code, .. } => (code.len(), Scanner::over(code).defines()),
-            Request::View(view) if view.expression().is_some() => (label.len(), false),
+            Request::View(view) if view.has_effects() => (label.len(), false),
             // One that was refused may still have run an expression, or switched some of a list of passes.
             Request::Change(change) => {
                 if *change == Change::Pipeline(PipelineEdit::Reset) {
@@ -219,9 +224,16 @@ impl Journal {
                 }
                 (label.len(), has_finished)
             }
-            Request::AddPass { name, .. } if has_finished && !self.passes.contains(name) => {
-                return self.passes.push(name.clone());
+            Request::AddPass { name, language, .. } if has_finished => {
+                self.passes.retain(|known| known != name);
+                if *language == Language::Rust {
+                    self.passes.push(name.clone());
+                    let is_replaced = |entry: &Entry| matches!(&entry.request, Request::AddPass { name: old, .. } if old == name);
+                    return self.entries.retain(|entry| !is_replaced(entry));
+                }
+                (0, true)
             }
+            Request::ReplacePart { .. } if has_finished => (label.len(), true),
             _ => return,
         };
         let mut entry =
@@ -240,6 +252,35 @@ impl Journal {
             let older = self.entries.iter().take(self.entries.len() - 1).position(|entry| !entry.defines);
             self.cut(older.unwrap_or(0), None, Reason::TooLongAgo);
         }
+    }
+
+    /// Of the parts that a student can replace, only the peephole optimizer can make code that kills an engine. So after
+    /// a crash it is the first suspect. Tells whether there was any.
+    fn give_up_peepholes(&mut self) -> bool {
+        let is_replacement =
+            |entry: &Entry| matches!(entry.request, Request::ReplacePart { part: Part::Peephole, .. });
+        let is_undoing =
+            |entry: &Entry| entry.request == Request::Change(Change::RestorePart(Part::Peephole));
+        let latest = self.entries.iter().rfind(|entry| is_replacement(entry) || is_undoing(entry));
+        if let Some(in_use) = latest.filter(|entry| is_replacement(entry)) {
+            self.omit(in_use.label.clone(), false, Reason::OwnPart);
+        }
+        let count = self.entries.len();
+        self.entries.retain(|entry| !is_replacement(entry));
+        self.bytes = self.entries.iter().map(|entry| entry.bytes).sum();
+        self.entries.len() < count
+    }
+
+    /// After a crash in the entry at `index`: the code that a pass made is the likeliest cause, and the student would
+    /// meet it again at once. Tells whether there were any such passes.
+    fn give_up_javascript_passes(&mut self, index: usize) -> bool {
+        let reset = Request::Change(Change::Pipeline(PipelineEdit::Reset));
+        let since_reset = (0..index).rev().take_while(|&index| self.entries[index].request != reset);
+        let added: Vec<usize> = since_reset
+            .filter(|&index| matches!(self.entries[index].request, Request::AddPass { .. }))
+            .collect();
+        added.iter().for_each(|&index| self.cut(index, None, Reason::OwnPass));
+        !added.is_empty()
     }
 
     /// Gives up an entry from the statement at `offset` on, or else all of it.

@@ -69,6 +69,7 @@ impl<'a> Replay<'a> {
                 return Next::GoOn;
             }
             Ending::Interrupted => (!user_interrupted).then_some(Reason::DidNotFinishAgain),
+            Ending::Crashed if self.journal.give_up_javascript_passes(self.next) => None,
             Ending::FilledHeap | Ending::Crashed => run.ending.reason_to_omit(),
             Ending::Killed if self.kills == MAX_KILLS => return Next::GiveUp,
             Ending::Killed => {
@@ -76,7 +77,8 @@ impl<'a> Replay<'a> {
                 None
             }
         };
-        if let Some(reason) = reason_to_cut {
+        // A Rust cell may have redefined the peephole optimizer since this entry first ran.
+        if let Some(reason) = reason_to_cut.filter(|_| !self.journal.give_up_peepholes()) {
             self.journal.cut(self.next, run.progress.last, reason);
         }
         self.next = 0;

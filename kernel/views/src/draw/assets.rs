@@ -42,6 +42,14 @@ pub enum Style {
     Deopts,
     /// A profile's findings and tables.
     Profile,
+    /// The stepper of the `--steps` views.
+    Stepper,
+    /// The heap, and its marking.
+    Heap,
+    /// What the parser and the builder read, beside what they make.
+    Desk,
+    /// The marks in the dominator tree.
+    Dominance,
     /// A view that has a page to itself.
     Page,
 }
@@ -63,6 +71,10 @@ impl Style {
             Style::Step => asset!("step.css").into(),
             Style::Deopts => asset!("deopts.css").into(),
             Style::Profile => asset!("profile.css").into(),
+            Style::Stepper => asset!("stepper.css").into(),
+            Style::Heap => asset!("heap.css").into(),
+            Style::Desk => asset!("desk.css").into(),
+            Style::Dominance => asset!("dominance.css").into(),
             Style::Page => asset!("page.css").into(),
         }
     }
@@ -92,6 +104,10 @@ pub enum Script {
     Fold,
     /// The instruction stepper.
     Step,
+    /// The stepper of the `--steps` views.
+    Stepper,
+    /// What a block dominates, and its frontier.
+    Dominance,
 }
 
 impl Script {
@@ -107,6 +123,8 @@ impl Script {
             Script::Fold => asset!("fold.js"),
             Script::Select => asset!("select.js"),
             Script::Step => asset!("step.js"),
+            Script::Stepper => asset!("stepper.js"),
+            Script::Dominance => asset!("dominance.js"),
         }
     }
 }

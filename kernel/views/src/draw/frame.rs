@@ -1,6 +1,6 @@
 //! What a view is made of: a heading, a text form, a body and a glossary; and the parts that bodies share.
 
-use report::{Code, CodeStatus, Glossary, Tier};
+use report::{Code, CodeStatus, Decision, Glossary, Tier};
 
 use super::assets::{Script, Style};
 use super::markup::{Content, Element, Markup, el, prose};
@@ -12,6 +12,8 @@ use super::plain::{self, name_of};
 pub enum Room {
     /// An output that is saved with the notebook, and so must stay small.
     Notebook,
+    /// The same, for a stepper that has turned out too large for that.
+    Cramped,
     /// A page that it shares with every other stage of every optimization.
     Export,
     /// A page or picture of its own.
@@ -23,6 +25,7 @@ impl Room {
     pub fn for_items(self, limit: usize) -> usize {
         match self {
             Room::Notebook => limit,
+            Room::Cramped => limit / 3,
             Room::Export => 2 * limit,
             Room::File => 40 * limit,
         }
@@ -117,6 +120,12 @@ pub trait View {
 
     /// The HTML form and the picture, cut to fit `room`.
     fn body(&self, room: Room) -> Body;
+
+    /// What `--steps` recorded. The heading counts them and the text form lists them; the body has a
+    /// [stepper](super::stepper) if there are any.
+    fn steps(&self) -> &[Decision] {
+        &[]
+    }
 
     /// Help for the terms that the body uses.
     fn glossary(&self) -> Option<&Glossary> {

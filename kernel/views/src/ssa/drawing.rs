@@ -20,6 +20,7 @@ use crate::draw::picture::{
 };
 use crate::draw::plain::{self, count, name_of};
 use crate::draw::source::Links;
+use crate::draw::stepper::END;
 use crate::layout::Rect;
 use crate::layout::nested::{self, INSIDE, Item, Level, Piece, lay_out_nested};
 
@@ -68,7 +69,8 @@ pub fn draw(flow: &Flow, mut versions: Vec<Version>, links: &mut Links) -> Drawi
     let could_be_flat = needs.len() as i32 * TITLE * MIN_WIDTH <= LARGEST_FLAT.0 * LARGEST_FLAT.1;
     let flat = could_be_flat.then(|| {
         // A screen is wide and a graph is tall, so long blocks are set in two columns where that makes it fit.
-        COLUMN_LIMITS.into_iter().fold(lay_out(usize::MAX, &[]), |best, limit| {
+        // One that grows has a narrow pane, and is followed downwards.
+        COLUMN_LIMITS.into_iter().filter(|_| !flow.grows()).fold(lay_out(usize::MAX, &[]), |best, limit| {
             let other = (best.0.size.1 > SCREEN.1 && best.0.size.0 < SCREEN.0).then(|| lay_out(limit, &[]));
             other
                 .filter(|(other, _)| other.size.0 <= SCREEN.0 && other.size.1 < best.0.size.1)
@@ -207,6 +209,11 @@ impl Painter<'_, '_> {
             let placed = group_at(area.x, area.y).class("item");
             let placed = self.measured(placed, "data-area", &[area.x, area.y, area.width, area.height]);
             let own = Rect { x: 0, y: 0, ..area };
+            let head = match item {
+                Item::Node(node) => *node,
+                Item::Box { region, .. } => self.regions[*region].head,
+            };
+            let placed = placed.during(self.flow.opened_at(self.flow.graph[head])..END);
             group.push(match item {
                 Item::Node(node) => self.block(placed, *node, own),
                 Item::Box { region, level, least_width } => {
@@ -286,6 +293,7 @@ impl Painter<'_, '_> {
             self.measured(el("g"), "data-in", &[row.inlining_id as i32])
                 .class(row.class)
                 .keys(&row.keys)
+                .during(row.since..END)
                 .with(rect("rect", area).class(self.links.tint(row.inlining_id)))
                 .with(row.line.svg(left + PADDING, top + BASELINE))
                 .with(tag)
@@ -313,11 +321,13 @@ impl Painter<'_, '_> {
                 }
             }
         }
+        let since = ends.iter().map(|&(from, _)| self.flow.closed_at(graph[from])).min().unwrap_or(0);
         let look = |label: Option<&str>| {
             let (x, y) = piece.route[0];
             let line =
                 if piece.goes_on { el("g").with(rounded_path(&piece.route)) } else { arrow(&piece.route) };
-            let line = line.class_if(piece.is_back, "back").data("data-of", keys.join(" "));
+            let line =
+                line.class_if(piece.is_back, "back").data("data-of", keys.join(" ")).during(since..END);
             let label = label.map(|label| Line::of("", label).svg(x + 4, y + 11).class("label"));
             self.measured(line, "data-from", &[piece.from as i32]).with(label)
         };

@@ -177,6 +177,7 @@ pub fn export(name: &str, size: u32) -> Export {
         location: location.into(),
         kind,
         number: 0,
+        reason: text(),
         spilled: kind == PlaceKind::Slot,
         ranges: vec![range],
     };
@@ -207,6 +208,7 @@ pub fn export(name: &str, size: u32) -> Export {
     let inlined = |inlining_id: u32| Inlined {
         inlining_id,
         parent: inlining_id.checked_sub(1),
+        reason: text(),
         name: text(),
         nodes: 9,
     };
@@ -215,6 +217,7 @@ pub fn export(name: &str, size: u32) -> Export {
         source: code.sources[0].clone(),
         nodes: (0..5 * size).map(node).collect(),
         glossary: glossary.clone(),
+        ..Parse::default()
     };
     let feedback =
         Feedback { source: code.sources[0].clone(), sites: many(site, size), ..Feedback::default() };
@@ -227,6 +230,7 @@ pub fn export(name: &str, size: u32) -> Export {
             code: code.clone(),
             functions: vec![inlined(0), inlined(1)],
             refused: many(refusal, size),
+            inliner: None,
             ..Inlining::default()
         },
         regalloc: Regalloc {
@@ -234,6 +238,7 @@ pub fn export(name: &str, size: u32) -> Export {
             instructions: (0..4 * size).map(low).collect(),
             intervals: (0..size).map(interval).collect(),
             spill_slots: 1,
+            ..Regalloc::default()
         },
         reloc: Reloc {
             code: code.clone(),
@@ -336,7 +341,15 @@ pub fn reports(name: &str, size: u32) -> Vec<Report> {
             kinds: many(text(), 6),
             ..Shapes::default()
         }),
-        Report::Timeline(Timeline { moments: moments.collect(), lanes: vec![lane], ..Timeline::default() }),
+        Report::Timeline(Timeline {
+            moments: moments.collect(),
+            lanes: vec![lane],
+            collections: 3,
+            pauses: vec![Pause { after: 0, first: 1, count: 3, trigger: Trigger::Allocation }],
+            ..Timeline::default()
+        }),
+        Report::Heap(Box::new(heap(name, size))),
+        Report::Heap(Box::new(marking(name, size))),
         Report::Bench(Bench {
             expression: text(),
             result: text(),
@@ -392,5 +405,50 @@ fn profile(name: &str, size: u32) -> Profile {
         calls: vec![CallBox { name: text(), counts, ..CallBox::default() }],
         notes: vec![text()],
         ..Profile::default()
+    }
+}
+
+fn heap(name: &str, size: u32) -> Heap {
+    let amount = Amount { count: size.into(), bytes: 40 * u64::from(size) };
+    let link = Link { skipped: 0, pointer: name.into(), cell: name.into() };
+    let map = vec![(Occupancy::Live, 11), (Occupancy::Dead, 30), (Occupancy::Free, 23)];
+    Heap {
+        collections: 1,
+        shapes: vec![ShapeCount { name: name.into(), live: amount, dead: amount, freed: amount }],
+        block_bytes: 32 << 10,
+        sizes: vec![CellSize {
+            bytes: Some(40),
+            blocks: size.into(),
+            maps: many(map, size),
+            ..CellSize::default()
+        }],
+        history: vec![Collection::default()],
+        retention: Some(Retention {
+            expression: name.into(),
+            value: name.into(),
+            on_heap: true,
+            holders: 1,
+            chains: vec![Chain { roots: name.into(), links: vec![link] }],
+            retained: amount,
+        }),
+        ..Heap::default()
+    }
+}
+
+fn marking(name: &str, size: u32) -> Heap {
+    let node = |step: u32| MarkingNode {
+        label: name.into(),
+        parent: step.checked_sub(1).map(|_| step / 4),
+        pointer: name.into(),
+        others: vec![(name.into(), name.into())],
+        grey_at: Some(step),
+        black_at: Some(step + 1),
+        ..MarkingNode::default()
+    };
+    Heap {
+        steps: many(Decision::new(name, None), size),
+        progress: many(MarkingProgress::default(), size),
+        nodes: (0..size).map(node).collect(),
+        ..heap(name, size)
     }
 }
