@@ -90,6 +90,7 @@ pub enum Test {
     PlainArray,
     ClosureOf(FunctionId),
     InPrototypeChain,
+    MeetsProxy,
     /// Whether a value is truthy. It deoptimizes on a tagged value that is not of these kinds.
     Truthy(Representation, Types),
 }

@@ -239,17 +239,36 @@ impl Builder<'_> {
     pub(crate) fn instance_of(&mut self, site: &Expr, value: ValueId, constructor: ValueId) -> Flow<ValueId> {
         self.require_feedback(site, DeoptReason::InsufficientTypeFeedbackForCall)?;
         let constructor = self.identify_callee(site, constructor).map_or(constructor, |callee| callee.value);
+        let generic = |builder: &mut Self| {
+            let stub = builder.with_site(Stub::InstanceOf, site, None);
+            builder.call_stub(site, stub, &[value, constructor], Types::BOOLEAN)
+        };
         if let Some(function) = self.as_object(constructor).and_then(|constant| constant.as_function())
             && self.rely_on(self.heap.instance_of_protector())
             && let Some(prototype) = self.constant_prototype(function)
         {
-            return Ok(self.emit(Op::HasInPrototypeChain, &[value, prototype]));
+            let is_instance = self.emit(Op::HasInPrototypeChain, &[value, prototype]);
+            return self.unless_proxy(site, value, is_instance, generic);
         }
-        Ok(self.call_stub(
-            site,
-            self.with_site(Stub::InstanceOf, site, None),
-            &[value, constructor],
-            Types::BOOLEAN,
-        ))
+        Ok(generic(self))
+    }
+
+    /// `answer` was read from a value's shapes. If it is no, and they end at a proxy, only the runtime can tell.
+    pub(crate) fn unless_proxy(
+        &mut self,
+        site: &Expr,
+        value: ValueId,
+        answer: ValueId,
+        ask: impl FnOnce(&mut Self) -> ValueId,
+    ) -> Flow<ValueId> {
+        if !self.types(value).intersects(Types::OBJECT) || self.rely_on(self.heap.no_proxies_protector()) {
+            return Ok(answer);
+        }
+        let if_no = |builder: &mut Self| {
+            let meets_proxy = builder.emit(Op::MeetsProxy, &[value]);
+            let ask = |builder: &mut Self| builder.guess_unreached(site).map(|()| ask(builder));
+            builder.choose(meets_proxy, ask, |builder| Ok(builder.graph.boolean(false)))
+        };
+        self.choose(answer, |builder| Ok(builder.graph.boolean(true)), if_no)
     }
 }

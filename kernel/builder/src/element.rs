@@ -219,6 +219,9 @@ impl Builder<'_> {
         }
         // Where there is no element, the prototypes have a say: they might have one, or a setter.
         let meets_prototypes = !is_typed && (reach > Reach::Present || (is_store && is_holey));
+        if meets_prototypes && self.heap.meets_proxy(shape) {
+            return None;
+        }
         (!meets_prototypes || self.rely_on(self.heap.no_elements_protector())).then_some(Elements {
             kind,
             is_array,

@@ -90,6 +90,19 @@ impl<'a> HeapView<'a> {
         self.rt.instance_of_protector()
     }
 
+    /// Intact until the first proxy is made.
+    pub fn no_proxies_protector(&self) -> Gc<PropertyCell> {
+        self.rt.no_proxies_protector()
+    }
+
+    /// Whether a value of this shape is a proxy or inherits from one.
+    pub fn meets_proxy(&self, shape: Gc<Shape>) -> bool {
+        self.rt
+            .primitive_prototype(shape.instance_type)
+            .map_or(shape, |prototype| prototype.shape())
+            .meets_proxy()
+    }
+
     /// Intact while no prototype has an indexed property.
     pub fn no_elements_protector(&self) -> Gc<PropertyCell> {
         self.rt.no_elements_protector()

@@ -83,23 +83,33 @@ fn apply(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
     if call.argument(1).is_nullish() {
         return rt.call(function, receiver, &[]);
     }
-    let list = require_object(rt, call.argument(1), "The list of arguments")?;
+    with_arguments_in(rt, call.argument(1), &|rt, arguments| rt.call(function, receiver, arguments))
+}
+
+/// Makes a call whose arguments are the elements of something array-like.
+#[inline]
+pub fn with_arguments_in(
+    rt: &mut Runtime,
+    list: Value,
+    call: &dyn Fn(&mut Runtime, &[Value]) -> JsResult<Value>,
+) -> JsResult<Value> {
+    let list = require_object(rt, list, "The list of arguments")?;
     let length = rt.length_of(list)?;
     if length > Runtime::MAX_ARGUMENTS as u64 {
         return Err(rt.range_error("Maximum call stack size exceeded"));
     }
-    // The list keeps these alive until the call has copied them to the stack.
+    // These few are on the stack. The list keeps any more alive until the call has copied them there.
     let stored: Option<SmallVec<[Value; 16]>> =
         list.tagged_elements(0..length as usize).map(Iterator::collect);
     if let Some(arguments) = stored.filter(|items| !items.contains(&Value::hole())) {
-        return rt.call(function, receiver, &arguments);
+        return call(rt, &arguments);
     }
     let mut arguments = RootedVec::default();
     for index in 0..length {
         let argument = element(rt, list, index)?;
         arguments.push(argument);
     }
-    rt.call(function, receiver, &arguments)
+    call(rt, &arguments)
 }
 
 fn bind(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
@@ -130,7 +140,11 @@ fn source_of(function: JsFunction) -> Option<String> {
 fn to_string(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
     let function = this_function(rt, call)?;
     let name = || {
-        if function.bound_target().is_some() { String::new() } else { function.shared().name().to_string() }
+        if function.bound_target().is_some() || function.object().is_proxy() {
+            String::new()
+        } else {
+            function.shared().name().to_string()
+        }
     };
     text(rt, &source_of(function).unwrap_or_else(|| format!("function {}() {{ [native code] }}", name())))
 }

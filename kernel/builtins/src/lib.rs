@@ -25,6 +25,7 @@ mod locale;
 mod math;
 mod number;
 mod object;
+mod reflect;
 mod regexp;
 mod string;
 mod support;
@@ -57,6 +58,7 @@ pub fn install(rt: &mut Runtime) {
         date::install,
         uri::install,
         console::install,
+        reflect::install,
     ];
     rt.without_collection(|rt, _| families.into_iter().for_each(|install| install(rt)));
     rt.seal_builtins();

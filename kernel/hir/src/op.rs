@@ -137,6 +137,8 @@ opcodes! { own;
     IsPlainArray => test(&[Tagged]).reads(Effects::MAPS);
     /// Whether the second operand is on the first one's prototype chain: the heart of `instanceof`.
     HasInPrototypeChain => test(&[Tagged, Tagged]).reads(Effects::OTHER);
+    /// Whether a value is a proxy or inherits from one, so that its shapes do not tell all its prototypes.
+    MeetsProxy => test(&[Tagged]).reads(Effects::OTHER);
     /// Whether a value is truthy; it deoptimizes on a kind of value that feedback has not seen.
     /// The operand may be in any representation. With `Types::ANY` it never deoptimizes.
     ToBoolean(seen: Types) => test(&[ANY]).guards_if(seen != Types::ANY);

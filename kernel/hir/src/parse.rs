@@ -54,6 +54,7 @@ const PLAIN: &[Op] = {
         CompareObjectEq,
         IsPlainArray,
         HasInPrototypeChain,
+        MeetsProxy,
         Not,
         BoundsCheck,
         StackCheck,

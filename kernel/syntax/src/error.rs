@@ -129,7 +129,7 @@ pub fn advice_for_missing_global(name: &str) -> Option<&'static str> {
         "Promise" | "queueMicrotask" | "setTimeout" | "setInterval" => {
             Some("Cutaway does not support promises, timers or async functions")
         }
-        "Proxy" | "Reflect" => Some("Cutaway does not support Proxy and Reflect"),
+
         "BigInt" | "BigInt64Array" | "BigUint64Array" => Some("Cutaway does not support BigInt"),
         "eval" => Some("Cutaway does not support `eval`, but `new Function(...)` works"),
         "Intl" => Some("Cutaway does not support Intl"),

@@ -215,6 +215,18 @@ impl CodeWriter<'_> {
                 self.masm.jcc(Cond::NotEqual, again);
                 return self.answer(false, targets);
             }
+            Test::MeetsProxy => {
+                let object = self.unless_smi(targets.no);
+                self.masm.mov(R10, object);
+                let again = self.masm.here();
+                self.masm.mov(R10, field(R10, layout::SHAPE));
+                self.masm.test(field(R10, layout::SHAPE_FLAGS).byte(), Shape::PROXY);
+                self.masm.jcc(Cond::NOT_ZERO, targets.yes);
+                self.masm.mov(R10, field(R10, layout::SHAPE_PROTOTYPE));
+                self.compare_words(R10.into(), root(Root::Null));
+                self.masm.jcc(Cond::NotEqual, again);
+                return self.answer(false, targets);
+            }
             Test::Truthy(Representation::Tagged, seen) => return self.test_truth(seen, targets),
             Test::Truthy(Representation::Double, _) => {
                 // NaN sets the zero flag too.

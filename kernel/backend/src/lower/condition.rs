@@ -91,6 +91,7 @@ impl Lowering<'_> {
             Hir::CompareMap(shape) => self.shape_test(value, Shapes::one(shape)),
             Hir::Is(types) => Test::Is(types),
             Hir::IsPlainArray => Test::PlainArray,
+            Hir::MeetsProxy => Test::MeetsProxy,
             Hir::ToBoolean(seen) => {
                 let representation = graph.representation(operands[0]);
                 if representation == Representation::Tagged && seen != Types::ANY {

@@ -170,7 +170,7 @@ impl Lowering<'_> {
             Change(_) | ForceRepresentation => self.change(value),
 
             Compare(..) | CompareObjectEq | CompareMap(_) | Is(_) | IsPlainArray | HasInPrototypeChain
-            | ToBoolean(_) | Not => self.materialize(value),
+            | MeetsProxy | ToBoolean(_) | Not => self.materialize(value),
             CheckMaps(_) | CheckType(_) | CheckValue(_) | CheckClosureOf(_) | CheckInternalized
             | BoundsCheck => self.guard(value),
 

@@ -91,7 +91,7 @@ impl Plan {
     pub fn fuses(&self, graph: &Graph, test: ValueId, user: ValueId) -> bool {
         let is_adjacent = graph.next(test) == Some(user) && self.uses[test] == 1;
         match graph.op(test) {
-            Op::CompareMap(_) | Op::IsPlainArray | Op::HasInPrototypeChain => is_adjacent,
+            Op::CompareMap(_) | Op::IsPlainArray | Op::HasInPrototypeChain | Op::MeetsProxy => is_adjacent,
             Op::ToBoolean(_) if self.states[test].is_some() => is_adjacent,
             Op::Not => is_adjacent || self.is_timeless(graph, test),
             _ => self.is_timeless(graph, test),

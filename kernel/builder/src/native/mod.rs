@@ -44,7 +44,10 @@ impl Builder<'_> {
             (Builtin::FunctionApply, &[receiver, list]) => {
                 return self.apply_arguments(site, this, receiver, list, call.resume);
             }
-            (Builtin::ArrayIsArray, &[value]) => Ok(self.is(Types::ARRAY, value)),
+            (Builtin::ArrayIsArray, &[value]) => {
+                let is_array = self.is(Types::ARRAY, value);
+                self.unless_proxy(site, value, is_array, |builder| builder.call_directly(call))
+            }
             (Builtin::ArrayPush, values @ [_, ..]) => self.push_elements(site, call, values)?,
             (Builtin::SpeciesArray, &[array, _]) => {
                 self.check_default_species(site, array).map(|()| Ok(undefined))?

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use runtime::Runtime;
 use runtime::heap::Value;
-use runtime::objects::{Call, JsObject, JsResult};
+use runtime::objects::{Call, JsObject, JsResult, Shape};
 use runtime::platform::size_from;
 
 use crate::support::{MAX_SAFE_INTEGER, incompatible_receiver, integer};
@@ -28,8 +28,11 @@ pub fn is_flat(rt: &Runtime, array: JsObject, length: u64) -> bool {
     array.is_array()
         && array.elements_kind().is_fast()
         && u64::from(array.array_length()) == length
-        && (rt.no_elements_protector().is_intact()
-            || array.chain().skip(1).all(|link| link.next_index(0).is_none()))
+        && if rt.no_elements_protector().is_intact() {
+            array.shape().has(Shape::PLAIN_ARRAY) || !array.shape().meets_proxy()
+        } else {
+            array.chain().skip(1).all(|link| link.next_index(0).is_none() && !link.is_proxy())
+        }
 }
 
 pub fn narrow(range: &Range<u64>) -> Range<usize> {
@@ -54,7 +57,7 @@ pub fn skip_holes(array: JsObject, range: &mut Range<u64>) -> Option<u64> {
     if let Ok(start) = u32::try_from(range.start) {
         let mut next = u32::MAX;
         for link in array.chain() {
-            next = next.min(link.next_index(start).unwrap_or(u32::MAX));
+            next = if link.is_proxy() { start } else { next.min(link.next_index(start).unwrap_or(u32::MAX)) };
             if next == start {
                 break;
             }

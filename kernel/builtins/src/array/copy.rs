@@ -43,7 +43,8 @@ pub fn slice(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
 fn has_spreading_choice(rt: &mut Runtime, object: JsObject) -> bool {
     let is_ordinary =
         object.shape().has(Shape::PLAIN_ARRAY) && Library::of(rt).array_spreading.are_unchanged();
-    !is_ordinary && rt.ordinary_find_property(object, rt.symbols.is_concat_spreadable.into()).is_some()
+    let key = rt.symbols.is_concat_spreadable.into();
+    !is_ordinary && (rt.ordinary_find_property(object, key).is_some() || object.shape().meets_proxy())
 }
 
 /// One allocation and a copy for each part, if no script can tell.
@@ -110,7 +111,7 @@ pub fn concat(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
 fn spreadable(rt: &mut Runtime, value: Value) -> JsResult<Option<JsObject>> {
     let Some(object) = value.as_object() else { return Ok(None) };
     let choice = optional(rt.get(object, rt.symbols.is_concat_spreadable)?);
-    Ok(choice.map_or(object.is_array(), Value::to_boolean).then_some(object))
+    Ok(choice.map_or_else(|| rt.counts_as_array(value), |choice| Ok(choice.to_boolean()))?.then_some(object))
 }
 
 /// Appends a value, or if it is an array and `depth` allows, its elements.
@@ -121,14 +122,14 @@ fn flatten_into(
     value: Value,
     depth: f64,
 ) -> JsResult<()> {
-    let Some(array) = value.as_instance_of(InstanceType::Array).filter(|_| depth > 0.0) else {
+    let is_nested = depth > 0.0 && rt.counts_as_array(value)?;
+    let Some(array) = value.as_object().filter(|_| is_nested) else {
         *filled += 1;
         return define(rt, result, *filled - 1, value);
     };
     rt.check_stack()?;
-    for_each_present(rt, array, 0..array.array_length().into(), |rt, _, item| {
-        flatten_into(rt, result, filled, item, depth - 1.0)
-    })
+    let length = rt.length_of(array)?;
+    for_each_present(rt, array, 0..length, |rt, _, item| flatten_into(rt, result, filled, item, depth - 1.0))
 }
 
 pub fn flat(rt: &mut Runtime, call: &Call) -> JsResult<Value> {

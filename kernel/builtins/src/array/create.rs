@@ -63,7 +63,11 @@ fn construct_custom(rt: &mut Runtime, constructor: Value, arguments: &[Value]) -
 #[inline]
 pub fn custom_species(rt: &mut Runtime, array: JsObject, length: u64) -> JsResult<Option<JsObject>> {
     let is_ordinary = array.shape().has(Shape::PLAIN_ARRAY) && Library::of(rt).array_species.are_unchanged();
-    if is_ordinary || !array.is_array() { Ok(None) } else { ask_for_species(rt, array, length) }
+    if is_ordinary || !rt.counts_as_array(array.value())? {
+        Ok(None)
+    } else {
+        ask_for_species(rt, array, length)
+    }
 }
 
 fn ask_for_species(rt: &mut Runtime, array: JsObject, length: u64) -> JsResult<Option<JsObject>> {

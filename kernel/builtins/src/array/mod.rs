@@ -27,7 +27,7 @@ pub fn install(rt: &mut Runtime) {
     class
         .statics(rt)
         .methods(&[
-            ("isArray", 1, |_, call| Ok((call.argument(0).instance_type() == InstanceType::Array).into())),
+            ("isArray", 1, |rt, call| rt.counts_as_array(call.argument(0)).map(Value::from)),
             ("from", 1, create::from),
             ("of", 0, create::of),
         ])

@@ -12,6 +12,9 @@ use crate::support::text;
 
 /// What a custom method gives for an object that may show `depth` more levels.
 fn call_custom(rt: &mut Runtime, object: JsObject, symbol: Name, depth: i32) -> JsResult<Option<Value>> {
+    if rt.ordinary_find_property(object, symbol.into()).is_none() {
+        return Ok(None);
+    }
     let method = rt.get(object, symbol)?;
     let class = own_data(object, rt.names.constructor).and_then(Value::as_function);
     // The method is meant for a prototype's instances.

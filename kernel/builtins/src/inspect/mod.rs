@@ -1,4 +1,4 @@
-//! Values as Node's `util.inspect` prints them. A getter is shown, never called.
+//! Values as Node's `util.inspect` prints them. A getter is shown, never called, and a proxy shows its target.
 //!
 //! A view runs no script at all. `console` does ask an object how it wants to be printed: see `hooks`.
 //!
@@ -61,6 +61,14 @@ pub fn own_data(object: JsObject, name: Name) -> Option<Value> {
     object.peek(name).filter(|property| property.attributes.is_plain_data()).map(|property| property.value)
 }
 
+/// A proxy is printed as its target is, so that no trap runs. `None` if it has been revoked.
+pub fn behind_proxies(mut value: Value) -> Option<Value> {
+    while let Some(proxy) = value.as_object().filter(|object| object.is_proxy()) {
+        value = proxy.proxy_parts()?.0.value();
+    }
+    Some(value)
+}
+
 struct Inspector<'rt> {
     rt: &'rt mut Runtime,
     /// How many objects may be open at once.
@@ -112,9 +120,10 @@ impl<'rt> Inspector<'rt> {
 
     fn value(&mut self, value: Value) -> String {
         self.values_printed += 1;
+        let Some(value) = behind_proxies(value) else { return "<Revoked Proxy>".into() };
         let value = match self.stand_in(value) {
             Some(text) if !text.is_object() => return self.verbatim(text),
-            other => other.unwrap_or(value),
+            other => other.and_then(behind_proxies).unwrap_or(value),
         };
         match value.unpack() {
             Unpacked::String(string) => self.string(string),

@@ -55,9 +55,11 @@ fn revive(rt: &mut Runtime, reviver: Value, holder: JsObject, key: PropertyKey) 
                 revived => rt.define_property(object, key, Descriptor::data(revived, Attributes::DEFAULT)),
             }
         };
-        if object.is_array() {
-            (0..object.array_length())
-                .try_for_each(|index| revive_member(rt, PropertyKey::Index(index)).map(drop))?;
+        if rt.counts_as_array(value)? {
+            for index in 0..rt.length_of(object)? {
+                let key = rt.key_of_index(index);
+                revive_member(rt, key)?;
+            }
         } else {
             enumerable_keys(rt, object)?.iter().try_for_each(|&key| revive_member(rt, key).map(drop))?;
         }

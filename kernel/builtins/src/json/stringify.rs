@@ -10,8 +10,8 @@ use crate::support::{check_progress, enumerable_keys};
 const MAX_GAP: usize = 10;
 
 pub fn stringify(rt: &mut Runtime, value: Value, replacer: Value, space: Value) -> JsResult<Value> {
-    let allowed_keys =
-        replacer.as_instance_of(InstanceType::Array).map(|list| keys_in(rt, list)).transpose()?;
+    let is_list = !replacer.is_callable() && rt.counts_as_array(replacer)?;
+    let allowed_keys = replacer.as_object().filter(|_| is_list).map(|list| keys_in(rt, list)).transpose()?;
     let gap = match unwrap(rt, space)?.unpack() {
         Unpacked::Number(count) => vec![u16::from(b' '); (count as usize).min(MAX_GAP)],
         Unpacked::String(string) => string.prefix(MAX_GAP),
@@ -35,13 +35,13 @@ pub fn stringify(rt: &mut Runtime, value: Value, replacer: Value, space: Value) 
 fn keys_in(rt: &mut Runtime, list: JsObject) -> JsResult<RootedVec<PropertyKey>> {
     let mut keys = RootedVec::default();
     let mut seen = FxHashSet::default();
-    for index in 0..list.array_length() {
+    for index in 0..rt.length_of(list)? {
         rt.poll()?;
-        let item = rt.get(list, PropertyKey::Index(index))?;
+        let item = crate::support::element(rt, list, index)?;
         let is_wrapper =
             matches!(item.instance_type(), InstanceType::StringWrapper | InstanceType::NumberWrapper);
         if item.is_string() || item.is_number() || is_wrapper {
-            let key = rt.to_key(item)?;
+            let key = rt.to_string(item).map(|text| rt.key_of_string(text))?;
             if seen.insert(key) {
                 keys.push(key);
             }
@@ -99,7 +99,7 @@ impl Writer<'_> {
                 if !self.open.insert(object) {
                     return Err(self.rt.type_error("Converting circular structure to JSON"));
                 }
-                if object.is_array() { self.array(object) } else { self.object(object) }?;
+                if self.rt.counts_as_array(value)? { self.array(object) } else { self.object(object) }?;
                 self.open.remove(&object);
             }
             _ => self.out.push_str("null"),
@@ -129,7 +129,7 @@ impl Writer<'_> {
     }
 
     fn array(&mut self, array: JsObject) -> JsResult<()> {
-        let length = array.array_length();
+        let length = u32::try_from(self.rt.length_of(array)?).unwrap_or(u32::MAX);
         self.rt.check_string_length((length as usize).saturating_mul(2))?;
         self.out.push_str("[");
         let mut fence = self.rt.heap.fence();

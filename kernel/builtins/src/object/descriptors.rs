@@ -2,62 +2,21 @@
 
 use runtime::Runtime;
 use runtime::heap::{RootedVec, Value};
-use runtime::objects::{
-    Attributes, Call, Descriptor, Integrity, JsObject, JsResult, Name, Property, describe_value,
-};
+use runtime::objects::{Attributes, Call, Descriptor, Integrity, JsObject, JsResult, Property, PropertyKey};
 
 use super::entries::enumerable_value;
 use crate::support::require_object;
 
-fn to_descriptor(rt: &mut Runtime, value: Value) -> JsResult<Descriptor> {
-    let object = require_object(rt, value, "Property description")?;
-    let field = |rt: &mut Runtime, name: Name| {
-        rt.has_property(object, name)?.then(|| rt.get(object, name)).transpose()
-    };
-    let function = |rt: &mut Runtime, name: Name, role: &str| match field(rt, name)? {
-        Some(value) if !value.is_callable() && !value.is_undefined() => {
-            Err(rt.type_error(format!("{role} must be a function: {}", describe_value(value))))
-        }
-        value => Ok(value),
-    };
-    let descriptor = Descriptor {
-        enumerable: field(rt, rt.names.enumerable)?.map(Value::to_boolean),
-        configurable: field(rt, rt.names.configurable)?.map(Value::to_boolean),
-        value: field(rt, rt.names.value)?,
-        writable: field(rt, rt.names.writable)?.map(Value::to_boolean),
-        get: function(rt, rt.names.get, "Getter")?,
-        set: function(rt, rt.names.set, "Setter")?,
-    };
-    if descriptor.is_accessor() && descriptor.is_data() {
-        return Err(rt.type_error(
-            "Invalid property descriptor. Cannot both specify accessors and a value or writable attribute",
-        ));
-    }
-    Ok(descriptor)
-}
-
-fn from_property(rt: &mut Runtime, property: Property) -> Value {
-    let object = rt.new_object();
-    let names = &rt.names;
-    let flag = |attribute| Value::boolean(property.attributes.has(attribute));
-    let contents = match property.accessors() {
-        Some((getter, setter)) => [(names.get, getter), (names.set, setter)],
-        None => [(names.value, property.value), (names.writable, flag(Attributes::WRITABLE))],
-    };
-    let flags = [
-        (names.enumerable, flag(Attributes::ENUMERABLE)),
-        (names.configurable, flag(Attributes::CONFIGURABLE)),
-    ];
-    for (name, value) in contents.into_iter().chain(flags) {
-        rt.define_value(object, name, value, Attributes::DEFAULT);
-    }
-    object.into()
+/// An own property as a descriptor object, or `undefined`.
+pub fn own_descriptor(rt: &mut Runtime, object: JsObject, key: PropertyKey) -> JsResult<Value> {
+    let property = rt.own_property(object, key)?;
+    Ok(property.map_or(Value::undefined(), |property| rt.descriptor_object(&Descriptor::of(property)).into()))
 }
 
 pub fn define_property(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
     let object = require_object(rt, call.argument(0), "The target of Object.defineProperty")?;
     let key = rt.to_key(call.argument(1))?;
-    let descriptor = to_descriptor(rt, call.argument(2))?;
+    let descriptor = rt.to_descriptor(call.argument(2))?;
     rt.define_or_throw(object, key, descriptor).map(|()| object.into())
 }
 
@@ -66,7 +25,7 @@ pub fn define_properties(rt: &mut Runtime, object: JsObject, properties: Value) 
     let mut descriptors = RootedVec::default();
     for &key in rt.own_keys(properties)?.iter() {
         if let Some(value) = enumerable_value(rt, properties, key)? {
-            let descriptor = to_descriptor(rt, value)?;
+            let descriptor = rt.to_descriptor(value)?;
             descriptors.push((key, descriptor));
         }
     }
@@ -94,7 +53,7 @@ pub fn look_up_accessors(rt: &mut Runtime, call: &Call) -> JsResult<(Value, Valu
 pub fn get_own_property_descriptor(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
     let object = rt.to_object(call.argument(0))?;
     let key = rt.to_key(call.argument(1))?;
-    Ok(rt.own_property(object, key)?.map_or(Value::undefined(), |property| from_property(rt, property)))
+    own_descriptor(rt, object, key)
 }
 
 pub fn get_own_property_descriptors(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
@@ -103,7 +62,7 @@ pub fn get_own_property_descriptors(rt: &mut Runtime, call: &Call) -> JsResult<V
     for &key in rt.own_keys(object)?.iter() {
         rt.poll()?;
         if let Some(property) = rt.own_property(object, key)? {
-            let descriptor = from_property(rt, property);
+            let descriptor = rt.descriptor_object(&Descriptor::of(property));
             rt.define_value(result, key, descriptor, Attributes::DEFAULT);
         }
     }

@@ -13,7 +13,13 @@ pub fn enumerable_value(rt: &mut Runtime, object: JsObject, key: PropertyKey) ->
     let property =
         rt.own_property(object, key)?.filter(|property| property.attributes.has(Attributes::ENUMERABLE));
     property
-        .map(|property| if property.accessors().is_some() { rt.get(object, key) } else { Ok(property.value) })
+        .map(|property| {
+            if property.accessors().is_some() || object.is_proxy() {
+                rt.get(object, key)
+            } else {
+                Ok(property.value)
+            }
+        })
         .transpose()
 }
 
@@ -43,7 +49,7 @@ pub fn assign(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
     Ok(target.into())
 }
 
-fn array_of_keys(rt: &mut Runtime, keys: &[PropertyKey]) -> JsResult<Value> {
+pub fn array_of_keys(rt: &mut Runtime, keys: &[PropertyKey]) -> JsResult<Value> {
     let array = crate::array::with_capacity(rt, keys.len() as u64)?;
     for &key in keys {
         rt.poll()?;

@@ -3,7 +3,8 @@
 mod descriptors;
 mod entries;
 
-pub use entries::{for_each_grouped, unpack_entry};
+pub use descriptors::own_descriptor;
+pub use entries::{array_of_keys, for_each_grouped, unpack_entry};
 
 use runtime::Runtime;
 use runtime::heap::{InstanceType, Value};
@@ -98,7 +99,7 @@ fn construct(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
     Ok(object.into())
 }
 
-fn require_prototype(rt: &mut Runtime, value: Value) -> JsResult<()> {
+pub fn require_prototype(rt: &mut Runtime, value: Value) -> JsResult<()> {
     if !value.is_object() && !value.is_null() {
         return Err(rt.type_error(format!(
             "Object prototype may only be an Object or null: {}",
@@ -126,6 +127,9 @@ fn set_prototype(rt: &mut Runtime, target: Value, prototype: Value) -> JsResult<
         && (prototype.is_object() || prototype.is_null())
         && !rt.set_prototype(object, prototype)?
     {
+        if object.is_proxy() {
+            return Err(rt.refused_by_trap("setPrototypeOf", None));
+        }
         return Err(rt.type_error(match object {
             _ if !object.shape().is_extensible() => format!("{} is not extensible", describe_value(target)),
             _ if object == rt.prototype(Prototype::Object) => {
@@ -148,13 +152,14 @@ pub fn to_string(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
     let mut text = StringBuilder::default();
     text.push_str("[object ");
     let object = (!call.this.is_nullish()).then(|| rt.to_object(call.this)).transpose()?;
+    let is_array = rt.counts_as_array(call.this)?;
     let tag = object.map(|object| rt.get(object, rt.symbols.to_string_tag)).transpose()?;
     match tag.and_then(Value::as_string) {
         Some(tag) => text.push_string(tag),
         None => text.push_str(match object.map_or(call.this.instance_type(), JsObject::instance_type) {
             Undefined => "Undefined",
             Null => "Null",
-            Array => "Array",
+            _ if is_array => "Array",
             Arguments => "Arguments",
             Function => "Function",
             Error => "Error",

@@ -12,6 +12,9 @@ const MAX_WORDS: usize = 12;
 
 pub fn of(value: Value) -> Vec<Word> {
     let Some(object) = value.as_object() else { return primitive_words(value) };
+    if object.is_proxy() {
+        return [proxy_words(object), entry_words(object)].concat();
+    }
     let named = if object.shape().is_dictionary() { entry_words(object) } else { field_words(object) };
     [header_words(object), named, element_words(object)].concat()
 }
@@ -69,6 +72,16 @@ fn primitive_words(value: Value) -> Vec<Word> {
         bits.map(|bits| word(format!("+{}", layout::NUMBER_VALUE.offset()), bits, "the double's bits")),
     );
     words
+}
+
+fn proxy_words(proxy: JsObject) -> Vec<Word> {
+    let (target, handler) =
+        proxy.proxy_parts().map_or((Value::null(), Value::null()), |it| (it.0.value(), it.1.value()));
+    vec![
+        word("+0", format!("→ {}", describe_shape(proxy.shape())), "shape"),
+        word("state[0]", tagged(target), "target"),
+        word("state[1]", tagged(handler), "handler"),
+    ]
 }
 
 fn header_words(object: JsObject) -> Vec<Word> {

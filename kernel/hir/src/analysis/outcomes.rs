@@ -112,7 +112,7 @@ fn outcome(graph: &Graph, value: ValueId, types: impl Fn(&Graph, ValueId) -> Typ
         Op::Is(wanted) | Op::CheckType(wanted) => is(wanted),
         Op::CompareMap(shape) => is(graph.table[shape].types).filter(|&is| !is),
         Op::IsPlainArray => is(Types::ARRAY).filter(|&is| !is),
-        Op::HasInPrototypeChain => is(Types::OBJECT).filter(|&is| !is),
+        Op::HasInPrototypeChain | Op::MeetsProxy => is(Types::OBJECT).filter(|&is| !is),
         Op::CheckClosureOf(function) => literal_of(graph, first).map(|actual| actual == function),
         Op::CheckValue(object) => graph.as_constant(first).map(|actual| actual == Constant::Object(object)),
         // An integer cannot be NaN, which is unlike even itself.

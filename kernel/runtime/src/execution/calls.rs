@@ -87,7 +87,7 @@ impl Runtime {
     }
 }
 
-/// Every call, innermost first, but those of `call`, `apply` and bound functions, which only pass a call on.
+/// Every call, innermost first, but those of `call`, `apply`, bound functions and proxies, which only pass a call on.
 fn active_calls<'stack>(
     rt: &Runtime,
     off: CollectorOff<'stack>,
@@ -96,7 +96,7 @@ fn active_calls<'stack>(
     let steps = stack.activations(rt).flat_map(move |activation| match activation {
         Activation::Runtime { constructs } => vec![(Origin::Runtime { constructs }, None)],
         Activation::Native { callee, receiver, is_construct } => {
-            let is_bound = callee.bound_target().is_some();
+            let is_bound = callee.bound_target().is_some() || callee.object().is_proxy();
             let call = ActiveCall { entry: None, is_construct, off, home: Home::Native { callee, receiver } };
             let is_shown = !is_bound
                 && !matches!(callee.builtin(), Some(Builtin::FunctionCall | Builtin::FunctionApply));

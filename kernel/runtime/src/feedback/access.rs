@@ -125,7 +125,13 @@ fn analyze_load(
             None => shape.prototype.as_object(),
         },
     };
-    let Some(property) = search_watching(rt, start, name, watched) else { return Access::Missing };
+    let Some(property) = search_watching(rt, start, name, watched) else {
+        return if start.is_some_and(|start| start.shape().meets_proxy()) {
+            Access::Slow
+        } else {
+            Access::Missing
+        };
+    };
     match property.accessors().map(|(getter, _)| getter.as_function()) {
         Some(None) => Access::Missing,
         Some(Some(getter)) if shape.instance_type == InstanceType::TypedArray && is_typed_length(getter) => {
@@ -166,6 +172,7 @@ fn analyze_store(
     if !is_define {
         match search_watching(rt, shape.prototype.as_object(), name, watched) {
             _ if name.is_private() => return None,
+            None if shape.meets_proxy() => return None,
             Some(inherited) if !is_writable(inherited.attributes) => return setter(inherited),
             _ => {}
         }

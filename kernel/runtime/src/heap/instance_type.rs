@@ -59,6 +59,8 @@ instance_types! {
     Array,
     /// Everything callable, bound and built-in functions included.
     Function,
+    /// A proxy that cannot be called. Its internal slot has the target and the handler.
+    Proxy,
     /// An `arguments` object.
     Arguments,
     /// An error. Its internal slot has the calls that were under way.
@@ -137,7 +139,7 @@ impl InstanceType {
         use InstanceType::*;
         match self {
             Array | Error | BooleanWrapper | NumberWrapper | StringWrapper | SymbolWrapper | Date | Map
-            | Set | WeakMap | WeakSet | ArrayBuffer => 1,
+            | Set | WeakMap | WeakSet | ArrayBuffer | Proxy => 1,
             Function | RegExp | DataView => 3,
             TypedArray | Generator | RegExpStringIterator => 4,
             _ => 0,

@@ -17,6 +17,7 @@ pub fn describe_value(value: Value) -> String {
             format!("{:?}{ellipsis}", String::from_utf16_lossy(&string.prefix(MAX_STRING)))
         }
         Unpacked::Symbol(symbol) => symbol.to_string(),
+        Unpacked::Object(object) if object.is_proxy() => describe_proxy(object),
         Unpacked::Object(object) => match value.as_function() {
             Some(function) => format!("function {}", function.shared().display_name()),
             None => namespace_name(object).unwrap_or_else(|| describe_shape(object.shape())),
@@ -39,6 +40,15 @@ pub fn describe_in_error(value: Value) -> String {
             format!("#<{}>", object.chain().find_map(constructor_name).as_deref().unwrap_or("Object"))
         }
         _ => describe_value(value),
+    }
+}
+
+/// `proxy of {x,y}`
+fn describe_proxy(proxy: JsObject) -> String {
+    match proxy.proxy_parts() {
+        None => "revoked proxy".into(),
+        Some((target, _)) if target.is_proxy() => "proxy of a proxy".into(),
+        Some((target, _)) => format!("proxy of {}", describe_value(target.value())),
     }
 }
 

@@ -34,7 +34,7 @@ pub(crate) use error::ExceptionState;
 pub use error::{ErrorKind, JsResult, StackEntry, StackTrace, Thrown};
 pub use function::{Body, Builtin, Call, Native, NativeName, SharedFunction, TakenExit, TieringState};
 pub use globals::EarlierBinding;
-pub use object::{AllocationSite, Descriptor, Property};
+pub use object::{AllocationSite, Ascent, Descriptor, Property};
 pub(crate) use object::{Dictionary, SparseElements};
 pub use operators::{MathFunction, evaluate_math};
 pub(crate) use realm::Realm;

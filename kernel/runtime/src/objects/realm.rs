@@ -64,6 +64,10 @@ pub enum Registered {
     ThrowTypeError,
     /// The library's way of emptying an iterator of a `Map` or a `Set` into an array.
     DrainCollection,
+    /// What all proxies share that can be called, but not with `new`.
+    ProxyFunction,
+    /// What all proxies of constructors share.
+    ProxyConstructor,
     /// What all bound functions that are not constructors share.
     BoundFunction,
     /// What all bound constructors share.
@@ -81,6 +85,7 @@ pub(crate) struct Realm {
     no_elements: Gc<PropertyCell>,
     array_iteration: Gc<PropertyCell>,
     instance_of: Gc<PropertyCell>,
+    no_proxies: Gc<PropertyCell>,
     registered: [Value; Registered::BoundConstructor as usize + 1],
 }
 
@@ -97,8 +102,10 @@ impl Realm {
                     protector
                 },
             );
+        let no_proxies = names.name(heap, "no-proxies protector");
         Realm {
             prototypes: Vec::new(),
+            no_proxies: heap.new_cell(no_proxies, Some(true.into())),
             lexicals: None,
             keeper_for_null: None,
             shapes: std::array::from_fn(|index| heap.root(Root::ALL[index]).as_native()),
@@ -202,6 +209,7 @@ impl Runtime {
     }
 
     /// Intact while no prototype has an element, so that a hole reads as `undefined` and can be filled freely.
+    /// That says nothing of an object whose shape [meets a proxy](Shape::meets_proxy).
     #[inline]
     pub fn no_elements_protector(&self) -> Gc<PropertyCell> {
         self.realm.no_elements
@@ -215,6 +223,11 @@ impl Runtime {
     /// Intact while only `Function.prototype` has a `Symbol.hasInstance`.
     pub fn instance_of_protector(&self) -> Gc<PropertyCell> {
         self.realm.instance_of
+    }
+
+    /// Intact until the first proxy is made.
+    pub fn no_proxies_protector(&self) -> Gc<PropertyCell> {
+        self.realm.no_proxies
     }
 
     pub(crate) fn create_realm(&mut self) {

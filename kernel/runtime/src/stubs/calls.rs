@@ -183,21 +183,27 @@ pub(super) fn finish_construct(masm: &mut Masm) {
 
 pub(super) fn instance_of(masm: &mut Masm) {
     let (miss, no) = (masm.label(), masm.label());
-    let (link, prototype) = (InstanceOf::VALUE, RCX);
+    let (link, shape, prototype) = (R8, SCRATCH, RCX);
     check_callee(masm, InstanceOf::CONSTRUCTOR, miss);
     // While this protector is intact, nothing has a `Symbol.hasInstance` of its own.
     masm.jump_unless_intact(Root::InstanceOfProtector, miss);
     load_prototype_property(masm, prototype, InstanceOf::CONSTRUCTOR, miss);
-    masm.jump_if_smi(link, no);
+    masm.jump_if_smi(InstanceOf::VALUE, no);
+    masm.mov(link, InstanceOf::VALUE);
     // The shape of a primitive has `null` for a prototype.
-    let next = masm.here();
-    masm.mov(link, field(link, layout::SHAPE));
-    masm.mov(link, field(link, layout::SHAPE_PROTOTYPE));
+    let (next, at_end) = (masm.here(), masm.label());
+    masm.mov(shape, field(link, layout::SHAPE));
+    masm.mov(link, field(shape, layout::SHAPE_PROTOTYPE));
     masm.cmp(link, Root::Null.operand());
-    masm.jcc_short(Cond::Equal, no);
+    masm.jcc_short(Cond::Equal, at_end);
     masm.cmp(link, prototype);
     masm.jcc(Cond::NotEqual, next);
     masm.return_with(Root::True.operand());
+
+    masm.bind(at_end);
+    // So has that of a proxy, whose handler may know of more.
+    masm.test(field(shape, layout::SHAPE_FLAGS).byte(), Shape::PROXY);
+    masm.jcc(Cond::NOT_ZERO, miss);
     masm.bind(no);
     masm.return_with(Root::False.operand());
     masm.bind(miss);

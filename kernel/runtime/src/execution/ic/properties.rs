@@ -115,7 +115,9 @@ fn learn_element(
     let needs_protector =
         !kind.is_typed() && (reach > Some(Reach::Present) || (after.is_some() && kind.is_holey()));
     let is_object = shape.instance_type.is_object() && kind != ElementsKind::Dictionary;
-    let handler_kind = match (reach.filter(|_| !needs_protector || protector.is_intact()), after) {
+    let start = rt.primitive_prototype(shape.instance_type).map_or(shape, |prototype| prototype.shape());
+    let holes_are_empty = protector.is_intact() && !start.meets_proxy();
+    let handler_kind = match (reach.filter(|_| !needs_protector || holes_are_empty), after) {
         (Some(reach), None) if shape.instance_type.is_string() => HandlerKind::LoadCharacter { reach },
         (Some(reach), None) if is_object => HandlerKind::LoadElement { kind, reach },
         (Some(reach), Some(after)) if is_object && after.elements_kind != ElementsKind::Dictionary => {

@@ -3,9 +3,11 @@
 //! Most objects have no elements and inherit nothing enumerable. Their keys follow from the shape, so they are listed
 //! once a shape, and a key cannot have gone while the shape stays the same.
 
+use rustc_hash::FxHashMap;
+
 use crate::Runtime;
-use crate::heap::{Gc, RootedVec, Value};
-use crate::objects::{Attributes, ElementsKind, JsObject, JsResult, Shape};
+use crate::heap::{Gc, Rooted, RootedVec, Value};
+use crate::objects::{Ascent, Attributes, ElementsKind, JsObject, JsResult, Shape};
 
 fn has_enumerable_names(object: JsObject) -> bool {
     match object.shape() {
@@ -20,7 +22,10 @@ pub(super) fn for_in_shape(target: Value) -> Option<Gc<Shape>> {
     let is_simple = !object.shape().is_dictionary()
         && object.elements_kind().is_fast()
         && object.capacity() == 0
-        && object.chain().skip(1).all(|link| !link.has_elements() && !has_enumerable_names(link));
+        && object
+            .chain()
+            .skip(1)
+            .all(|link| !link.has_elements() && !has_enumerable_names(link) && !link.is_proxy());
     is_simple.then(|| object.shape())
 }
 
@@ -30,8 +35,10 @@ pub(super) fn for_in_keys(rt: &mut Runtime, target: Value) -> JsResult<JsObject>
         return Ok(cached);
     }
     let mut names = RootedVec::default();
-    if !target.is_nullish() {
-        let object = rt.to_object(target)?;
+    let object = (!target.is_nullish()).then(|| rt.to_object(target)).transpose()?;
+    if let Some(object) = object.filter(|object| object.shape().meets_proxy()) {
+        names = keys_through_proxies(rt, object)?;
+    } else if let Some(object) = object {
         for (depth, holder) in object.chain().enumerate() {
             if depth > 0 && !holder.has_elements() && !has_enumerable_names(holder) {
                 continue;
@@ -53,8 +60,35 @@ pub(super) fn for_in_keys(rt: &mut Runtime, target: Value) -> JsResult<JsObject>
     Ok(keys)
 }
 
+/// Every name along the chain, once. As in V8, whether one is enumerable is asked only when its turn comes.
+fn keys_through_proxies(rt: &mut Runtime, object: JsObject) -> JsResult<RootedVec> {
+    let mut seen = Rooted::new(FxHashMap::default());
+    let (mut next, mut ascent) = (Some(object), Ascent::default());
+    let mut names = RootedVec::default();
+    while let Some(holder) = next {
+        for key in rt
+            .own_keys(holder)?
+            .into_iter()
+            .filter(|&key| !key.is_symbol() && seen.change(|seen| seen.insert(key, true)).is_none())
+        {
+            if rt
+                .ordinary_own_property(holder, key)
+                .is_none_or(|it| it.attributes.has(Attributes::ENUMERABLE))
+            {
+                names.push(key.to_value(&mut rt.heap));
+            }
+        }
+        next = ascent.next(rt, holder)?;
+    }
+    Ok(names)
+}
+
 pub(super) fn for_in_has(rt: &mut Runtime, target: Value, shape: Value, key: Value) -> JsResult<bool> {
     match target.as_object().filter(|object| object.shape().value() != shape) {
+        Some(object) if object.shape().meets_proxy() => {
+            let found = rt.to_key(key).and_then(|key| rt.find_property(object, key))?;
+            Ok(found.is_some_and(|(_, property)| property.attributes.has(Attributes::ENUMERABLE)))
+        }
         Some(object) => rt.to_key(key).and_then(|key| rt.has_property(object, key)),
         None => Ok(true),
     }

@@ -178,7 +178,9 @@ fn delete_operator(rt: &mut Runtime, target: Value, key: Value, is_strict: bool)
     let object = rt.to_object(target)?;
     let key = rt.to_key(key)?;
     let is_deleted = rt.delete_property(object, key)?;
-    if is_strict && !is_deleted {
+    if is_strict && !is_deleted && object.is_proxy() {
+        return Err(rt.refused_by_trap("deleteProperty", Some(key)));
+    } else if is_strict && !is_deleted {
         return Err(rt.type_error(format!("Cannot delete property '{key}' of {}", describe_in_error(target))));
     }
     Ok(is_deleted)

@@ -12,6 +12,8 @@ pub enum Builtin {
     FunctionApply,
     /// Any function that `bind` has made.
     BoundFunction,
+    /// Any proxy that can be called.
+    Proxy,
     /// The constructor `Array`.
     Array,
     /// `Array.isArray`

@@ -65,7 +65,11 @@ impl Runtime {
         if !new_target.is_object() {
             return Ok(default);
         }
-        Ok(self.get(new_target, self.names.prototype)?.as_object().unwrap_or(default))
+        match self.get(new_target, self.names.prototype)?.as_object() {
+            Some(prototype) => Ok(prototype),
+            // The language asks which realm's default is meant, and of a revoked proxy that is an error.
+            None => self.counts_as_array(new_target).map(|_| default),
+        }
     }
 
     /// The `this` of a base constructor.

@@ -5,9 +5,9 @@ use std::cell::Cell;
 
 use syntax::ast::Text;
 
-use super::{Body, Builtin};
+use super::{Body, Builtin, SharedFunction};
 use crate::Runtime;
-use crate::heap::{Root, RootedVec, Trace, Tracer, Value};
+use crate::heap::{Gc, Root, RootedVec, Trace, Tracer, Value};
 use crate::objects::{Attributes, JsFunction, JsObject, JsResult, Registered};
 
 /// What a native function is called with.
@@ -145,6 +145,29 @@ impl Runtime {
         self.new_native_closure(Native::new(name, length, Box::new(body)), Root::MethodShape, false)
     }
 
+    /// A function that is no constructor, and finds one value in its callee's context.
+    pub fn new_native_function_with(
+        &mut self,
+        name: &str,
+        length: u32,
+        context: Value,
+        body: fn(&mut Runtime, &Call) -> JsResult<Value>,
+    ) -> JsFunction {
+        let function = self.new_native_function(name, length, body);
+        function.set_context(context);
+        function
+    }
+
+    /// A function that can be called with `new`, but has no `prototype`.
+    pub fn new_native_factory(
+        &mut self,
+        name: &str,
+        length: u32,
+        body: fn(&mut Runtime, &Call) -> JsResult<Value>,
+    ) -> JsFunction {
+        self.new_native_closure(Native::new(name, length, Box::new(body)), Root::MethodShape, true)
+    }
+
     /// A function that can be called with `new`, linked both ways with its prototype. It makes its own result.
     pub fn new_native_constructor(
         &mut self,
@@ -169,17 +192,30 @@ impl Runtime {
         self.set_prototype_property(constructor, prototype.value());
     }
 
+    /// What all the functions of one kind share, which differ only in their contexts. It is made for the first.
+    pub(crate) fn shared_by_all(
+        &mut self,
+        key: Registered,
+        name: &str,
+        builtin: Builtin,
+        is_constructor: bool,
+        body: fn(&mut Runtime, &Call) -> JsResult<Value>,
+    ) -> Gc<SharedFunction> {
+        self.registered(key).as_native().unwrap_or_else(|| {
+            let native = Native::new(name, 0, Box::new(body));
+            native.builtin.set(Some(builtin));
+            let shared = self.new_native_closure(native, Root::MethodShape, is_constructor).shared();
+            self.register(key, shared);
+            shared
+        })
+    }
+
     /// The caller gives it its prototype, and a `name` and `length` if the target's are not those of its source.
     pub fn new_bound_function(&mut self, target: JsFunction, this: Value, arguments: &[Value]) -> JsFunction {
         let is_constructor = target.shared().is_constructor;
         let key = if is_constructor { Registered::BoundConstructor } else { Registered::BoundFunction };
-        let shared = self.registered(key).as_native().unwrap_or_else(|| {
-            let native = Native::new("bound function", 0, Box::new(call_bound));
-            native.builtin.set(Some(Builtin::BoundFunction));
-            let shared = self.new_native_closure(native, Root::MethodShape, is_constructor).shared();
-            self.register(key, shared);
-            shared
-        });
+        let shared =
+            self.shared_by_all(key, "bound function", Builtin::BoundFunction, is_constructor, call_bound);
         let bound = self.heap.new_fixed_array(BOUND_ARGUMENTS + arguments.len(), Value::undefined());
         bound.set(BOUND_TARGET, target.value());
         bound.set(BOUND_THIS, this);

@@ -1,49 +1,9 @@
 //! Defining properties from descriptors, and freezing objects.
 
-use super::Property;
+use super::{Descriptor, Property};
 use crate::Runtime;
-use crate::heap::{RootedVec, Trace, Value};
+use crate::heap::{RootedVec, Value};
 use crate::objects::{Attributes, Integrity, JsObject, JsResult, PropertyKey, Shape, Supervisor, Transition};
-
-/// What `Object.defineProperty` takes: any part may be left out.
-#[derive(Clone, Copy, Debug, Default, Trace)]
-pub struct Descriptor {
-    /// What a data property is to hold.
-    pub value: Option<Value>,
-    /// The getter, or `undefined` for none.
-    pub get: Option<Value>,
-    /// The setter, or `undefined` for none.
-    pub set: Option<Value>,
-    /// Whether it may be assigned.
-    pub writable: Option<bool>,
-    /// Whether listings are to show it.
-    pub enumerable: Option<bool>,
-    /// Whether it may be deleted or redefined.
-    pub configurable: Option<bool>,
-}
-
-impl Descriptor {
-    /// A data property with nothing left out.
-    pub fn data(value: Value, attributes: Attributes) -> Descriptor {
-        Descriptor {
-            value: Some(value),
-            writable: Some(attributes.has(Attributes::WRITABLE)),
-            enumerable: Some(attributes.has(Attributes::ENUMERABLE)),
-            configurable: Some(attributes.has(Attributes::CONFIGURABLE)),
-            ..Descriptor::default()
-        }
-    }
-
-    /// Whether it mentions a getter or a setter.
-    pub fn is_accessor(&self) -> bool {
-        self.get.is_some() || self.set.is_some()
-    }
-
-    /// Whether it mentions a value or `writable`.
-    pub fn is_data(&self) -> bool {
-        self.value.is_some() || self.writable.is_some()
-    }
-}
 
 impl Runtime {
     /// Adds or replaces a property of an object that the engine has just made, with no questions asked.
@@ -130,6 +90,7 @@ impl Runtime {
     fn require_defined(&mut self, is_done: bool, object: JsObject, key: PropertyKey) -> JsResult<()> {
         match is_done {
             true => Ok(()),
+            false if object.is_proxy() => Err(self.refused_by_trap("defineProperty", Some(key))),
             false if self.ordinary_own_property(object, key).is_some() => {
                 Err(self.type_error(format!("Cannot redefine property: {key}")))
             }
@@ -137,13 +98,16 @@ impl Runtime {
         }
     }
 
-    fn apply_descriptor(
+    pub(super) fn apply_descriptor(
         &mut self,
         object: JsObject,
         key: PropertyKey,
         mut new: Descriptor,
         key_was_computed: bool,
     ) -> JsResult<bool> {
+        if object.is_proxy() {
+            return self.proxy_define(object, key, new);
+        }
         if let Some(length) = new.value.filter(|_| self.is_array_length(object, key)) {
             let length = self.checked_array_length(length)?;
             new.value = Some(self.heap.number(length.into()));
@@ -157,12 +121,22 @@ impl Runtime {
             None if is_typed_index || !object.shape().is_extensible() => return Ok(false),
             None => Property { value: Value::undefined(), attributes: Attributes::NONE },
         };
+        let property = self.redefined(old, &new);
+        if is_typed_index && property.attributes != Attributes::DEFAULT {
+            return Ok(false);
+        }
+        self.put(object, key, property, key_was_computed)
+    }
+
+    /// What becomes of a property: the parts that the descriptor leaves out stay as they were.
+    #[inline]
+    pub(super) fn redefined(&mut self, old: Property, new: &Descriptor) -> Property {
         let keep = |flag, given: Option<bool>| {
             Attributes::NONE.with(flag, given.unwrap_or(old.attributes.has(flag)))
         };
         let attributes =
             keep(Attributes::ENUMERABLE, new.enumerable) | keep(Attributes::CONFIGURABLE, new.configurable);
-        let property = if new.is_accessor() || (old.accessors().is_some() && !new.is_data()) {
+        if new.is_accessor() || (old.accessors().is_some() && !new.is_data()) {
             let (getter, setter) = old.accessors().unwrap_or((Value::undefined(), Value::undefined()));
             let pair = self.heap.fixed_array_of(&[new.get.unwrap_or(getter), new.set.unwrap_or(setter)]);
             Property { value: pair.value(), attributes: attributes | Attributes::ACCESSOR }
@@ -172,15 +146,11 @@ impl Runtime {
                 value: new.value.unwrap_or(old_value),
                 attributes: attributes | keep(Attributes::WRITABLE, new.writable),
             }
-        };
-        if is_typed_index && property.attributes != Attributes::DEFAULT {
-            return Ok(false);
         }
-        self.put(object, key, property, key_was_computed)
     }
 
     /// Whether a property that is not configurable allows this.
-    fn may_redefine(&mut self, old: Property, new: &Descriptor) -> bool {
+    pub(super) fn may_redefine(&mut self, old: Property, new: &Descriptor) -> bool {
         let is_enumerable = old.attributes.has(Attributes::ENUMERABLE);
         if new.configurable == Some(true) || new.enumerable.is_some_and(|wanted| wanted != is_enumerable) {
             return false;
@@ -263,13 +233,16 @@ impl Runtime {
 
     /// `Object.preventExtensions`, `Object.seal` or `Object.freeze`.
     pub fn restrict(&mut self, object: JsObject, integrity: Integrity) -> JsResult<()> {
-        if self.is_locked(object) {
+        if object.is_proxy() {
+            return self.restrict_proxy(object, integrity);
+        } else if self.is_locked(object) {
             return Ok(());
         }
         if integrity > Integrity::NotExtensible
             && object.elements_kind().is_typed()
             && object.typed_length() > 0
         {
+            self.restrict(object, Integrity::NotExtensible)?;
             return Err(self.type_error("Cannot freeze or seal array buffer views with elements"));
         }
         if let Some(sparse) = self.make_elements_sparse(object) {
@@ -298,6 +271,24 @@ impl Runtime {
             self.shape_after(shape, Transition::Restrict(integrity))
         };
         object.set_shape(next);
+        Ok(())
+    }
+
+    /// A proxy is asked one step at a time, so that its traps see each.
+    fn restrict_proxy(&mut self, proxy: JsObject, integrity: Integrity) -> JsResult<()> {
+        if !self.prevent_extensions(proxy)? {
+            return Err(self.refused_by_trap("preventExtensions", None));
+        } else if integrity == Integrity::NotExtensible {
+            return Ok(());
+        }
+        for key in self.own_keys(proxy)? {
+            let mut change = Descriptor { configurable: Some(false), ..Descriptor::default() };
+            if integrity == Integrity::Frozen {
+                let Some(property) = self.own_property(proxy, key)? else { continue };
+                change.writable = property.accessors().is_none().then_some(false);
+            }
+            self.define_or_throw(proxy, key, change)?;
+        }
         Ok(())
     }
 

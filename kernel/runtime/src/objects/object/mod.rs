@@ -1,12 +1,13 @@
 //! JavaScript objects: where their properties are stored, and the language's operations on them.
 //!
 //! `named` and `elements` store and fetch without asking whether that is allowed. `protocol` and `define`
-//! add the language's rules for ordinary objects, and `internal` is the way in for what scripts ask.
+//! add the language's rules for ordinary objects, `traps` those for proxies, and `internal` is the way in for what scripts ask.
 
 mod allocation_site;
 mod array;
 mod bulk;
 mod define;
+mod descriptor;
 mod dictionary;
 mod elements;
 mod flat;
@@ -14,13 +15,16 @@ mod internal;
 mod iteration;
 mod named;
 mod protocol;
+mod proxy;
 mod storage;
+mod traps;
 mod typed;
 
 pub use allocation_site::AllocationSite;
-pub use define::Descriptor;
+pub use descriptor::Descriptor;
 pub(crate) use dictionary::Dictionary;
 pub(crate) use elements::SparseElements;
+pub use proxy::Ascent;
 
 use super::{Attributes, ElementsKind, JsObject};
 use crate::Runtime;
@@ -69,7 +73,7 @@ impl JsObject {
         self.shape().prototype.as_object()
     }
 
-    /// This object, its prototype, and so on up.
+    /// This object, its prototype, and so on up. It stops at a proxy: [`Ascent`] goes on.
     #[inline]
     pub fn chain(self) -> impl Iterator<Item = JsObject> {
         std::iter::successors(Some(self), |object| object.prototype())

@@ -2,7 +2,7 @@
 
 use syntax::ast::StoreMode;
 
-use super::Property;
+use super::{Descriptor, Property};
 use crate::Runtime;
 use crate::heap::{InstanceType, RootedVec, Value};
 use crate::objects::{
@@ -16,6 +16,20 @@ enum Refusal {
     NoSetter,
     NotExtensible,
     Primitive,
+    /// A proxy's trap of this name said no.
+    Trap(&'static str),
+}
+
+/// Where the search of a chain for a key ends.
+#[derive(Clone, Copy)]
+pub(super) enum Found {
+    /// At this object, which has the property.
+    Property(JsObject, Property),
+    /// At a proxy, which must be asked.
+    Proxy(JsObject),
+    /// At a typed array, which lets no number through to its prototypes.
+    OutOfRange(JsObject),
+    Nothing,
 }
 
 impl JsObject {
@@ -47,15 +61,26 @@ impl Runtime {
         object: JsObject,
         key: PropertyKey,
     ) -> Option<(JsObject, Property)> {
-        for holder in object.chain() {
+        if let Found::Property(holder, property) = self.search(object, key) {
+            Some((holder, property))
+        } else {
+            None
+        }
+    }
+
+    #[inline]
+    pub(super) fn search(&mut self, mut holder: JsObject, key: PropertyKey) -> Found {
+        loop {
             if let Some(property) = self.ordinary_own_property(holder, key) {
-                return Some((holder, property));
+                return Found::Property(holder, property);
             }
-            if key.is_typed_index(&holder.shape()) {
-                break;
+            match holder.prototype() {
+                _ if key.is_typed_index(&holder.shape()) => return Found::OutOfRange(holder),
+                Some(parent) => holder = parent,
+                None if holder.is_proxy() => return Found::Proxy(holder),
+                None => return Found::Nothing,
             }
         }
-        None
     }
 
     /// Where the properties of a primitive of this type come from.
@@ -83,12 +108,7 @@ impl Runtime {
     }
 
     /// Looks the key up in `target`, and calls a getter on `receiver`.
-    pub(crate) fn get_with_receiver(
-        &mut self,
-        target: Value,
-        key: PropertyKey,
-        receiver: Value,
-    ) -> JsResult<Value> {
+    pub fn get_with_receiver(&mut self, target: Value, key: PropertyKey, receiver: Value) -> JsResult<Value> {
         let found = match (target.as_object(), key) {
             _ if target.is_nullish() => {
                 let target = describe_value(target);
@@ -100,7 +120,7 @@ impl Runtime {
                     None => Err(self.undeclared_private("read", name, "from")),
                 };
             }
-            (Some(object), _) => self.find_property(object, key)?,
+            (Some(object), _) => self.search(object, key),
             (None, _) => {
                 if let Some(own) = self.own_of_string(target, key) {
                     return Ok(own);
@@ -108,10 +128,14 @@ impl Runtime {
                 let Some(start) = self.primitive_prototype(target.instance_type()) else {
                     return Ok(Value::undefined());
                 };
-                self.find_property(start, key)?
+                self.search(start, key)
             }
         };
-        let Some((_, property)) = found else { return Ok(Value::undefined()) };
+        let property = match found {
+            Found::Property(_, property) => property,
+            Found::Proxy(proxy) => return self.proxy_get(proxy, key, receiver),
+            Found::OutOfRange(_) | Found::Nothing => return Ok(Value::undefined()),
+        };
         match property.accessors() {
             None => Ok(property.value),
             Some((getter, _)) if getter.is_undefined() => Ok(getter),
@@ -146,7 +170,7 @@ impl Runtime {
     }
 
     /// Assigns as `super[key] = value` does: looks in `start`, stores in `receiver`, and tells if it did.
-    pub(crate) fn set_with_receiver(
+    pub fn set_with_receiver(
         &mut self,
         start: JsObject,
         key: PropertyKey,
@@ -184,12 +208,14 @@ impl Runtime {
         };
         let Some(refusal) = refusal.filter(|_| mode != StoreMode::Sloppy) else { return Ok(()) };
         let (kind, target) = (self.type_of(target), describe_in_error(target));
-        Err(self.type_error(match refusal {
+        let message = match refusal {
             Refusal::ReadOnly => format!("Cannot assign to read only property '{key}' of {kind} '{target}'"),
             Refusal::NoSetter => format!("Cannot set property {key} of {target} which has only a getter"),
             Refusal::NotExtensible => format!("Cannot add property {key}, object is not extensible"),
             Refusal::Primitive => format!("Cannot create property '{key}' on {kind} '{target}'"),
-        }))
+            Refusal::Trap(trap) => return Err(self.refused_by_trap(trap, Some(key))),
+        };
+        Err(self.type_error(message))
     }
 
     fn store_private(
@@ -220,31 +246,51 @@ impl Runtime {
         receiver: Value,
         key_was_computed: bool,
     ) -> JsResult<Option<Refusal>> {
-        let found = start.map_or(Ok(None), |start| self.find_property(start, key))?;
-        match found.map(|(_, property)| (property.accessors(), property.attributes)) {
-            Some((Some((_, setter)), _)) if setter.is_undefined() => return Ok(Some(Refusal::NoSetter)),
-            Some((Some((_, setter)), _)) => return self.call(setter, receiver, &[value]).map(|_| None),
-            Some((None, attributes)) if !attributes.has(Attributes::WRITABLE) => {
-                return Ok(Some(Refusal::ReadOnly));
+        let found = start.map_or(Found::Nothing, |start| self.search(start, key));
+        match found {
+            Found::Property(_, property) => match property.accessors() {
+                Some((_, setter)) if setter.is_undefined() => return Ok(Some(Refusal::NoSetter)),
+                Some((_, setter)) => return self.call(setter, receiver, &[value]).map(|_| None),
+                None if !property.attributes.has(Attributes::WRITABLE) => return Ok(Some(Refusal::ReadOnly)),
+                None => {}
+            },
+            Found::Proxy(proxy) => {
+                return Ok((!self.proxy_set(proxy, key, value, receiver)?).then_some(Refusal::Trap("set")));
             }
-            _ => {}
+            Found::OutOfRange(array) if array.value() == receiver => {
+                return self.put(array, key, Property::plain(value), key_was_computed).map(|_| None);
+            }
+            Found::OutOfRange(_) => return Ok(None),
+            Found::Nothing => {}
         }
         let Some(object) = receiver.as_object() else { return Ok(Some(Refusal::Primitive)) };
         let own = match found {
-            _ if start != Some(object) => self.own_property(object, key)?,
-            Some((holder, property)) if holder == object => Some(property),
+            _ if start != Some(object) => return self.assign_to_other(object, key, value),
+            Found::Property(holder, property) if holder == object => Some(property),
             _ => None,
         };
-        match own {
-            Some(own) if !own.attributes.has(Attributes::WRITABLE) => return Ok(Some(Refusal::ReadOnly)),
-            None if !self.is_extensible(object)? && !key.is_typed_index(&object.shape()) => {
-                return Ok(Some(Refusal::NotExtensible));
-            }
-            _ => {}
+        if own.is_none() && !object.shape().is_extensible() {
+            return Ok(Some(Refusal::NotExtensible));
         }
         let attributes = own.map_or(Attributes::DEFAULT, |own| own.attributes);
         let is_done = self.put(object, key, Property { value, attributes }, key_was_computed)?;
         Ok((!is_done).then_some(Refusal::ReadOnly))
+    }
+
+    /// The end of an assignment whose receiver is not where the search began, as after `super.x = 1` or a proxy.
+    fn assign_to_other(
+        &mut self,
+        receiver: JsObject,
+        key: PropertyKey,
+        value: Value,
+    ) -> JsResult<Option<Refusal>> {
+        let (change, refusal) = match self.own_property(receiver, key)? {
+            Some(own) if !own.attributes.has(Attributes::WRITABLE) => return Ok(Some(Refusal::ReadOnly)),
+            Some(_) => (Descriptor { value: Some(value), ..Descriptor::default() }, Refusal::ReadOnly),
+            None => (Descriptor::data(value, Attributes::DEFAULT), Refusal::NotExtensible),
+        };
+        let refusal = if receiver.is_proxy() { Refusal::Trap("defineProperty") } else { refusal };
+        Ok((!self.apply_descriptor(receiver, key, change, true)?).then_some(refusal))
     }
 
     pub(super) fn ordinary_delete(&mut self, object: JsObject, key: PropertyKey) -> bool {
@@ -284,6 +330,9 @@ impl Runtime {
         object.set_shape(next);
         if shape.has(Shape::WATCHABLE) {
             self.stop_watching_all(object, "looked up through an object whose prototype was then replaced");
+        }
+        if next.meets_proxy() {
+            self.note_proxy_above(object);
         }
         true
     }

@@ -99,6 +99,15 @@ impl Runtime {
         })
     }
 
+    /// The shape of a new proxy, of which a cache can learn nothing.
+    pub(crate) fn proxy_shape(&mut self, instance_type: InstanceType) -> Gc<Shape> {
+        let (kind, flags) = (ElementsKind::Dictionary, Shape::DICTIONARY | Shape::PROXY);
+        self.derived_shape(Value::null(), Derivation::Dictionary { instance_type, kind, flags }, |rt| {
+            let root = Shape::root(instance_type, Value::null(), 0);
+            rt.new_shape(Shape { elements_kind: kind, flags: Cell::new(flags), ..root })
+        })
+    }
+
     /// The same fields under another prototype.
     pub(crate) fn shape_with_prototype(&mut self, shape: Gc<Shape>, prototype: Value) -> Gc<Shape> {
         // The copy starts a tree of its own, which trimming would not reach.

@@ -100,6 +100,8 @@ impl Shape {
     pub const NOT_EXTENSIBLE: u8 = 8;
     /// An array with fast elements, the first `Array.prototype` and no property but `length`.
     pub const PLAIN_ARRAY: u8 = 16;
+    /// A proxy, callable or not.
+    pub const PROXY: u8 = 32;
 
     pub(crate) const FIRST_FREE_ID: u32 = InstanceType::NOT_OBJECTS.len() as u32;
     pub(super) const INSTANCE_WORDS_OFFSET: usize = std::mem::offset_of!(Shape, instance_words);

@@ -120,6 +120,7 @@ impl Shape {
     /// What its prototype was called when the shape was made, if anything.
     pub fn prototype_name(&self) -> Option<String> {
         match &self.family {
+            _ if self.has(Shape::PROXY) => Some("what the handler says".into()),
             _ if self.prototype.is_null() => Some("null".into()),
             Family::Class(class) if self.instance_type != InstanceType::Arguments => {
                 Some(format!("{class}.prototype"))
@@ -171,6 +172,10 @@ impl Shape {
 
     /// The name up to where its number goes.
     fn stem(&self) -> String {
+        if self.has(Shape::PROXY) {
+            return if self.instance_type == InstanceType::Function { "Proxy[callable]" } else { "Proxy" }
+                .into();
+        }
         let mut text = match &self.family {
             Family::Single(Some(name)) if self.instance_type == InstanceType::Function => {
                 format!("function {name}")
@@ -208,6 +213,9 @@ impl Shape {
 
     /// The remarks in parentheses, if there are any.
     fn remarks(&self) -> String {
+        if self.has(Shape::PROXY) {
+            return String::new();
+        }
         let mut remarks = Vec::new();
         match &self.family {
             Family::Heir(_) if self.prototype.is_null() => remarks.push("no prototype".to_owned()),
