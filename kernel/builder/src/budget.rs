@@ -71,9 +71,9 @@ pub enum Refusal {
     /// Earlier calls have used up the budget for this compilation.
     #[strum(serialize = "cumulative AST node limit reached")]
     BudgetSpent,
-    /// The callee is a generator, which only baseline code runs.
+    /// The callee is a generator, or has a direct `eval` or a `with`, and so cannot be part of another function.
     #[strum(serialize = "target contains unsupported syntax [early]")]
-    Generator,
+    UnsupportedSyntax,
     /// The callee has never run, so it has no feedback.
     #[strum(serialize = "target not inlineable")]
     NeverRan,

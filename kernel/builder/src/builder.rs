@@ -78,6 +78,7 @@ impl<'a> Builder<'a> {
         } else if budget::is_too_large(ast) {
             return Err(Bailout::TooLarge);
         }
+        ast.obstacle.map_or(Ok(()), |obstacle| Err(Bailout::Syntax(obstacle)))?;
         let scope =
             typed_scope(&heap, function, options, Rc::new(Liveness::of(ast))).ok_or(Bailout::NeverRan)?;
         Ok(Builder {

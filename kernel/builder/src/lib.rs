@@ -45,7 +45,7 @@ use runtime::Runtime;
 use runtime::heap::{Gc, Rooted, Trace};
 use runtime::objects::{JsFunction, SharedFunction};
 use runtime::stubs::CompilationTable;
-use syntax::ast::AstId;
+use syntax::ast::{AstId, Obstacle};
 use typer::Assumption;
 
 use builder::Builder;
@@ -108,6 +108,8 @@ pub enum Bailout {
     NeverRan,
     /// Only baseline code can suspend a frame.
     Generator,
+    /// It has a direct `eval` or a `with`.
+    Syntax(Obstacle),
     /// Optimizing it would be a pause that the user notices.
     TooLarge,
     /// This one is about the loop alone: the function can still be optimized for its next call.
@@ -120,6 +122,8 @@ impl std::fmt::Display for Bailout {
             Bailout::Native => "Function is a built-in written in Rust",
             Bailout::NeverRan => "Function has never run",
             Bailout::Generator => "Generator",
+            Bailout::Syntax(Obstacle::Eval) => "Function calls eval",
+            Bailout::Syntax(Obstacle::With) => "WithStatement",
             Bailout::TooLarge => "Function is too big to be optimized",
             Bailout::OsrInsideExpression => "Unsupported OSR entry inside an expression",
         })

@@ -60,6 +60,7 @@ impl Runtime {
             exception,
             shared_functions,
             allocation_sites,
+            evals,
             // Scanned, or rid of the dead.
             stack,
             code,
@@ -82,8 +83,17 @@ impl Runtime {
             functions_made: _,
             clock: _,
         } = self;
-        let strong: &[&dyn Trace] =
-            &[names, symbols, realm, isolation, stub_cache, exception, shared_functions, allocation_sites];
+        let strong: &[&dyn Trace] = &[
+            names,
+            symbols,
+            realm,
+            isolation,
+            stub_cache,
+            exception,
+            shared_functions,
+            allocation_sites,
+            evals,
+        ];
         let collections = heap.collections();
         let stack = fence.is_none().then_some(&*stack);
         heap.collect(&mut World { strong, stack, code, name_table, allocation_sites }, fence);

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use syntax::ast::AstId;
 
 use crate::code::{Code, CodeSpace};
-use crate::execution::{Deopt, Interrupter, Simulation};
+use crate::execution::{CompiledEval, Deopt, Interrupter, Simulation};
 use crate::feedback::{FeedbackChange, StubCache};
 use crate::heap::{CollectorOff, Gc, Heap, Rooted, RootedVec, Roots, Value, WeakList};
 use crate::isolation::Isolation;
@@ -95,6 +95,8 @@ pub struct Runtime {
     pub(crate) transfer_words: Vec<u64>,
     pub(crate) shared_functions: WeakList,
     pub(crate) allocation_sites: WeakList,
+    /// The texts that `eval` was last given, newest first.
+    pub(crate) evals: Vec<CompiledEval>,
     pub(crate) stack: platform::Stack,
     pub(crate) stack_limit: u64,
     pub(crate) stress_deopt: Option<u32>,
@@ -135,6 +137,7 @@ impl Runtime {
             transfer_words: Vec::new(),
             shared_functions: WeakList::default(),
             allocation_sites: WeakList::default(),
+            evals: Vec::new(),
             stack: platform::Stack::of_this_thread(),
             stack_limit: platform::stack_position() - Runtime::STACK_SIZE,
             stress_deopt: None,

@@ -131,7 +131,6 @@ pub fn advice_for_missing_global(name: &str) -> Option<&'static str> {
         }
 
         "BigInt" | "BigInt64Array" | "BigUint64Array" => Some("Cutaway does not support BigInt"),
-        "eval" => Some("Cutaway does not support `eval`, but `new Function(...)` works"),
         "Intl" => Some("Cutaway does not support Intl"),
         _ => None,
     }

@@ -19,7 +19,7 @@ use oxc_ast::ast::{Program, Statement};
 use oxc_parser::{ParseOptions, Parser};
 use oxc_span::SourceType;
 
-use ast::{Script, Source};
+use ast::{EvalCode, EvalSite, Script, Source};
 pub use digits::value_of_digits;
 pub use error::{SyntaxError, advice_for_missing_global};
 
@@ -37,6 +37,31 @@ fn parse_as(source: Rc<Source>, unit: lower::Unit) -> Result<Script, SyntaxError
     let allocator = Allocator::default();
     let program = valid_program(&source, &allocator)?;
     Ok(lower::script(program, None, &source, &allocator, unit))
+}
+
+/// Parses the text of an `eval`. A direct one has a site.
+pub fn parse_eval(source: Rc<Source>, site: Option<&EvalSite>) -> Result<EvalCode, SyntaxError> {
+    let allocator = Allocator::default();
+    let program = match site {
+        None => valid_program(&source, &allocator)?,
+        Some(site) => {
+            limits::check(&source.text)?;
+            let parsed =
+                Parser::new(&allocator, &source.text, SourceType::script()).with_options(options()).parse();
+            let errors = parsed.diagnostics.errors().filter(|error| !early::eval::is_excused(error, site));
+            let errors = errors.map(|error| SyntaxError::of_diagnostic(error, &source.text));
+            errors.min_by_key(|error| error.span.start).map_or(Ok(()), Err)?;
+            let in_setting = Source::new("", early::eval::in_setting(&source.text, site));
+            // A position in that text would be none in this one.
+            valid_program(&in_setting, &allocator).map_err(|error| SyntaxError::new(error.message, 0..0))?;
+            &*allocator.alloc(parsed.program)
+        }
+    };
+    lower::eval(program, site, &source, &allocator)
+}
+
+fn options() -> ParseOptions {
+    ParseOptions { preserve_parens: false, ..ParseOptions::default() }
 }
 
 /// What the `Function` constructor is asked to make.
@@ -74,8 +99,7 @@ pub fn parse_function(parts: &DynamicFunction) -> Result<Script, SyntaxError> {
 fn valid_program<'a>(source: &'a Source, allocator: &'a Allocator) -> Result<&'a Program<'a>, SyntaxError> {
     let text = &source.text;
     limits::check(text)?;
-    let options = ParseOptions { preserve_parens: false, ..ParseOptions::default() };
-    let parsed = Parser::new(allocator, text, SourceType::script()).with_options(options).parse();
+    let parsed = Parser::new(allocator, text, SourceType::script()).with_options(options()).parse();
     let program = &*allocator.alloc(parsed.program);
     // The library is parsed at every start, and is known to be valid.
     let early_error = || if source.is_builtin { None } else { early::first_error(program) };

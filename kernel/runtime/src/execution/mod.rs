@@ -7,6 +7,7 @@
 //! | `dispatch` | Finds the function for each request |
 //! | `patching`, `ic` | Handle misses, and so make the two kinds of feedback |
 //! | `functions`, `intrinsics` | Do the rest of what generated code asks for |
+//! | `eval` | Compiles a text while a script runs |
 //! | `frames`, `calls`, `stack_text` | Read the stack |
 //! | `tiers`, `deoptimizer`, `unwinder`, `transfer` | Change which code runs, and the frames that are running it |
 
@@ -14,6 +15,7 @@ mod calls;
 mod deoptimizer;
 mod dispatch;
 mod entry;
+mod eval;
 mod executor;
 mod frames;
 mod functions;
@@ -29,6 +31,7 @@ mod transfer;
 mod unwinder;
 
 pub use deoptimizer::{Deopt, DeoptRecords, RebuiltFrame, RebuiltSlot};
+pub(crate) use eval::CompiledEval;
 pub(crate) use frames::StackFrame;
 pub use interrupt::Interrupter;
 pub use profiler::{BodyCopy, CallNode, CallTree, Callee, Progress, Recording, Spot, Tally};

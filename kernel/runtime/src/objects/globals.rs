@@ -69,6 +69,53 @@ impl Runtime {
         }
     }
 
+    /// Creates the globals of an `eval`: all, or none if one is refused. Unlike a script's, they can be deleted. A
+    /// function in a block is never refused, and only goes without.
+    pub(crate) fn declare_for_eval(
+        &mut self,
+        block_functions: &[Name],
+        functions: &[Name],
+        vars: &[Name],
+    ) -> JsResult<()> {
+        let (global, lexicals) = (self.global_object(), self.realm.lexicals());
+        if let Some(name) = functions.iter().chain(vars).find(|&&name| lexicals.peek(name).is_some()) {
+            return Err(self.syntax_error(format!("Identifier '{name}' has already been declared")));
+        }
+        let has_room = |name: Name| global.peek(name).is_some() || global.shape().is_extensible();
+        let is_fixed = |name: Name| {
+            let can_be_taken = |it: Attributes| {
+                it.has(Attributes::CONFIGURABLE)
+                    || it.has(Attributes::WRITABLE) && it.has(Attributes::ENUMERABLE)
+            };
+            global.peek(name).is_some_and(|it| !can_be_taken(it.attributes))
+        };
+        if let Some(name) = functions.iter().find(|&&name| is_fixed(name)) {
+            return Err(self.type_error(format!("Cannot redefine property: {name}")));
+        }
+        if let Some(name) = functions.iter().chain(vars).find(|&&name| !has_room(name)) {
+            return Err(self.type_error(format!("Cannot add property {name}, object is not extensible")));
+        }
+        let optional =
+            block_functions.iter().filter(|&&name| lexicals.peek(name).is_none() && has_room(name));
+        for &name in optional.chain(functions).chain(vars) {
+            let old = global.peek(name).map(|it| it.attributes);
+            let is_replaced =
+                |old: Attributes| old != Attributes::DEFAULT && old.has(Attributes::CONFIGURABLE);
+            if old.is_none_or(|old| is_replaced(old) && functions.contains(&name)) {
+                self.note_declaration(name);
+                self.define_value(global, name, Value::undefined(), Attributes::DEFAULT);
+            }
+        }
+        Ok(())
+    }
+
+    pub(crate) fn assign_global_var(&mut self, name: Name, value: Value) -> JsResult<()> {
+        match self.realm.lexicals().peek(name) {
+            Some(_) => Ok(()),
+            None => self.store_global(name, value, StoreMode::Sloppy),
+        }
+    }
+
     /// What [`Runtime::declare_global`] would replace.
     pub fn earlier_binding(&mut self, declaration: &Declaration) -> EarlierBinding {
         let name = self.name_of_text(&declaration.name);
@@ -124,7 +171,7 @@ impl Runtime {
         self.throw_error(ErrorKind::Reference, format!("Cannot access '{name}' before initialization"))
     }
 
-    fn not_defined_error(&mut self, name: Name) -> Thrown {
+    pub(crate) fn not_defined_error(&mut self, name: Name) -> Thrown {
         let advice = syntax::advice_for_missing_global(&name.to_string())
             .map_or(String::new(), |advice| format!(". {advice}"));
         self.throw_error(ErrorKind::Reference, format!("{name} is not defined{advice}"))

@@ -60,6 +60,8 @@ pub enum Registered {
     Error,
     /// The constructor `RegExp`, which literals call.
     RegExp,
+    /// The function `eval`, whose calls by that name are direct.
+    Eval,
     /// The one accessor behind `caller`, `arguments` and a strict `callee`.
     ThrowTypeError,
     /// The library's way of emptying an iterator of a `Map` or a `Set` into an array.

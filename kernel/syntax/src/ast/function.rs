@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use super::{Expr, ExprKind, Intrinsic, Local, Node, Slot, SlotKind, Source, Span, Stmt, Text};
+pub use crate::lower::EvalSite;
 
 /// A function literal or a script, ready for either compiler.
 #[derive(Debug)]
@@ -46,6 +47,19 @@ pub struct Function {
     pub constructions: Vec<u32>,
     /// The fields and static blocks of a class that it runs.
     pub initializers: Vec<Span>,
+    /// What each of its direct `eval`s can see.
+    pub eval_sites: Vec<EvalSite>,
+    /// What keeps it in baseline code, if anything in its text does.
+    pub obstacle: Option<Obstacle>,
+}
+
+/// Syntax that hides what a function's names mean until it runs. Crankshaft refused such a function.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Obstacle {
+    /// A direct `eval`.
+    Eval,
+    /// A `with` statement.
+    With,
 }
 
 /// What one local of a frame is for.
@@ -117,7 +131,7 @@ impl Function {
 /// The sorts of function that differ in how they are called or constructed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FunctionKind {
-    /// The top level of a file or a cell.
+    /// The top level of a file, a cell or an `eval`.
     Script,
     /// Declared with `function`: it can be called and constructed.
     Ordinary,
@@ -140,6 +154,15 @@ pub struct Script {
     pub function: Rc<Function>,
     /// The globals to create before it runs.
     pub declarations: Vec<Declaration>,
+}
+
+/// The parsed text of an `eval`.
+#[derive(Debug)]
+pub struct EvalCode {
+    /// Its declarations are the `var`s and functions that become globals.
+    pub script: Script,
+    /// The functions in its blocks, each of which is also a global `var` if it can be.
+    pub block_functions: Vec<Text>,
 }
 
 /// A name that a script declares at its top level.

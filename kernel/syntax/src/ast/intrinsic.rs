@@ -56,6 +56,13 @@ intrinsics! {
     InitializeGlobal(name, value) Throws "Gives a global `let`, `const`, class or function its first value.";
     BeginStatement(offset) Throws "Tells the engine that a notebook cell has reached one of its top-level statements.";
 
+    HasBinding(object, name) RunsJavaScript "Whether the object of a `with`, or that of an `eval`'s variables, holds a name.";
+    GetBinding(object, name, is_strict) RunsJavaScript "Reads a name from the object that holds it.";
+    SetBinding(object, name, value, is_strict) RunsJavaScript "Assigns a name in the object that holds it, and gives the value.";
+    DeclareVariable(variables, name) Throws "Adds a `var` of an `eval` to its function's object of variables, which it makes if need be, and gives.";
+    AssignGlobalVar(name, function) RunsJavaScript "Gives a function of an `eval` to its global, unless a `let` has that name.";
+    ResolveEval(callee, text, site, context) Throws "If the callee is `eval`, compiles the text as a closure of this context; otherwise gives the callee.";
+
     ToString(value) RunsJavaScript "Converts a value to a string, as a template does.";
     ToPropertyKey(value) RunsJavaScript "Converts an object to a string or symbol; other values stay as they are.";
     ToObject(value) Throws "Wraps a primitive in an object; `null` and `undefined` throw.";
@@ -146,6 +153,7 @@ impl Intrinsic {
         matches!(
             self,
             HasProperty
+                | HasBinding
                 | Delete
                 | DeleteGlobal
                 | HasPrivateName

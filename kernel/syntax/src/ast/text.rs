@@ -37,8 +37,13 @@ pub struct Source {
     pub text: String,
     /// Library code has no positions in stack traces, and is exempt from inlining budgets.
     pub is_builtin: bool,
+    has_stand_ins: bool,
     line_starts: OnceCell<Vec<u32>>,
 }
+
+/// UTF-8 has no lone surrogates, so in a source each is moved up by 0x800, to these characters for private use.
+const STAND_INS: std::ops::Range<u16> = 0xE000..0xE800;
+const TO_STAND_IN: u16 = 0x800;
 
 impl Source {
     /// A user's file or cell.
@@ -52,7 +57,37 @@ impl Source {
     }
 
     fn shared(name: String, text: String, is_builtin: bool) -> Rc<Source> {
-        Rc::new(Source { name, text, is_builtin, line_starts: OnceCell::new() })
+        Rc::new(Source { name, text, is_builtin, has_stand_ins: false, line_starts: OnceCell::new() })
+    }
+
+    /// A text that a script has made. Its lone surrogates reach its literals, unless it also has what stands in for
+    /// them.
+    pub fn of_units(name: &str, units: &[u16]) -> Rc<Source> {
+        let (is_free, mut has_stand_ins) = (!units.iter().any(|unit| STAND_INS.contains(unit)), false);
+        let mut stand_in = |surrogate: u16| {
+            has_stand_ins = is_free;
+            char::from_u32((surrogate + TO_STAND_IN).into())
+                .filter(|_| is_free)
+                .unwrap_or(char::REPLACEMENT_CHARACTER)
+        };
+        let characters = char::decode_utf16(units.iter().copied());
+        let text =
+            characters.map(|it| it.unwrap_or_else(|lone| stand_in(lone.unpaired_surrogate()))).collect();
+        Rc::new(Source {
+            name: name.into(),
+            text,
+            is_builtin: false,
+            has_stand_ins,
+            line_starts: OnceCell::new(),
+        })
+    }
+
+    /// Puts back the lone surrogates in a literal of this source.
+    pub(crate) fn restore_surrogates(&self, literal: &mut Text) {
+        if self.has_stand_ins {
+            let restore = |&unit: &u16| if STAND_INS.contains(&unit) { unit - TO_STAND_IN } else { unit };
+            literal.0 = literal.0.iter().map(restore).collect();
+        }
     }
 
     /// The text of a span, which must be one of this source.

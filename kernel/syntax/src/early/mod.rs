@@ -1,6 +1,7 @@
 //! The early errors that oxc gets wrong. Its other ones are taken as they come.
 
 mod declarations;
+pub(crate) mod eval;
 mod grammar;
 mod patterns;
 

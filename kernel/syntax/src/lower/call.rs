@@ -7,6 +7,7 @@ use oxc_ast::ast::{self as js, Expression};
 use oxc_span::GetSpan;
 
 use super::arguments::hands_on_arguments;
+use super::eval_site::is_direct_eval;
 use super::literal::Item;
 use super::{At, Lowerer};
 use crate::ast::*;
@@ -174,6 +175,12 @@ impl<'a> Lowerer<'a> {
             Expression::ChainExpression(chain) => (chain.expression.as_member_expression(), true),
             _ => (callee.as_member_expression(), false),
         };
+        if let Expression::Identifier(name) = callee
+            && let Some((function, receiver)) = self.method_of_with(name.name.as_str(), At::of(callee))
+        {
+            self.function.node_count += 1;
+            return Callee { receiver, function, finds_receiver: true };
+        }
         let Some(member) = member else {
             let receiver = At::of(callee).start().undefined();
             return Callee { receiver, function: self.link(callee, guards), finds_receiver: false };
@@ -198,10 +205,9 @@ impl<'a> Lowerer<'a> {
     fn special_call(&mut self, call: &'a js::CallExpression<'a>, at: At) -> Option<Expr> {
         match &call.callee {
             Expression::Super(keyword) => Some(self.super_call(At::of(&**keyword), &call.arguments, at)),
-            Expression::Identifier(name)
-                if name.name == "eval" && !call.optional && self.lookup("eval").is_none() =>
-            {
-                Some(at.refuse("direct `eval`"))
+            _ if is_direct_eval(call) => {
+                let Callee { receiver, function, .. } = self.callee(&call.callee, false, &mut Vec::new());
+                Some(self.direct_eval(receiver, function, call, at))
             }
             Expression::Identifier(name) if self.source.is_builtin => {
                 self.intrinsic_call(name.name.as_str().strip_prefix('$')?, &call.arguments, at)

@@ -275,6 +275,7 @@ impl<'a> Lowerer<'a> {
 
     /// Gives `this` one side's brand and fields, and runs its static blocks.
     pub fn initialize_side(&mut self, side: &Side<'a>, at: At, out: &mut Vec<Stmt>) {
+        self.current_scope().is_initializer = true;
         if let Some(brand) = side.brand {
             self.function.fields.insert(".brand");
             out.push(at.define(self.read_name("this", false, at), self.read(brand, at), at.boolean(true)));

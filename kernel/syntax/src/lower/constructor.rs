@@ -11,6 +11,7 @@ use oxc_syntax::scope::ScopeFlags;
 
 use super::call::Arguments;
 use super::class::ClassPlan;
+use super::eval_site::is_direct_eval;
 use super::function::Header;
 use super::naming::Naming;
 use super::scope::Alias;
@@ -24,12 +25,12 @@ fn written_constructor<'a>(class: &'a js::Class<'a>) -> Option<&'a js::Function<
     })
 }
 
-/// Counts the `super(...)` calls of one constructor, those in its arrows included.
+/// Counts the `super(...)` calls of one constructor, those in its arrows included. An `eval` may have any number.
 struct SuperCalls(u32);
 
 impl<'a> Visit<'a> for SuperCalls {
     fn visit_call_expression(&mut self, call: &js::CallExpression<'a>) {
-        self.0 += u32::from(call.callee.is_super());
+        self.0 += u32::from(call.callee.is_super()) + 2 * u32::from(is_direct_eval(call));
         walk::walk_call_expression(self, call);
     }
 
@@ -91,6 +92,8 @@ impl<'a> Lowerer<'a> {
         let mut out = vec![at.when(is_called, at.type_error(&message))];
         if kind == FunctionKind::BaseConstructor {
             self.inline_fields(&plan, at, &mut out);
+        } else if !plan.instance.is_empty() {
+            self.current_scope().names.insert(".initializer", plan.initializer);
         }
         out
     }
@@ -162,12 +165,13 @@ impl<'a> Lowerer<'a> {
 
     /// Makes `this` of the object that the parent has built, and gives it its fields.
     fn bind_this(&mut self, object: Expr, at: At) -> Expr {
-        let plan = self.function.class.clone().expect("`super(...)` outside a constructor is an early error");
         let this = self.this();
-        let is_sole = plan.has_one_super_call && self.function.kind == FunctionKind::DerivedConstructor;
+        let is_in_constructor = self.function.kind == FunctionKind::DerivedConstructor;
+        let sole_call_of =
+            self.function.class.clone().filter(|plan| plan.has_one_super_call && is_in_constructor);
         let was_initialized = std::mem::replace(&mut self.binding(this).is_initialized, true);
         let mut body = Vec::new();
-        if is_sole && self.function.loop_depth == 0 {
+        if sole_call_of.is_some() && self.function.loop_depth == 0 {
             body.push(self.write(this, object, at).into());
         } else {
             let scratch = self.scratch();
@@ -180,10 +184,10 @@ impl<'a> Lowerer<'a> {
             body.push(at.unless(at.is(TypeTest::Hole, self.read(this, at)), twice));
             body.push(self.write(this, at.read(scratch), at).into());
         }
-        if is_sole {
+        if let Some(plan) = sole_call_of {
             self.inline_fields(&plan, at, &mut body);
-        } else if !plan.instance.is_empty() {
-            body.push(at.call(self.read(this, at), self.read(plan.initializer, at), Vec::new()).into());
+        } else if let Some(&initializer) = self.function_scope().and_then(|it| it.names.get(".initializer")) {
+            body.push(at.call(self.read(this, at), self.read(initializer, at), Vec::new()).into());
         }
         let result = self.read(this, at);
         self.binding(this).is_initialized = was_initialized;

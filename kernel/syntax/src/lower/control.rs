@@ -164,9 +164,7 @@ impl<'a> Lowerer<'a> {
         let guarded = At::of(statement).try_catch(body, cleanup.value, cleanup.remember(Jump::Throw, at));
         out.extend(cleanup.reset(at));
         out.push(if is_jumped_out_of { At::of(statement).labelled(label, vec![guarded]) } else { guarded });
-        let completion = self.function.completion.take();
-        out.push(self.block(&finalizer.body, at));
-        self.function.completion = completion;
+        self.finalizer(finalizer, out);
         self.resume_jumps(cleanup, at.end(), out);
     }
 
@@ -176,10 +174,11 @@ impl<'a> Lowerer<'a> {
         let at = At::of(&**clause);
         let exception = self.temporary(".exception");
         self.enter_scope();
-        let mut handler = Vec::new();
+        let mut handler = Vec::from_iter(self.reset_completion(at));
         if let Some(parameter) = &clause.param {
             for name in parameter.pattern.get_binding_identifiers() {
-                self.declare(name.name.as_str(), BindingKind::Let);
+                let id = self.declare(name.name.as_str(), BindingKind::Let);
+                self.binding(id).is_parameter = parameter.pattern.is_binding_identifier();
             }
             let pattern = Pattern::of_binding(&parameter.pattern, true);
             handler.push(self.bind(&pattern, At::of(parameter).read(exception)));

@@ -93,7 +93,7 @@ impl<'a> Lowerer<'a> {
     fn leaf(&mut self, expression: &'a Expression<'a>) -> Expr {
         let at = At::of(expression);
         match expression {
-            Expression::Identifier(name) => self.read_name(name.name.as_str(), false, at),
+            Expression::Identifier(name) => self.read_identifier(name.name.as_str(), false, at),
             Expression::ThisExpression(_) => self.read_name("this", false, at),
             Expression::NewTarget(_) => self.read_name("new.target", false, at),
             Expression::NullLiteral(_) => at.literal(Literal::Null),
@@ -200,7 +200,9 @@ impl<'a> Lowerer<'a> {
             (UnaryOperator::Void, operand) => return at.after(vec![self.effect(operand)], at.undefined()),
             (UnaryOperator::Typeof, operand) => {
                 let value = match operand {
-                    Expression::Identifier(name) => self.read_name(name.name.as_str(), true, At::of(operand)),
+                    Expression::Identifier(name) => {
+                        self.read_identifier(name.name.as_str(), true, At::of(operand))
+                    }
                     _ => self.expression(operand),
                 };
                 return at.intrinsic(Intrinsic::Typeof, [value]);

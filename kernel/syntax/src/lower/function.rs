@@ -13,8 +13,9 @@ use super::class::ClassPlan;
 use super::control::Enclosing;
 use super::literal::decode;
 use super::naming::Naming;
-use super::parameter::Parameters;
-use super::{At, BindingId, BindingKind, Lowerer, ScopeId};
+use super::parameter::{Parameters, has_expressions};
+use super::with::Role;
+use super::{At, BindingId, BindingKind, EvalSite, Lowerer, ScopeId};
 use crate::ast::*;
 
 /// What is known about the function being lowered.
@@ -32,7 +33,7 @@ pub struct FunctionState<'a> {
     pub free_temporaries: FxHashMap<&'static str, Vec<BindingId>>,
     pub scratch: Option<BindingId>,
     pub generator: Option<BindingId>,
-    /// Where expression statements leave their value, in the last statement of a script.
+    /// Where expression statements leave their value, in an `eval` or the last statement of a script.
     pub completion: Option<BindingId>,
     /// In a constructor and its arrows, the class.
     pub class: Option<Rc<ClassPlan<'a>>>,
@@ -45,6 +46,10 @@ pub struct FunctionState<'a> {
     pub initializers: Vec<Span>,
     pub mappable: Mappable,
     pub node_count: u32,
+    /// It is the text of an `eval`.
+    pub is_eval: bool,
+    pub eval_sites: Vec<EvalSite>,
+    pub obstacle: Option<Obstacle>,
 }
 
 impl FunctionState<'_> {
@@ -69,6 +74,9 @@ impl FunctionState<'_> {
             initializers: Vec::new(),
             mappable: Mappable::default(),
             node_count: 0,
+            is_eval: false,
+            eval_sites: Vec::new(),
+            obstacle: None,
         }
     }
 }
@@ -223,6 +231,7 @@ impl<'a> Lowerer<'a> {
         self.enter_scope();
         let mut implicit = self.declare_implicit(&header);
         let mut body = self.constructor_entry(at.start());
+        self.expect_eval(header.parameters, Role::ParameterVariables);
         let mut parameters = self.parameters(header.parameters);
         let rest = self.function_body(statements, &parameters, at, lower);
         let mut set_up = self.set_up_implicit(&mut implicit, &parameters, at.start());
@@ -248,7 +257,7 @@ impl<'a> Lowerer<'a> {
         }
     }
 
-    fn finish(&mut self, naming: Naming, body: Vec<Stmt>, at: At) -> Function {
+    pub fn finish(&mut self, naming: Naming, body: Vec<Stmt>, at: At) -> Function {
         let (named_by, display_name) = naming.shown();
         Function {
             display_name,
@@ -270,6 +279,8 @@ impl<'a> Lowerer<'a> {
             expected_fields: self.function.fields.len() as u32,
             constructions: Vec::new(),
             initializers: std::mem::take(&mut self.function.initializers),
+            eval_sites: std::mem::take(&mut self.function.eval_sites),
+            obstacle: self.function.obstacle,
         }
     }
 
@@ -281,10 +292,11 @@ impl<'a> Lowerer<'a> {
         lower: impl FnOnce(&mut Self, &mut Vec<Stmt>),
     ) -> Vec<Stmt> {
         // Default values must not see the body's variables.
-        let has_own_scope = !parameters.are_simple;
+        let has_own_scope = parameters.list.is_some_and(has_expressions);
         if has_own_scope {
             self.enter_scope();
         }
+        self.expect_eval(parameters.list, Role::Variables);
         self.declare_body(statements, &parameters.bound_names);
         let mut body = if has_own_scope { self.copy_parameters_to_vars(at.start()) } else { Vec::new() };
         self.hoist_functions(statements.iter(), &mut body);

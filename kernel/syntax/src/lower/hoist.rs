@@ -10,7 +10,7 @@ use crate::ast::{Declaration, DeclarationKind, Stmt};
 type Name<'a> = &'a js::BindingIdentifier<'a>;
 
 /// The function that a statement declares, under any number of labels.
-fn declared_function<'a>(statement: &'a Statement<'a>) -> Option<(Name<'a>, &'a js::Function<'a>)> {
+pub fn declared_function<'a>(statement: &'a Statement<'a>) -> Option<(Name<'a>, &'a js::Function<'a>)> {
     match statement {
         Statement::FunctionDeclaration(function) => Some((function.id.as_ref()?, function)),
         Statement::LabeledStatement(labelled) => declared_function(&labelled.body),
@@ -177,18 +177,28 @@ impl<'a> Lowerer<'a> {
         }
     }
 
-    /// Declares all the names of a function's or script's body.
-    pub fn declare_body(&mut self, statements: &'a [Statement<'a>], parameters: &[Name<'a>]) {
-        self.declare_lexicals(statements.iter());
+    /// The `var`s of a body, and then the functions in its blocks that are `var`s too.
+    pub fn find_vars(
+        &self,
+        statements: &'a [Statement<'a>],
+        parameters: &[Name<'a>],
+    ) -> (Vec<Name<'a>>, Vec<Name<'a>>) {
         let mut finder = VarFinder { is_strict: self.is_strict, ..VarFinder::default() };
         let lexicals =
             statements.iter().flat_map(lexical_names).filter(|(_, kind)| *kind != DeclarationKind::Function);
         finder.within(lexicals.map(|(name, _)| name).chain(parameters.iter().copied()), |finder| {
             statements.iter().for_each(|statement| finder.statement(statement));
         });
+        (finder.vars, finder.block_functions)
+    }
+
+    /// Declares all the names of a function's or script's body.
+    pub fn declare_body(&mut self, statements: &'a [Statement<'a>], parameters: &[Name<'a>]) {
+        self.declare_lexicals(statements.iter());
+        let (vars, block_functions) = self.find_vars(statements, parameters);
         self.function.var_scope = self.scope;
-        self.function.block_functions = finder.block_functions.iter().map(|name| name.span.start).collect();
-        for name in finder.vars.into_iter().chain(finder.block_functions) {
+        self.function.block_functions = block_functions.iter().map(|name| name.span.start).collect();
+        for name in vars.into_iter().chain(block_functions) {
             self.declare_name(name, DeclarationKind::Var);
         }
     }
@@ -213,6 +223,7 @@ impl<'a> Lowerer<'a> {
         let (at, name) = (At::of(name), name.name.as_str());
         let value = self.read_name(name, false, at);
         Some(match self.lookup_from(self.function.var_scope, name) {
+            _ if self.function.is_eval => self.assign_outer_var(name, value, at),
             Some(var) => self.write(var, value, at).into(),
             None => self.write_global(name, value, at).into(),
         })

@@ -11,7 +11,7 @@ use rustc_hash::FxHashSet;
 use super::call::Arguments;
 use super::function::MethodOf;
 use super::naming::Naming;
-use super::{At, BindingKind, Lowerer, ScopeId};
+use super::{At, BindingKind, Lowerer};
 use crate::ast::*;
 
 const MAX_ELEMENTS_AT_ONCE: usize = 256;
@@ -204,8 +204,8 @@ impl<'a> Lowerer<'a> {
         let template = &tagged.quasi;
         let at = At::of(tagged).known_by(template.span.start);
         // The tag gets the same strings object each time, so that is kept in a variable of the script.
-        let strings = self.new_binding(ScopeId::SCRIPT, ".strings", BindingKind::Var);
-        self.scopes[ScopeId::SCRIPT.0].bindings.push(strings);
+        let strings = self.new_binding(self.top_scope, ".strings", BindingKind::Var);
+        self.scopes[self.top_scope.0].bindings.push(strings);
         let raw = template.quasis.iter().map(|element| At::of(element).string(element.value.raw.as_str()));
         let operands = [at.array(template.quasis.iter().map(cooked).collect()), at.array(raw.collect())];
         let create = self.write(strings, at.intrinsic(Intrinsic::TemplateObject, operands), at);

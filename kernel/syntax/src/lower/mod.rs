@@ -9,6 +9,8 @@ mod call;
 mod class;
 mod constructor;
 mod control;
+mod eval;
+mod eval_site;
 mod expression;
 mod function;
 mod generator;
@@ -24,6 +26,7 @@ mod place;
 mod resolve;
 mod scope;
 mod statement;
+mod with;
 
 use std::rc::Rc;
 
@@ -31,8 +34,11 @@ use oxc_allocator::Allocator;
 use oxc_ast::ast as js;
 use rustc_hash::FxHashMap;
 
-use crate::ast::{Declaration, FunctionKind, Script, Source, Span, Text};
+use crate::ast::{Declaration, EvalCode, FunctionKind, Script, Source, Span, Text};
 use class::PrivateName;
+pub use eval_site::EvalSite;
+pub(crate) use eval_site::Setting;
+use eval_site::{EvalCallers, SavedScopes};
 use function::FunctionState;
 use make::At;
 use scope::{Binding, BindingId, BindingKind, Scope, ScopeId};
@@ -49,6 +55,14 @@ struct Lowerer<'a> {
     is_strict: bool,
     globals: Vec<Declaration>,
     texts: FxHashMap<&'a str, Text>,
+    /// The outermost scope of this text. Those before it are around an `eval`.
+    top_scope: ScopeId,
+    /// Whether any scope so far has had a `with` or a sloppy `eval`.
+    has_scope_objects: bool,
+    eval_callers: EvalCallers,
+    saved_scopes: SavedScopes,
+    /// How many `eval`s this text is inside.
+    eval_depth: u32,
 }
 
 /// What a script's text is.
@@ -66,28 +80,46 @@ pub(crate) fn script<'a>(
     allocator: &'a Allocator,
     unit: Unit,
 ) -> Script {
-    let mut lowerer = Lowerer {
-        source,
-        allocator,
-        private_names: FxHashMap::default(),
-        scopes: vec![Scope::default()],
-        bindings: Vec::new(),
-        scope: ScopeId::SCRIPT,
-        function: FunctionState::new(FunctionKind::Script, ScopeId::SCRIPT),
-        is_strict: program.has_use_strict_directive(),
-        globals: Vec::new(),
-        texts: FxHashMap::default(),
-    };
+    let mut lowerer = Lowerer::new(program, source, allocator);
     let at = At::new(Span { start: 0, end: source.text.len() as u32 });
     let mut function = match dynamic {
         Some(function) => lowerer.dynamic_function(function, at),
         None => lowerer.script_function(program, at, unit),
     };
-    resolve::script(&mut function, &lowerer.scopes, &lowerer.bindings);
+    resolve::function(&mut function, None, &lowerer.scopes, &lowerer.bindings);
     Script { function: Rc::new(function), declarations: lowerer.globals }
 }
 
+pub(crate) fn eval<'a>(
+    program: &'a js::Program<'a>,
+    site: Option<&'a EvalSite>,
+    source: &'a Rc<Source>,
+    allocator: &'a Allocator,
+) -> Result<EvalCode, crate::SyntaxError> {
+    Lowerer::new(program, source, allocator).eval_code(program, site)
+}
+
 impl<'a> Lowerer<'a> {
+    fn new(program: &js::Program, source: &'a Rc<Source>, allocator: &'a Allocator) -> Lowerer<'a> {
+        Lowerer {
+            source,
+            allocator,
+            private_names: FxHashMap::default(),
+            scopes: vec![Scope::default()],
+            bindings: Vec::new(),
+            scope: ScopeId::SCRIPT,
+            function: FunctionState::new(FunctionKind::Script, ScopeId::SCRIPT),
+            is_strict: program.has_use_strict_directive(),
+            globals: Vec::new(),
+            texts: FxHashMap::default(),
+            top_scope: ScopeId::SCRIPT,
+            has_scope_objects: false,
+            eval_callers: EvalCallers::of(program),
+            saved_scopes: SavedScopes::default(),
+            eval_depth: 0,
+        }
+    }
+
     /// A name as a JavaScript string. Names recur, so they share their storage.
     fn text(&mut self, name: &'a str) -> Text {
         self.texts.entry(name).or_insert_with(|| name.into()).clone()

@@ -1,6 +1,7 @@
 //! Parameters, with their defaults and patterns.
 
 use oxc_ast::ast as js;
+use oxc_ast_visit::Visit;
 
 use super::naming::Naming;
 use super::pattern::Pattern;
@@ -10,6 +11,7 @@ use crate::ast::*;
 
 #[derive(Default)]
 pub struct Parameters<'a> {
+    pub list: Option<&'a js::FormalParameters<'a>>,
     pub names: Vec<Text>,
     pub length: u32,
     /// There are no defaults, patterns or rest.
@@ -29,12 +31,26 @@ enum Parameter {
     Pattern(Stmt),
 }
 
+/// Whether there is a default value or a computed key among the parameters.
+pub fn has_expressions(list: &js::FormalParameters) -> bool {
+    struct Search(bool);
+    impl<'a> Visit<'a> for Search {
+        fn visit_expression(&mut self, _: &js::Expression<'a>) {
+            self.0 = true;
+        }
+    }
+    let mut search = Search(false);
+    search.visit_formal_parameters(list);
+    search.0
+}
+
 impl<'a> Lowerer<'a> {
     pub fn parameters(&mut self, list: Option<&'a js::FormalParameters<'a>>) -> Parameters<'a> {
         let Some(list) = list else { return Parameters { are_simple: true, ..Parameters::default() } };
         let is_simple =
             |it: &js::FormalParameter| it.initializer.is_none() && it.pattern.is_binding_identifier();
         let mut parameters = Parameters {
+            list: Some(list),
             length: list.items.iter().take_while(|parameter| parameter.initializer.is_none()).count() as u32,
             are_simple: list.rest.is_none() && list.items.iter().all(is_simple),
             bound_names: list.iter_bindings().flat_map(|pattern| pattern.get_binding_identifiers()).collect(),
@@ -45,6 +61,7 @@ impl<'a> Lowerer<'a> {
             .iter()
             .map(|name| self.declare(name.name.as_str(), BindingKind::Let))
             .collect();
+        declared.iter().for_each(|&id| self.binding(id).is_parameter = true);
         for (index, parameter) in (0..).zip(&list.items) {
             let (at, default) = (At::of(parameter), parameter.initializer.as_deref());
             let Some(name) = parameter.pattern.get_binding_identifier().map(|name| name.name.as_str()) else {

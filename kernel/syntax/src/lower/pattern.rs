@@ -144,7 +144,10 @@ impl<'a> Lowerer<'a> {
     pub fn bind(&mut self, pattern: &Pattern<'a>, value: Expr) -> Stmt {
         match *pattern {
             Pattern::Name { name, initializes: true, at } => self.initialize_name(name, value, at).into(),
-            Pattern::Name { name, initializes: false, at } => self.assign_name(name, value, at).into(),
+            Pattern::Name { name, initializes: false, at } => {
+                let place = self.name_place(name, at);
+                self.store(place, value, at).into()
+            }
             Pattern::Member(member) => {
                 let place = self.place(member);
                 self.store(place, value, At::of(member)).into()
@@ -296,7 +299,9 @@ impl<'a> Lowerer<'a> {
     /// Whether storing to the pattern may run a script's code. A global may have a setter.
     fn may_run_code(&self, pattern: &Pattern<'a>) -> bool {
         match *pattern {
-            Pattern::Name { name, initializes, .. } => !initializes && self.lookup(name).is_none(),
+            Pattern::Name { name, initializes, .. } => {
+                !initializes && self.lookup_for_certain(name).is_none()
+            }
             Pattern::Default { ref target, value } => !value.is_literal() || self.may_run_code(target),
             _ => true,
         }
@@ -306,7 +311,7 @@ impl<'a> Lowerer<'a> {
     fn is_plain_variable(&mut self, pattern: &Pattern<'a>) -> bool {
         match *pattern {
             Pattern::Name { initializes: true, .. } => true,
-            Pattern::Name { name, .. } => self.lookup(name).is_some_and(|id| {
+            Pattern::Name { name, .. } => self.lookup_for_certain(name).is_some_and(|id| {
                 let binding = self.binding(id);
                 binding.is_initialized
                     && !matches!(binding.kind, BindingKind::Const | BindingKind::FunctionName)

@@ -13,6 +13,11 @@ use crate::ast::*;
 
 pub enum Place<'a> {
     Name(&'a str),
+    /// A name that the object of a `with` or an `eval` may hold. The object is that one, or `undefined`.
+    Held {
+        object: Expr,
+        name: &'a str,
+    },
     Property {
         object: Expr,
         key: Expr,
@@ -31,7 +36,7 @@ pub enum Place<'a> {
 impl Place<'_> {
     pub fn object(&mut self) -> Option<&mut Expr> {
         match self {
-            Place::Name(_) => None,
+            Place::Name(_) | Place::Held { .. } => None,
             Place::Property { object, .. } | Place::Private { object, .. } | Place::Super { object, .. } => {
                 Some(object)
             }
@@ -43,7 +48,7 @@ impl<'a> Lowerer<'a> {
     pub fn place(&mut self, target: &'a js::SimpleAssignmentTarget<'a>) -> Place<'a> {
         self.function.node_count += 1;
         if let js::SimpleAssignmentTarget::AssignmentTargetIdentifier(name) = target {
-            return Place::Name(name.name.as_str());
+            return self.name_place(name.name.as_str(), At::of(target));
         }
         let member = target.to_member_expression();
         let place = self.member(member, &mut Vec::new());
@@ -102,6 +107,7 @@ impl<'a> Lowerer<'a> {
     pub fn load(&mut self, place: Place<'a>, at: At) -> Expr {
         match place {
             Place::Name(name) => self.read_name(name, false, at),
+            Place::Held { object, name } => self.load_held(object, name, at),
             Place::Property { object, key } => at.get_property(object, key),
             Place::Private { object, name } => self.load_private(object, name, at),
             Place::Super { object, key } => {
@@ -135,6 +141,7 @@ impl<'a> Lowerer<'a> {
     pub fn store(&mut self, place: Place<'a>, value: Expr, at: At) -> Expr {
         match place {
             Place::Name(name) => self.assign_name(name, value, at),
+            Place::Held { object, name } => self.store_held(object, name, value, at),
             Place::Property { object, key } => at.set_property(object, key, value, self.assignment_mode()),
             Place::Private { object, name } => self.store_private(object, name, value, at),
             Place::Super { object, key } => {
@@ -202,6 +209,10 @@ impl<'a> Lowerer<'a> {
         let is_super = matches!(place, Place::Super { .. });
         match place {
             Place::Name(name) => (Place::Name(name), Place::Name(name)),
+            Place::Held { object, name } => {
+                let (first, again) = split(object, ".object", false);
+                (Place::Held { object: first, name }, Place::Held { object: again, name })
+            }
             Place::Private { object, name } => {
                 let (first, again) = split(object, ".object", true);
                 (Place::Private { object: first, name }, Place::Private { object: again, name })
@@ -225,7 +236,9 @@ impl<'a> Lowerer<'a> {
         };
         let place = self.place(target);
         let naming = match place {
-            Place::Name(name) if target.span().start == assignment.span.start => Naming::plain(name),
+            Place::Name(name) | Place::Held { name, .. } if target.span().start == assignment.span.start => {
+                Naming::plain(name)
+            }
             _ => Naming::displayed(self.source.slice(At::of(target).span)),
         };
         if assignment.operator == AssignmentOperator::Assign {
@@ -269,12 +282,7 @@ impl<'a> Lowerer<'a> {
 
     pub fn delete(&mut self, operand: &'a js::Expression<'a>, at: At) -> Expr {
         let member = match operand {
-            js::Expression::Identifier(name) => {
-                return match self.lookup(name.name.as_str()) {
-                    Some(_) => at.boolean(false),
-                    None => at.intrinsic(Intrinsic::DeleteGlobal, [at.string(name.name.as_str())]),
-                };
-            }
+            js::Expression::Identifier(name) => return self.delete_identifier(name.name.as_str(), at),
             js::Expression::ChainExpression(chain) => chain.expression.as_member_expression(),
             _ => operand.as_member_expression(),
         };
@@ -291,7 +299,7 @@ impl<'a> Lowerer<'a> {
                 );
                 at.after(vec![object.into(), key.into()], error)
             }
-            Place::Name(_) | Place::Private { .. } => {
+            Place::Name(_) | Place::Held { .. } | Place::Private { .. } => {
                 unreachable!("deleting a private name is an early error")
             }
         };

@@ -26,13 +26,14 @@ struct Resolver<'s, 'a> {
     global_slots: FxHashMap<(Text, bool), Slot>,
 }
 
-pub fn script(function: &mut Function, scopes: &[Scope], bindings: &[Binding]) {
+/// `outer` is the scope around an `eval`.
+pub fn function(function: &mut Function, outer: Option<ScopeId>, scopes: &[Scope], bindings: &[Binding]) {
     let mut context_counts: Vec<u32> = Vec::with_capacity(scopes.len());
     for scope in scopes {
         let inherited = scope.parent.map_or(0, |parent| context_counts[parent.0]);
         context_counts.push(inherited + u32::from(scope.context_slots > 0));
     }
-    resolve_function(&Scopes { scopes, bindings, context_counts }, function, None);
+    resolve_function(&Scopes { scopes, bindings, context_counts }, function, outer);
 }
 
 fn resolve_function(all: &Scopes, function: &mut Function, outer: Option<ScopeId>) {
@@ -43,6 +44,10 @@ fn resolve_function(all: &Scopes, function: &mut Function, outer: Option<ScopeId
     body.iter_mut().for_each(|stmt| resolver.node(NodeMut::Stmt(stmt)));
     function.body = body;
     function.constructions.sort_unstable();
+    for site in &mut function.eval_sites {
+        let around = std::iter::successors(Some(site.scope), |scope| all.scopes[scope.0].parent);
+        site.contexts = around.filter(|scope| all.scopes[scope.0].context_slots > 0).collect();
+    }
 }
 
 impl<'s> Resolver<'s, '_> {
@@ -56,6 +61,7 @@ impl<'s> Resolver<'s, '_> {
                 if matches!(expr.kind, ExprKind::Construct { .. }) {
                     self.function.constructions.push(expr.position);
                 }
+                self.restore_surrogates(&mut expr.kind);
                 self.expression(&mut expr.kind);
             }
             NodeMut::Stmt(stmt) => {
@@ -102,6 +108,19 @@ impl<'s> Resolver<'s, '_> {
                 };
                 let function = Rc::get_mut(function).expect("no one shares a function until it is resolved");
                 resolve_function(self.all, function, Some(self.binding(context).scope));
+            }
+            _ => {}
+        }
+    }
+
+    fn restore_surrogates(&self, kind: &mut ExprKind) {
+        let source = &self.function.source;
+        match kind {
+            ExprKind::Literal(Literal::String(text))
+            | ExprKind::Get { name: text, .. }
+            | ExprKind::Set { name: text, .. } => source.restore_surrogates(text),
+            ExprKind::Object { properties, .. } => {
+                properties.iter_mut().for_each(|(key, _)| source.restore_surrogates(key));
             }
             _ => {}
         }

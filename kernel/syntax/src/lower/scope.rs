@@ -5,6 +5,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::with::ScopeObject;
 use super::{At, Lowerer};
 use crate::ast::*;
 
@@ -28,7 +29,18 @@ pub struct Scope<'a> {
     /// The local that holds its context, if it turns out to need one.
     pub context: Option<BindingId>,
     pub context_slots: u32,
+    /// What a name that is not among `names` asks before it goes further out.
+    pub object: Option<ScopeObject>,
+    /// A class's fields are initialized directly inside it.
+    pub is_initializer: bool,
     loop_depth: u32,
+}
+
+impl Scope<'_> {
+    /// Whether it has its own `this`, `new.target` and `super`, as an arrow does not.
+    pub fn is_function(&self) -> bool {
+        self.names.contains_key("new.target")
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -61,6 +73,12 @@ pub enum BindingKind {
     Context,
 }
 
+impl BindingKind {
+    pub fn has_dead_zone(self) -> bool {
+        matches!(self, BindingKind::Let | BindingKind::Const)
+    }
+}
+
 /// Where a variable that needs no home of its own is found.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Alias {
@@ -70,6 +88,7 @@ pub enum Alias {
     Undefined,
 }
 
+#[derive(Clone)]
 pub struct Binding {
     pub name: Text,
     pub kind: BindingKind,
@@ -85,6 +104,8 @@ pub struct Binding {
     pub read_only_uses: u32,
     /// An assignment that can run again on the same variable counts twice.
     pub writes: u32,
+    /// A function's parameter, or the `e` of `catch (e)`. Unlike a `let`, it allows a `var` of its name.
+    pub is_parameter: bool,
     /// A parameter that an element of `arguments` may stand for.
     pub is_mapped: bool,
     /// The source has no name for it.
@@ -152,11 +173,12 @@ impl<'a> Lowerer<'a> {
             scope,
             alias: None,
             slot: None,
-            is_initialized: !matches!(kind, BindingKind::Let | BindingKind::Const),
+            is_initialized: !kind.has_dead_zone(),
             is_checked: false,
             uses: 0,
             read_only_uses: 0,
             writes: 0,
+            is_parameter: false,
             is_mapped: false,
             is_temporary: true,
         });
@@ -198,8 +220,21 @@ impl<'a> Lowerer<'a> {
     }
 
     pub fn lookup_from(&self, scope: ScopeId, name: &str) -> Option<BindingId> {
-        std::iter::successors(Some(scope), |scope| self.scopes[scope.0].names_parent)
-            .find_map(|scope| self.scopes[scope.0].names.get(name).copied())
+        self.scopes_from(scope).find_map(|scope| scope.names.get(name).copied())
+    }
+
+    /// The scopes in which a name is sought, from this one outwards.
+    pub fn scopes_from(&self, scope: ScopeId) -> impl Iterator<Item = &Scope<'a>> {
+        std::iter::successors(Some(&self.scopes[scope.0]), |scope| Some(&self.scopes[scope.names_parent?.0]))
+    }
+
+    pub fn visible_scopes(&self) -> impl Iterator<Item = &Scope<'a>> {
+        self.scopes_from(self.scope)
+    }
+
+    /// The innermost scope that [is a function](Scope::is_function).
+    pub fn function_scope(&self) -> Option<&Scope<'a>> {
+        self.visible_scopes().find(|scope| scope.is_function())
     }
 
     /// Moves a variable to its scope's context.
@@ -247,6 +282,7 @@ impl<'a> Lowerer<'a> {
         at.expr(ExprKind::Write { variable: self.access(id), value: value.into() })
     }
 
+    /// A variable or a global, whatever `with` or `eval` may stand in between.
     pub fn read_name(&mut self, name: &'a str, inside_typeof: bool, at: At) -> Expr {
         match (self.lookup(name), name) {
             (Some(id), _) => self.read(id, at),

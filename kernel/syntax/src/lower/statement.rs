@@ -3,6 +3,7 @@
 use oxc_ast::ast::{self as js, Statement};
 
 use super::control::TargetKind;
+use super::eval::starts_as_undefined;
 use super::naming::Naming;
 use super::pattern::Pattern;
 use super::{At, BindingKind, Lowerer};
@@ -43,6 +44,9 @@ impl<'a> Lowerer<'a> {
         self.function.node_count += 1;
         let temporaries = self.function.temporaries.len();
         let at = At::of(statement);
+        if starts_as_undefined(statement) {
+            out.extend(self.reset_completion(at));
+        }
         match statement {
             Statement::LabeledStatement(labelled) => {
                 names.push(labelled.label.name.as_str());
@@ -99,7 +103,7 @@ impl<'a> Lowerer<'a> {
             Statement::ThrowStatement(it) => {
                 at.stmt(StmtKind::Throw { value: self.expression(&it.argument), is_rethrow: false })
             }
-            Statement::WithStatement(_) => at.refuse("the `with` statement").into(),
+            Statement::WithStatement(it) => self.with_statement(it),
             _ => at.refuse("modules or TypeScript").into(),
         })
     }
@@ -133,7 +137,7 @@ impl<'a> Lowerer<'a> {
             };
             out.push(match name {
                 Some(name) if is_lexical => self.initialize_name(name, value, at).into(),
-                Some(name) => self.assign_name(name, value, at).into(),
+                Some(name) => self.bind(&Pattern::Name { name, initializes: false, at }, value),
                 None => self.bind(&Pattern::of_binding(&declarator.id, is_lexical), value),
             });
         }

@@ -5,11 +5,12 @@ mod for_in;
 mod generator;
 mod iteration;
 mod literal;
+mod with;
 
 use syntax::ast::Intrinsic;
 
 use super::frames::with_caller;
-use super::functions;
+use super::{eval, functions};
 use crate::Runtime;
 use crate::heap::Value;
 use crate::objects::{Builtin, ErrorKind, JsObject, JsResult, Name, describe_in_error};
@@ -56,6 +57,15 @@ pub(super) fn call(rt: &mut Runtime, intrinsic: Intrinsic, operands: [Value; 4])
             Ok(second)
         }
         BeginStatement => rt.compilers.clone().on_statement(rt, index(first)).map(nothing),
+
+        HasBinding => with::has_binding(rt, object(first), name(second)).map(Value::from),
+        GetBinding => with::get_binding(rt, object(first), name(second), third.to_boolean()),
+        SetBinding => {
+            with::set_binding(rt, object(first), name(second), third, fourth.to_boolean()).map(|()| third)
+        }
+        DeclareVariable => Ok(with::declare_variable(rt, first, name(second)).value()),
+        AssignGlobalVar => rt.assign_global_var(name(first), second).map(nothing),
+        ResolveEval => eval::resolve(rt, first, second, index(third), fourth),
 
         ToString => rt.to_string(first).map(Value::from),
         ToPropertyKey if !first.is_object() => Ok(first),

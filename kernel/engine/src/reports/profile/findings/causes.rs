@@ -190,7 +190,7 @@ fn of_call(engine: &Engine, located: Located) -> Option<Cause> {
     let mut hosts = located.place.hosts.iter().filter(|host| host.calls >= MANY_CALLS);
     match hosts.find_map(|host| refusal(engine, located, host))? {
         // Nothing that the program could do would get these inlined.
-        (_, Refusal::Recursive | Refusal::Native | Refusal::Generator) => None,
+        (_, Refusal::Recursive | Refusal::Native | Refusal::UnsupportedSyntax) => None,
         (_, Refusal::UnknownTarget) => {
             let lookup = callee_place(engine, located).and_then(|callee| of_cache(engine, callee));
             lookup.or(Some(Cause::ManyTargets { site: located.key() }))

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::HashSet;
 
 use report::{Counts, DeoptKind, Finding, FindingKind, MomentKind, thousands};
-use syntax::ast::{FunctionKind, Span};
+use syntax::ast::{FunctionKind, Obstacle, Span};
 
 use super::super::ledger::{Account, Ledger, REPEATED_FAILURES};
 use super::words::{list, quoted};
@@ -163,6 +163,13 @@ fn never_optimized(engine: &mut Engine, account: &Account) -> Option<Words> {
                 .into(),
             format!("%timeline {name}"),
         ),
+        _ if is_refused && let Some(obstacle) = account.ast().obstacle => {
+            let advice = match obstacle {
+                Obstacle::Eval => "Move the `eval` into a function of its own, or use `new Function`.",
+                Obstacle::With => "Write `object.name` in place of the `with`.",
+            };
+            (format!("The optimizer {}. {advice}", gave_up()), format!("%timeline {name}"))
+        }
         _ if tiering.is_disabled && tiering.eager_deopts > 1 => (
             format!("Its optimized code had failed {} times, and the optimizer {}.", tiering.eager_deopts, gave_up()),
             format!("%deopts {name}"),
