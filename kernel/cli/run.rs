@@ -83,8 +83,7 @@ impl EngineOptions {
                 (Stream::Stdout, Stream::Stdout) => print(text),
                 _ => drop(io::stderr().write_all(text.as_bytes())),
             }));
-            let ran: Result<(), ScriptError> =
-                scripts.iter().try_for_each(|(name, text)| engine.run_script(name, text));
+            let ran: Result<(), ScriptError> = engine.run_files(&scripts);
             let outcome = ran.map_err(Problem::from).and_then(|()| afterwards(&mut engine));
             let mut events = engine.take_events();
             events.push(Event::Exit { instructions: engine.executed_instructions() });

@@ -86,7 +86,6 @@ impl Compiler<'_> {
                 self.statements(body);
                 self.value(result);
             }
-            ExprKind::Suspend { generator, value } => self.suspend(*generator, value),
         }
         self.done(expr);
     }

@@ -36,7 +36,6 @@ impl Compiler<'_> {
         self.masm.count_call();
         self.masm.enter_frame();
         self.check_stack();
-        self.resume_if_generator();
         let count = self.local_count();
         if count > 0 {
             self.masm.mov(undefined, Root::Undefined.operand());

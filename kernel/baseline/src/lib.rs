@@ -10,9 +10,9 @@
 
 mod call;
 mod condition;
+mod coroutine;
 mod expression;
 mod frame;
-mod generator;
 mod operator;
 mod property;
 mod statement;
@@ -28,7 +28,7 @@ use runtime::stubs::{Masm, RuntimeFunction, Stub};
 use syntax::ast::{AstId, BailoutId, Expr, Function, Moment, Slot, Text};
 use x64::Reg;
 
-use generator::SuspensionLabels;
+use coroutine::SuspensionLabels;
 use statement::JumpTarget;
 
 /// The walk over one function. An expression's value is left in `RESULT`, which is rax, where stubs leave theirs.
@@ -42,7 +42,7 @@ struct Compiler<'a> {
     loop_depth: u32,
     /// The statements around this point that can be jumped out of.
     targets: Vec<JumpTarget>,
-    generator: Option<SuspensionLabels>,
+    suspensions: Option<SuspensionLabels>,
     resume_points: Vec<ResumePoint>,
     handlers: Vec<HandlerEntry>,
     smi_checks: Vec<SmiCheck>,
@@ -59,14 +59,14 @@ pub fn compile(rt: &mut Runtime, off: CollectorOff, shared: Gc<SharedFunction>) 
         height: 0,
         loop_depth: 0,
         targets: Vec::new(),
-        generator: None,
+        suspensions: None,
         resume_points: Vec::with_capacity(2 * function.id_count as usize),
         handlers: Vec::new(),
         smi_checks: Vec::new(),
     };
     compiler.prologue();
     compiler.statements(&function.body);
-    compiler.generator_routines();
+    compiler.suspension_routines();
     let info = BaselineInfo::new(compiler.resume_points, compiler.handlers, compiler.smi_checks);
     let assembled = compiler.masm.finish();
     rt.new_code(shared, assembled, CodeKind::Baseline(info))

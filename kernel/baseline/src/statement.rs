@@ -61,6 +61,8 @@ impl Compiler<'_> {
                 });
             }
             StmtKind::TryCatch { body, exception, handler } => self.try_catch(body, *exception, handler),
+            StmtKind::Suspend { frame, value } => self.suspend(stmt, *frame, value),
+            StmtKind::Resume { frame } => self.resume(*frame),
         }
         self.resume_point(stmt.id, Moment::After, false);
     }
@@ -83,7 +85,7 @@ impl Compiler<'_> {
         let target =
             self.targets.iter().rfind(|target| target.label == label).expect("a jump is inside its target");
         let (destination, height) = (destination(target).expect("only loops are continued"), target.height);
-        // Only a generator's `return` can jump from inside an expression.
+        // A jump from inside an expression leaves operands behind.
         if height != self.height {
             let here = std::mem::replace(&mut self.height, height);
             self.reset_stack();

@@ -7,8 +7,9 @@ use runtime::heap::{Gc, Rooted};
 use runtime::objects::SharedFunction;
 use runtime::stubs::CompilationTable;
 use rustc_hash::FxHashMap;
-use syntax::ast::{BailoutId, Expr, FunctionKind};
+use syntax::ast::{BailoutId, Expr};
 
+use crate::coroutine::Resumption;
 use crate::heap::HeapView;
 use crate::inline::Scope;
 use crate::liveness::Liveness;
@@ -34,8 +35,9 @@ pub(crate) struct Builder<'a> {
     /// The innermost function, and those around it from the outermost on.
     pub scope: Scope<'a>,
     pub callers: Vec<Scope<'a>>,
-    /// The loop that on-stack replacement enters, until the walk has come to it.
+    /// The loop that on-stack replacement enters, or the suspension that is resumed, until the walk has come to it.
     pub seeking: Option<syntax::ast::AstId>,
+    pub resumptions: Vec<Resumption>,
     /// The `Goto` into each loop that is being built, outermost first.
     pub loop_entries: Vec<ValueId>,
     pub inlined_nodes: u32,
@@ -73,9 +75,7 @@ impl<'a> Builder<'a> {
         needs_real_arguments: &'a [Gc<SharedFunction>],
     ) -> Result<Builder<'a>, Bailout> {
         let ast = function.ast().ok_or(Bailout::Native)?;
-        if ast.kind == FunctionKind::Generator {
-            return Err(Bailout::Generator);
-        } else if budget::is_too_large(ast) {
+        if budget::is_too_large(ast) {
             return Err(Bailout::TooLarge);
         }
         ast.obstacle.map_or(Ok(()), |obstacle| Err(Bailout::Syntax(obstacle)))?;
@@ -95,6 +95,7 @@ impl<'a> Builder<'a> {
             scope,
             callers: Vec::new(),
             seeking: options.osr_loop,
+            resumptions: Vec::new(),
             loop_entries: Vec::new(),
             inlined_nodes: 0,
             state_slots: 0,
@@ -137,13 +138,15 @@ impl<'a> Builder<'a> {
             }
             self.simulate(before(header));
         } else {
-            let new_target = || self.graph.append(Graph::ENTRY, Op::NewTarget, &[], self.position);
+            let input = if ast.suspensions.is_empty() { Op::NewTarget } else { Op::SavedFrame };
+            let new_target = || self.graph.append(Graph::ENTRY, input, &[], self.position);
             self.path.variables = self.scope.initial_variables(undefined, new_target);
             self.simulate(BailoutId::FUNCTION_ENTRY);
         }
         self.scope.entry_state = self.path.state;
         // A body ends in a return, so every path has ended by now.
         _ = self.statements(&ast.body);
+        self.build_resumptions();
     }
 
     pub fn finish(mut self) -> Result<Built, Bailout> {

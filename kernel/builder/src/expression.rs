@@ -178,7 +178,6 @@ impl Builder<'_> {
                 self.statements(body)?;
                 self.value(result)
             }
-            ExprKind::Suspend { .. } => self.give_up(Bailout::Generator),
         }
     }
 

@@ -8,7 +8,7 @@ use std::rc::Rc;
 use hir::{Inlining, Position, Support, ValueId};
 use runtime::heap::Gc;
 use runtime::objects::SharedFunction;
-use syntax::ast::{BailoutId, Expr, Function, FunctionKind};
+use syntax::ast::{BailoutId, Expr, Function};
 use typer::TypedFunction;
 
 use crate::Builder;
@@ -133,7 +133,7 @@ impl Builder<'_> {
         let cumulative_limit = budget::cumulative_limit_for(ast.node_count);
         let reasons = [
             (!self.options.inlining, Refusal::Disabled),
-            (ast.kind == FunctionKind::Generator || ast.obstacle.is_some(), Refusal::UnsupportedSyntax),
+            (!ast.suspensions.is_empty() || ast.obstacle.is_some(), Refusal::UnsupportedSyntax),
             (!is_library && budget::source_length(ast) > budget::MAX_SOURCE_LENGTH, Refusal::TextTooBig),
             (outgrows_positions, Refusal::TextTooBig),
             (ast.node_count > budget::MAX_NODES, Refusal::TooManyNodes),

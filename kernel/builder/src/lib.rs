@@ -21,6 +21,7 @@ mod call;
 mod compare;
 mod condition;
 mod construct;
+mod coroutine;
 mod dependency;
 mod element;
 mod expression;
@@ -106,8 +107,6 @@ pub enum Bailout {
     Native,
     /// It has no baseline code, and so no feedback and nowhere to deoptimize to.
     NeverRan,
-    /// Only baseline code can suspend a frame.
-    Generator,
     /// It has a direct `eval` or a `with`.
     Syntax(Obstacle),
     /// Optimizing it would be a pause that the user notices.
@@ -121,7 +120,6 @@ impl std::fmt::Display for Bailout {
         out.write_str(match self {
             Bailout::Native => "Function is a built-in written in Rust",
             Bailout::NeverRan => "Function has never run",
-            Bailout::Generator => "Generator",
             Bailout::Syntax(Obstacle::Eval) => "Function calls eval",
             Bailout::Syntax(Obstacle::With) => "WithStatement",
             Bailout::TooLarge => "Function is too big to be optimized",

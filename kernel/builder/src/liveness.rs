@@ -189,6 +189,11 @@ impl Walk<'_> {
                 self.live.clear();
                 self.expression(value);
             }
+            StmtKind::Suspend { frame, value } => {
+                self.read(Location::Local(*frame));
+                self.expression(value);
+            }
+            StmtKind::Resume { frame } => self.read(Location::Local(*frame)),
             StmtKind::TryCatch { body, exception, handler } => {
                 let after = self.live.clone();
                 self.statement(handler);

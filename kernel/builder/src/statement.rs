@@ -39,12 +39,18 @@ impl Builder<'_> {
         self.position = self.position_at(stmt.span.start);
         if self.seeking == Some(stmt.id) {
             self.seeking = None;
+            if matches!(stmt.kind, StmtKind::Suspend { .. }) {
+                return Ok(());
+            }
         }
         if self.seeking.is_none() {
             self.settle(before(stmt.id));
         }
         match &stmt.kind {
-            StmtKind::Expression(_) | StmtKind::Return(_) | StmtKind::Throw { .. }
+            StmtKind::Expression(_)
+            | StmtKind::Return(_)
+            | StmtKind::Throw { .. }
+            | StmtKind::Suspend { .. }
                 if self.seeking.is_some() =>
             {
                 return self.give_up(crate::Bailout::OsrInsideExpression);
@@ -78,6 +84,8 @@ impl Builder<'_> {
                 let throw = if *is_rethrow { RuntimeFunction::Rethrow } else { RuntimeFunction::Throw };
                 return self.call_and_throw(plain(Stub::Runtime(throw)), &[exception], after(stmt.id), false);
             }
+            StmtKind::Suspend { frame, value } => return self.suspend_statement(stmt, *frame, value),
+            StmtKind::Resume { frame } => self.resume_statement(*frame)?,
             // A handler is not compiled: a throw rebuilds the baseline frame, and baseline code runs it.
             StmtKind::TryCatch { body, handler, .. } => {
                 let is_running = self.sought_among([body.id, handler.id].into_iter()) == Some(1);
@@ -140,7 +148,7 @@ impl Builder<'_> {
     fn loop_statement(&mut self, stmt: &Stmt, test: Option<&Condition>, body: &Stmt, next: &[Stmt]) -> Flow {
         let position = self.position;
         if self.seeking.is_some() {
-            if self.sought_among(std::iter::once(body).chain(next).map(|part| part.id)) != Some(0) {
+            if self.sought_among(std::iter::once(body.id)).is_none() {
                 return self.give_up(crate::Bailout::OsrInsideExpression);
             }
             // The copy of the loop that follows does most of the work, so it must not find the budget spent.
@@ -164,11 +172,13 @@ impl Builder<'_> {
     }
 
     fn iteration(&mut self, stmt: &Stmt, body: &Stmt, next: &[Stmt]) -> Flow {
-        let end = self.statement(body).map(|()| self.suspend());
-        let mut ends = std::mem::take(&mut self.innermost_target().continues);
-        ends.extend(end);
-        self.join(ends)?;
-        self.settle(BailoutId { node: stmt.id, moment: Moment::Continue });
+        if self.sought_among(next.iter().map(|part| part.id)).is_none() {
+            let end = self.statement(body).map(|()| self.suspend());
+            let mut ends = std::mem::take(&mut self.innermost_target().continues);
+            ends.extend(end);
+            self.join(ends)?;
+            self.settle(BailoutId { node: stmt.id, moment: Moment::Continue });
+        }
         self.statements(next)
     }
 

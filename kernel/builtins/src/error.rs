@@ -2,12 +2,13 @@
 
 use runtime::Runtime;
 use runtime::heap::Value;
-use runtime::objects::{Attributes, Call, JsResult, Prototype, Registered, StackTrace};
+use runtime::objects::{Attributes, Call, JsObject, JsResult, Prototype, Registered, StackTrace};
 
 use crate::define::{Class, Native};
 use crate::support::{optional, prototype_for, require_object, this_object};
 
-const SUBCLASSES: [(&str, Prototype); 6] = [
+const SUBCLASSES: [(&str, Prototype); 7] = [
+    ("AggregateError", Prototype::AggregateError),
     ("EvalError", Prototype::EvalError),
     ("RangeError", Prototype::RangeError),
     ("ReferenceError", Prototype::ReferenceError),
@@ -35,9 +36,15 @@ pub fn install(rt: &mut Runtime) {
 }
 
 fn define<'a>(rt: &mut Runtime, name: &'a str, prototype: Prototype) -> Class<'a> {
-    let class =
-        Class::hidden(rt, name, 1, move |rt, call| construct(rt, call, prototype), rt.prototype(prototype))
-            .expose(rt);
+    let length = 1 + u32::from(prototype == Prototype::AggregateError);
+    let class = Class::hidden(
+        rt,
+        name,
+        length,
+        move |rt, call| construct(rt, call, prototype),
+        rt.prototype(prototype),
+    )
+    .expose(rt);
     let name = rt.intern_str(name);
     let message = rt.heap.empty_string();
     class.members(rt).value("name", name).value("message", message);
@@ -46,19 +53,39 @@ fn define<'a>(rt: &mut Runtime, name: &'a str, prototype: Prototype) -> Class<'a
 
 fn construct(rt: &mut Runtime, call: &Call, default: Prototype) -> JsResult<Value> {
     let prototype = prototype_for(rt, call, default)?;
-    let message = optional(call.argument(0)).map(|message| rt.to_string(message)).transpose()?;
+    // Its list of errors comes before the usual arguments.
+    let first = usize::from(default == Prototype::AggregateError);
+    let message = optional(call.argument(first)).map(|message| rt.to_string(message)).transpose()?;
     let error = rt.new_error(
         prototype,
         message.map(Value::from),
         call.new_target.as_function().or(Some(call.callee)),
     );
-    if let Some(options) = call.argument(1).as_object()
+    if let Some(options) = call.argument(first + 1).as_object()
         && rt.has_property(options, rt.names.cause)?
     {
         let cause = rt.get(options, rt.names.cause)?;
         rt.define_value(error, rt.names.cause, cause, Attributes::HIDDEN);
     }
+    if default == Prototype::AggregateError {
+        let errors = rt.new_array(&[]);
+        rt.append_iterable(errors, call.argument(0))?;
+        list_errors(rt, error, errors);
+    }
     Ok(error.into())
+}
+
+fn list_errors(rt: &mut Runtime, aggregate: JsObject, errors: JsObject) {
+    let name = rt.name("errors");
+    rt.define_value(aggregate, name, errors, Attributes::HIDDEN);
+}
+
+/// What `Promise.any` is rejected with.
+pub fn all_rejected(rt: &mut Runtime, reasons: JsObject) -> Value {
+    let message = rt.heap.new_string("All promises were rejected").value();
+    let error = rt.new_error(rt.prototype(Prototype::AggregateError), Some(message), None);
+    list_errors(rt, error, reasons);
+    error.value()
 }
 
 fn capture_stack_trace(rt: &mut Runtime, call: &Call) -> JsResult<Value> {

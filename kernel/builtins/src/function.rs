@@ -1,9 +1,10 @@
-//! `Function`, and its hidden sibling that makes generator functions.
+//! `Function`, and its hidden siblings that make generators and async functions.
 
 use runtime::Runtime;
 use runtime::heap::{Root, RootedVec, Value};
 use runtime::objects::{Attributes, Builtin, Call, Integrity, JsFunction, JsResult, Prototype, Registered};
 use syntax::DynamicFunction;
+use syntax::ast::Coroutine;
 
 use crate::define::{Class, Holder, evaluate};
 use crate::support::{element, incompatible_receiver, prototype_for, require_object, text};
@@ -15,7 +16,7 @@ pub fn install(rt: &mut Runtime) {
         rt,
         "Function",
         1,
-        |rt, call| construct(rt, call, Prototype::Function),
+        |rt, call| construct(rt, call, None, Prototype::Function),
         Prototype::Function,
     );
     let restricted = rt.heap.root(Root::ThrowerPair);
@@ -38,25 +39,33 @@ pub fn install(rt: &mut Runtime) {
         rt.restrict(thrower, Integrity::Frozen).expect("a function can be frozen");
     }
 
-    let functions = rt.prototype(Prototype::GeneratorFunction);
-    let generators = rt.prototype(Prototype::Generator);
-    let generator = Class::hidden(
-        rt,
-        "GeneratorFunction",
-        1,
-        |rt, call| construct(rt, call, Prototype::GeneratorFunction),
-        functions,
-    );
-    rt.ordinary_set_prototype(generator.constructor, class.constructor.value());
-    generator
-        .members(rt)
-        .value_with("constructor", generator.constructor, Attributes::CONFIGURABLE)
-        .value_with("prototype", generators, Attributes::CONFIGURABLE)
-        .tag(generator.name);
-    Holder::new(rt, generators, "").value_with("constructor", functions, Attributes::CONFIGURABLE);
+    for (coroutine, functions, generators) in [
+        (Coroutine::Generator, Prototype::GeneratorFunction, Some(Prototype::Generator)),
+        (Coroutine::Async, Prototype::AsyncFunction, None),
+        (Coroutine::AsyncGenerator, Prototype::AsyncGeneratorFunction, Some(Prototype::AsyncGenerator)),
+    ] {
+        let body = move |rt: &mut Runtime, call: &Call| construct(rt, call, Some(coroutine), functions);
+        let sibling = Class::hidden(rt, coroutine.class_name(), 1, body, rt.prototype(functions));
+        rt.ordinary_set_prototype(sibling.constructor, class.constructor.value());
+        sibling.members(rt).value_with("constructor", sibling.constructor, Attributes::CONFIGURABLE);
+        if let Some(generators) = generators.map(|generators| rt.prototype(generators)) {
+            sibling.members(rt).value_with("prototype", generators, Attributes::CONFIGURABLE);
+            Holder::new(rt, generators, "").value_with(
+                "constructor",
+                sibling.prototype,
+                Attributes::CONFIGURABLE,
+            );
+        }
+        sibling.members(rt).tag(sibling.name);
+    }
 }
 
-fn construct(rt: &mut Runtime, call: &Call, default: Prototype) -> JsResult<Value> {
+fn construct(
+    rt: &mut Runtime,
+    call: &Call,
+    coroutine: Option<Coroutine>,
+    default: Prototype,
+) -> JsResult<Value> {
     let mut parts = Vec::new();
     for &argument in call.arguments {
         let part = rt.to_string(argument)?;
@@ -64,9 +73,8 @@ fn construct(rt: &mut Runtime, call: &Call, default: Prototype) -> JsResult<Valu
         parts.push(part.to_string());
     }
     let body = parts.pop().unwrap_or_default();
-    let is_generator = default == Prototype::GeneratorFunction;
     let script =
-        syntax::parse_function(&DynamicFunction { is_generator, parameters: &parts.join(","), body: &body });
+        syntax::parse_function(&DynamicFunction { coroutine, parameters: &parts.join(","), body: &body });
     let function = evaluate(rt, script).and_then(|function| rt.require_callable(function))?;
     let prototype = prototype_for(rt, call, default)?;
     rt.ordinary_set_prototype(function.object(), prototype.value());

@@ -8,6 +8,7 @@
 #![warn(missing_docs)]
 
 mod array;
+mod async_iterator;
 mod binary;
 mod boolean;
 mod collections;
@@ -25,11 +26,13 @@ mod locale;
 mod math;
 mod number;
 mod object;
+mod promise;
 mod reflect;
 mod regexp;
 mod string;
 mod support;
 mod symbol;
+mod timers;
 mod uri;
 
 use runtime::Runtime;
@@ -59,6 +62,9 @@ pub fn install(rt: &mut Runtime) {
         uri::install,
         console::install,
         reflect::install,
+        promise::install,
+        async_iterator::install,
+        timers::install,
     ];
     rt.without_collection(|rt, _| families.into_iter().for_each(|install| install(rt)));
     rt.seal_builtins();

@@ -16,6 +16,10 @@ pub struct Library {
     pub array_species: Originals,
     /// What could tell `concat` not to spread a plain array.
     pub array_spreading: Originals,
+    /// What decides the class of the promise that `then` makes.
+    pub promise_species: Originals,
+    /// The JavaScript of `Array.fromAsync`, once that has been called.
+    pub from_async: Cell<Option<Value>>,
     pub iterator_classes: RefCell<Vec<IteratorClass>>,
     /// In the order of `ElementsKind::TYPED`.
     pub typed_prototypes: RefCell<Vec<JsObject>>,

@@ -15,11 +15,13 @@ use runtime::objects::{EarlierBinding, JsResult};
 use syntax::ast::{DeclarationKind, Script};
 
 use crate::Engine;
+use crate::event_loop::Occasion;
 use crate::lookup::KeptScript;
 use crate::scripts::parse_with;
 
 /// Is given the byte offset of a top-level statement that is about to begin, and may end the cell there.
-/// The cell's function declarations have all taken effect before the first call.
+/// The cell's function declarations have all taken effect before the first call. The jobs and timers that are left
+/// after its last statement count as one more, at the end of its text.
 pub type Watcher = Box<dyn FnMut(u32) -> ControlFlow<()>>;
 
 /// The cell that is running.
@@ -79,10 +81,17 @@ impl Engine<'_> {
 
         // A host function may run a cell in the middle of another.
         let outer = state.cell.replace(Some(RunningCell { watcher, has_begun: false, is_stopped: false }));
-        let outcome = self.execute(&script);
+        let outcome = self.with_event_loop(|engine| {
+            let value = engine.execute(&script, Occasion::Cell)?;
+            if engine.rt.has_work_waiting() {
+                let begun = begin_statement(&state.cell, &mut engine.rt, text.len() as u32);
+                begun.map_err(|thrown| engine.uncaught(thrown))?;
+            }
+            engine.finish_work(Occasion::Cell).map(|()| value)
+        });
         let cell = state.cell.replace(outer).expect("it was put there above");
         match outcome {
-            Ok(value) => Ok((!value.is_undefined()).then(|| builtins::inspect(&mut self.rt, value))),
+            Ok(value) => Ok((!value.is_undefined()).then(|| builtins::inspect(&mut self.rt, *value))),
             Err(error) => {
                 earlier.change(|earlier| {
                     earlier.retain(|binding| {

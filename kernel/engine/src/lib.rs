@@ -10,6 +10,7 @@ mod cell_graphs;
 mod cells;
 mod chronicle;
 mod compilation;
+mod event_loop;
 mod failing;
 mod gaps;
 mod harness;

@@ -3,12 +3,13 @@
 use std::rc::Rc;
 
 use report::{Excerpt, Problem, ScriptError, StackFrame};
-use runtime::heap::{Termination, Value};
+use runtime::heap::{Rooted, Termination, Value};
 use runtime::objects::{JsFunction, StackEntry, StackTrace, Thrown};
 use syntax::SyntaxError;
 use syntax::ast::{Declaration, FunctionKind, Node, Script, Source};
 
 use crate::Engine;
+use crate::event_loop::Occasion;
 
 fn syntax_error(source: &Source, error: SyntaxError) -> ScriptError {
     let excerpt =
@@ -22,7 +23,7 @@ fn syntax_error(source: &Source, error: SyntaxError) -> ScriptError {
 }
 
 fn parse(name: &str, text: &str) -> Result<Script, ScriptError> {
-    parse_with(syntax::parse, name, text)
+    parse_with(syntax::parse_operand, name, text)
 }
 
 pub(crate) fn parse_with(
@@ -57,13 +58,29 @@ fn stack_frames(trace: &[StackEntry]) -> Vec<StackFrame> {
 }
 
 impl Engine<'_> {
-    /// Runs a file. Declaring a `let`, `const` or `class` a second time is the language's syntax error.
+    /// Runs a file, and then its jobs and timers.
     pub fn run_script(&mut self, name: &str, text: &str) -> Result<(), ScriptError> {
-        let script = parse(name, text)?;
+        self.run_files(&[(name.into(), text.into())])
+    }
+
+    /// Runs each name's text in turn, each followed by its jobs, and then the timers of them all.
+    pub fn run_files(&mut self, files: &[(String, String)]) -> Result<(), ScriptError> {
+        self.with_event_loop(|engine| {
+            for (name, text) in files {
+                engine.run_file(name, text)?;
+                engine.checkpoint()?;
+            }
+            engine.finish_work(Occasion::File)
+        })
+    }
+
+    /// Declaring a `let`, `const` or `class` a second time is the language's syntax error.
+    fn run_file(&mut self, name: &str, text: &str) -> Result<(), ScriptError> {
+        let script = parse_with(syntax::parse, name, text)?;
         self.refuse_declarations(&script, |engine, declaration| {
             engine.rt.conflicts_with_global(declaration)
         })?;
-        self.execute(&script).map(drop)
+        self.execute(&script, Occasion::File).map(drop)
     }
 
     /// Tells the engine that no value is in use. In a browser, it may then free what views and commands have left.
@@ -112,10 +129,15 @@ impl Engine<'_> {
         Err(syntax_error(&script.function.source, SyntaxError { message, span: declaration.span }))
     }
 
-    /// Its callers must hold no value but in a `Rooted`.
-    pub(crate) fn execute(&mut self, script: &Script) -> Result<Value, ScriptError> {
-        let function = self.instantiate(script);
-        self.rt.run_outermost(function).map_err(|thrown| self.uncaught(thrown))
+    /// Runs a script's own code to its end. Its callers must hold no value but in a `Rooted`.
+    pub(crate) fn execute(
+        &mut self,
+        script: &Script,
+        occasion: Occasion,
+    ) -> Result<Rooted<Value>, ScriptError> {
+        let function = Rooted::new(self.instantiate(script));
+        let returned = self.rt.run_outermost(*function).map_err(|thrown| self.uncaught(thrown))?;
+        self.value_of_script(*function, returned, occasion)
     }
 
     fn instantiate(&mut self, script: &Script) -> JsFunction {
@@ -125,9 +147,14 @@ impl Engine<'_> {
         self.rt.new_closure(shared, Value::undefined())
     }
 
+    /// Evaluates a command's expression, with all the jobs and timers that it starts.
     pub(crate) fn call_script(&mut self, function: JsFunction) -> Result<Value, ScriptError> {
-        let global = self.rt.global_object().value();
-        self.rt.call(function, global, &[]).map_err(|thrown| self.uncaught(thrown))
+        self.with_event_loop(|engine| {
+            let global = engine.rt.global_object().value();
+            let returned = engine.rt.call(function, global, &[]).map_err(|thrown| engine.uncaught(thrown))?;
+            let value = engine.value_of_script(function, returned, Occasion::View)?;
+            engine.finish_work(Occasion::View).map(|()| *value)
+        })
     }
 
     /// The end of a script that no `catch` can prevent.
@@ -138,6 +165,13 @@ impl Engine<'_> {
         let (name, message) = match why {
             Termination::Interrupted => ("Interrupted", "the program was stopped".into()),
             Termination::Fault => ("InternalError", self.rt.fault().unwrap_or_default().into()),
+            Termination::TooManyJobs => {
+                let limit = report::thousands(runtime::Runtime::MAX_JOBS as u64);
+                (
+                    "RangeError",
+                    format!("too many jobs: the queue has reached its limit of {limit} jobs and timers"),
+                )
+            }
             Termination::HeapExhausted => {
                 ("RangeError", format!("out of memory: the heap has reached its limit of {limit} MiB"))
             }
@@ -153,7 +187,14 @@ impl Engine<'_> {
     }
 
     pub(crate) fn uncaught(&mut self, thrown: Thrown) -> ScriptError {
-        let Ok(exception) = self.rt.catch(thrown) else { return self.termination() };
+        match self.rt.catch(thrown) {
+            Ok(exception) => self.error_of(exception),
+            Err(_) => self.termination(),
+        }
+    }
+
+    /// The report of a value that was thrown, or that a promise was rejected with.
+    pub(crate) fn error_of(&mut self, exception: Value) -> ScriptError {
         let thrown_at = self.rt.throw_site(exception).cloned();
         let error = exception.as_object().and_then(|object| Some((object, object.error_stack()?)));
         let (name, message) = match error {

@@ -60,6 +60,9 @@ opcodes! { own;
     /// The constructor that `new` was applied to, or undefined in a plain call.
     /// It belongs in the entry block, before any call.
     NewTarget => input(Types::FUNCTION | Types::UNDEFINED);
+    /// Where a generator or an async function that is being resumed left its locals, or undefined in its first call.
+    /// It arrives as `NewTarget` does.
+    SavedFrame => input(Types::INTERNAL | Types::UNDEFINED);
     /// A local of the baseline frame that on-stack replacement takes over.
     OsrValue(_local: u32) => input(Types::ANY);
     /// Takes the operand that belongs to the edge by which control arrived.

@@ -27,6 +27,7 @@ const PLAIN: &[Op] = {
         Receiver,
         ThisFunction,
         NewTarget,
+        SavedFrame,
         Phi,
         Add,
         Sub,

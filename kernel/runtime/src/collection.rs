@@ -58,6 +58,7 @@ impl Runtime {
             isolation,
             stub_cache,
             exception,
+            jobs,
             shared_functions,
             allocation_sites,
             evals,
@@ -93,6 +94,7 @@ impl Runtime {
             shared_functions,
             allocation_sites,
             evals,
+            jobs,
         ];
         let collections = heap.collections();
         let stack = fence.is_none().then_some(&*stack);

@@ -4,8 +4,8 @@
 //! This crate must not know the compilers: it reaches them through [`Compilers`]. Nor does it know the
 //! standard library, beyond making the empty prototypes that `builtins` fills in.
 //!
-//! Each folder is a layer that imports only from those before it: `platform`, `math`, `heap`, `objects`, `feedback`,
-//! `code`, `stubs`, `execution`, `isolation`. Whatever uses `unsafe` says why, in an `expect(unsafe_code)`.
+//! Each folder is a layer that imports only from those before it: `platform`, `math`, `heap`, `objects`, `jobs`,
+//! `feedback`, `code`, `stubs`, `execution`, `isolation`. Whatever uses `unsafe` says why, in an `expect(unsafe_code)`.
 //! docs/runtime.md is the introduction, and lists what is trusted.
 #![deny(unsafe_code)]
 #![warn(missing_docs)]
@@ -19,6 +19,7 @@ pub mod execution;
 pub mod feedback;
 pub mod heap;
 mod isolation;
+pub mod jobs;
 pub mod math;
 pub mod objects;
 pub mod platform;

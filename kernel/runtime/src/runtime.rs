@@ -11,6 +11,7 @@ use crate::execution::{CompiledEval, Deopt, Interrupter, Simulation};
 use crate::feedback::{FeedbackChange, StubCache};
 use crate::heap::{CollectorOff, Gc, Heap, Rooted, RootedVec, Roots, Value, WeakList};
 use crate::isolation::Isolation;
+use crate::jobs::Jobs;
 use crate::objects::{
     ExceptionState, Invalidation, JsFunction, JsResult, NameTable, Names, Realm, Shape, ShapeNames,
     SharedFunction, WellKnownSymbols,
@@ -87,6 +88,7 @@ pub struct Runtime {
     pub(crate) stubs: StubTable,
     pub(crate) stub_cache: StubCache,
     pub(crate) exception: ExceptionState,
+    pub(crate) jobs: Jobs,
     /// Who is asked for code, and told of misses and deopts.
     pub compilers: Rc<dyn Compilers>,
     /// The calls from generated code to Rust that are under way, innermost last.
@@ -132,6 +134,7 @@ impl Runtime {
             code: CodeSpace::new()?,
             stubs: StubTable::default(),
             exception: ExceptionState::default(),
+            jobs: Jobs::default(),
             compilers,
             exit_frames: Vec::new(),
             transfer_words: Vec::new(),

@@ -60,7 +60,7 @@ impl SyntaxError {
         }
         let next_word = rest.split(|character| !is_identifier_part(character)).next();
         let message = if next_word == Some("await") {
-            format!("{message}. Cutaway does not support async functions or `await`")
+            format!("{}. {WHERE_TO_AWAIT}", message.trim_end_matches('.'))
         } else if rest.is_empty() && is_bare_surprise(message) {
             "Unexpected end of input".into()
         } else {
@@ -98,6 +98,9 @@ fn is_bare_surprise(message: &str) -> bool {
     sample.diagnostics.errors().any(|error| error.message == message)
 }
 
+const WHERE_TO_AWAIT: &str =
+    "Mark the function `async`; outside functions, only a cell or a .mjs file may `await`";
+
 const NO_MODULES: &str = "Cutaway has no modules: load a library's plain script first, with `%run FILE` or `cutaway run LIBRARY FILE`";
 
 /// The name of a character that stands in for an ASCII one in typeset text, and what to type instead.
@@ -126,10 +129,6 @@ fn is_quote(character: char) -> bool {
 pub fn advice_for_missing_global(name: &str) -> Option<&'static str> {
     match name {
         "require" | "module" | "exports" => Some(NO_MODULES),
-        "Promise" | "queueMicrotask" | "setTimeout" | "setInterval" => {
-            Some("Cutaway does not support promises, timers or async functions")
-        }
-
         "BigInt" | "BigInt64Array" | "BigUint64Array" => Some("Cutaway does not support BigInt"),
         "Intl" => Some("Cutaway does not support Intl"),
         _ => None,

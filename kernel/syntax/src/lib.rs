@@ -6,6 +6,7 @@
 #![warn(missing_docs)]
 
 pub mod ast;
+mod cell;
 mod digits;
 mod early;
 mod error;
@@ -19,12 +20,19 @@ use oxc_ast::ast::{Program, Statement};
 use oxc_parser::{ParseOptions, Parser};
 use oxc_span::SourceType;
 
-use ast::{EvalCode, EvalSite, Script, Source};
+use ast::{Coroutine, EvalCode, EvalSite, Script, Source};
 pub use digits::value_of_digits;
 pub use error::{SyntaxError, advice_for_missing_global};
 
 /// Parses a file as a script, with all its inner functions.
 pub fn parse(source: Rc<Source>) -> Result<Script, SyntaxError> {
+    let allocator = Allocator::default();
+    let program = valid_program(&source, &allocator)?;
+    Ok(lower::script(program, None, &source, &allocator, lower::Unit::File))
+}
+
+/// Parses what is typed after a command: a script that may `await`, as a cell may.
+pub fn parse_operand(source: Rc<Source>) -> Result<Script, SyntaxError> {
     parse_as(source, lower::Unit::File)
 }
 
@@ -35,7 +43,7 @@ pub fn parse_cell(source: Rc<Source>) -> Result<Script, SyntaxError> {
 
 fn parse_as(source: Rc<Source>, unit: lower::Unit) -> Result<Script, SyntaxError> {
     let allocator = Allocator::default();
-    let program = valid_program(&source, &allocator)?;
+    let program = cell::valid_cell(&source, &allocator)?;
     Ok(lower::script(program, None, &source, &allocator, unit))
 }
 
@@ -66,8 +74,8 @@ fn options() -> ParseOptions {
 
 /// What the `Function` constructor is asked to make.
 pub struct DynamicFunction<'a> {
-    /// Whether it is `GeneratorFunction` that asks.
-    pub is_generator: bool,
+    /// Whether it is `GeneratorFunction` that asks, or one of the async constructors.
+    pub coroutine: Option<Coroutine>,
     /// The text between the parentheses.
     pub parameters: &'a str,
     /// The text between the braces.
@@ -76,8 +84,13 @@ pub struct DynamicFunction<'a> {
 
 /// A script whose value is that function. Neither part may end what the other began, or the function itself.
 pub fn parse_function(parts: &DynamicFunction) -> Result<Script, SyntaxError> {
-    let head =
-        format!("function{} anonymous({}\n) ", if parts.is_generator { "*" } else { "" }, parts.parameters);
+    let keywords = match parts.coroutine {
+        None => "function",
+        Some(Coroutine::Generator) => "function*",
+        Some(Coroutine::Async) => "async function",
+        Some(Coroutine::AsyncGenerator) => "async function*",
+    };
+    let head = format!("{keywords} anonymous({}\n) ", parts.parameters);
     let source = Source::new("<anonymous>", format!("{head}{{\n{}\n}}", parts.body));
     let allocator = Allocator::default();
     let program = valid_program(&source, &allocator)?;
@@ -95,11 +108,31 @@ pub fn parse_function(parts: &DynamicFunction) -> Result<Script, SyntaxError> {
     }
 }
 
-/// Has oxc parse the text. Gives its tree, or the first syntax error.
+/// The rules by which a text is read.
+#[derive(Clone, Copy, PartialEq)]
+enum Goal {
+    Script,
+    /// A module's grammar, and a script's early errors.
+    Cell,
+}
+
 fn valid_program<'a>(source: &'a Source, allocator: &'a Allocator) -> Result<&'a Program<'a>, SyntaxError> {
+    valid_program_for(Goal::Script, source, allocator)
+}
+
+/// Has oxc parse the text. Gives its tree, or the first syntax error.
+fn valid_program_for<'a>(
+    goal: Goal,
+    source: &'a Source,
+    allocator: &'a Allocator,
+) -> Result<&'a Program<'a>, SyntaxError> {
     let text = &source.text;
     limits::check(text)?;
-    let parsed = Parser::new(allocator, text, SourceType::script()).with_options(options()).parse();
+    let grammar = if goal == Goal::Script { SourceType::script() } else { SourceType::mjs() };
+    let mut parsed = Parser::new(allocator, text, grammar).with_options(options()).parse();
+    if goal == Goal::Cell {
+        parsed.program.source_type = SourceType::script();
+    }
     let program = &*allocator.alloc(parsed.program);
     // The library is parsed at every start, and is known to be valid.
     let early_error = || if source.is_builtin { None } else { early::first_error(program) };

@@ -129,7 +129,10 @@ impl Lowering<'_> {
         self.emit(Op::Label, []);
         if block == Graph::ENTRY {
             // The caller left it in a register, so it is taken before anything else can use that.
-            for value in graph.walk(block).filter(|&value| graph.op(value) == hir::Op::NewTarget) {
+            for value in graph
+                .walk(block)
+                .filter(|&value| matches!(graph.op(value), hir::Op::NewTarget | hir::Op::SavedFrame))
+            {
                 self.draft.value = Some(value);
                 self.new_target(value);
             }
@@ -161,7 +164,8 @@ impl Lowering<'_> {
     fn select(&mut self, value: ValueId) {
         use hir::Op::*;
         match self.graph.op(value) {
-            Constant(_) | Parameter(_) | Receiver | ThisFunction | NewTarget | OsrValue(_) | Phi => {}
+            Constant(_) | Parameter(_) | Receiver | ThisFunction | NewTarget | SavedFrame | OsrValue(_)
+            | Phi => {}
             Simulate(_) | EnterInlined(_) | ArgumentsObject(_) | VirtualObject | CapturedObject(_) => {}
 
             Add | Sub | Mul | Div | Mod | BitAnd | BitOr | BitXor | Shl | Sar | Shr | MathImul

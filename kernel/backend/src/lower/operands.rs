@@ -131,7 +131,8 @@ impl Lowering<'_> {
         if latest != Some(simulate) {
             inputs = self.graph.state_inputs(simulate);
             inputs.retain(|&input| {
-                self.graph.role(input) != hir::Role::Input || self.graph.op(input) == hir::Op::NewTarget
+                self.graph.role(input) != hir::Role::Input
+                    || matches!(self.graph.op(input), hir::Op::NewTarget | hir::Op::SavedFrame)
             });
             inputs.sort_unstable();
             inputs.dedup();

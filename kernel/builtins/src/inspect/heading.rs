@@ -2,8 +2,8 @@
 
 use runtime::Runtime;
 use runtime::heap::{InstanceType, RootedVec, Value};
-use runtime::objects::{Attributes, JsFunction, JsObject, PropertyKey, Prototype};
-use syntax::ast::FunctionKind;
+use runtime::objects::{Attributes, JsFunction, JsObject, Name, PropertyKey, Prototype};
+use syntax::ast::{Coroutine, FunctionKind};
 
 use super::layout::Brackets;
 use super::{Inspector, own_data};
@@ -112,7 +112,7 @@ impl Heading {
                 let role = if yields == Yields::Entries { "Entries" } else { "Iterator" };
                 return opened(format!("[{} {role}] ", &kind[..3]), braces, true);
             }
-            WeakMap | WeakSet | ArrayBuffer | DataView => {
+            WeakMap | WeakSet | ArrayBuffer | DataView | Promise => {
                 return opened(identity.prefix(&kind, None) + " ", braces, true);
             }
             Arguments => return opened("[Arguments] ".into(), braces, false),
@@ -147,7 +147,8 @@ fn function(rt: &mut Runtime, object: JsObject, identity: &Identity) -> String {
             parent.unwrap_or_default()
         );
     }
-    let kind = if kind == Some(FunctionKind::Generator) { "GeneratorFunction" } else { "Function" };
+    let coroutine = object.value().as_function().and_then(|function| function.shared().ast()?.coroutine);
+    let kind = coroutine.map_or("Function", Coroutine::class_name);
     let name = name.map_or(" (anonymous)".into(), |name| format!(": {name}"));
     match identity.class.as_deref() {
         None => format!("[{kind} (null prototype){name}]{tag}"),
@@ -177,6 +178,12 @@ fn error(
     }
     if error.peek(rt.names.cause).is_some() && !keys.contains(&rt.names.cause.into()) {
         keys.push(rt.names.cause.into());
+    }
+    let is_list =
+        |name: Name| own_data(error, name).and_then(Value::as_object).is_some_and(JsObject::is_array);
+    let errors = error.own_names().into_iter().find(|&name| name.is("errors") && is_list(name));
+    if let Some(errors) = errors.filter(|&errors| !keys.contains(&errors.into())) {
+        keys.push(errors.into());
     }
     // The stack was written with the name that the error had at first, so a subclass's name is put in. A script can
     // make either any text, and this is Node's rule for which texts to touch.

@@ -245,6 +245,11 @@ impl<'rt> Inspector<'rt> {
             TypedArray => return self.elements(object, object.typed_length() as u32),
             Map | Set | MapIterator | SetIterator => return self.collection(object),
             WeakMap | WeakSet => vec!["<items unknown>".into()],
+            Promise => vec![match runtime::jobs::Promise::of(object.value()).and_then(|it| it.outcome()) {
+                None => "<pending>".into(),
+                Some(Ok(value)) => self.nested(value),
+                Some(Err(reason)) => format!("<rejected> {}", self.nested(reason)),
+            }],
             ArrayBuffer => {
                 let bytes = object.buffer_bytes();
                 let mut shown: Vec<_> =

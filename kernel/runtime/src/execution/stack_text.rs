@@ -99,8 +99,8 @@ fn name_of_call(rt: &mut Runtime, call: &ActiveCall) -> (String, bool) {
     let inferred = || ast.and_then(|ast| ast.inferred_name()).unwrap_or_default().to_owned();
     let Some((callee, receiver)) = callee_and_receiver(rt, call) else { return (inferred(), false) };
     let name = name_property(rt, callee.object()).unwrap_or_else(inferred);
-    // A generator that has been resumed no longer has its receiver, so a method goes by its own class.
-    if ast.is_some_and(|ast| ast.kind == FunctionKind::Generator) {
+    // A call that has been resumed no longer has its receiver, so a method goes by its own class.
+    if ast.is_some_and(|ast| !ast.suspensions.is_empty()) {
         return (inferred(), false);
     }
     let is_plain = receiver.is_nullish()

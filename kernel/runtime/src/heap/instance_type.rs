@@ -103,6 +103,10 @@ instance_types! {
     SetIterator,
     /// What `matchAll` gives.
     RegExpStringIterator,
+    /// Its internal slots are its state, its result or its reactions, and whether anything has handled it.
+    Promise,
+    /// A call of an async generator function. Its internal slot has the saved frame and the requests.
+    AsyncGenerator,
 }
 
 impl InstanceType {
@@ -141,7 +145,9 @@ impl InstanceType {
             Array | Error | BooleanWrapper | NumberWrapper | StringWrapper | SymbolWrapper | Date | Map
             | Set | WeakMap | WeakSet | ArrayBuffer | Proxy => 1,
             Function | RegExp | DataView => 3,
-            TypedArray | Generator | RegExpStringIterator => 4,
+            TypedArray | RegExpStringIterator => 4,
+            Generator | AsyncGenerator => 1,
+            Promise => 3,
             _ => 0,
         }
     }

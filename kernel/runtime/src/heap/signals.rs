@@ -13,6 +13,8 @@ pub enum Termination {
     HeapExhausted,
     /// The simulator met what would have crashed a processor; the runtime says what.
     Fault,
+    /// More jobs and timers are waiting than may.
+    TooManyJobs,
 }
 
 /// The two words that another thread may write.

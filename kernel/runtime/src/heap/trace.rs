@@ -2,7 +2,7 @@
 #![expect(unsafe_code, reason = "an implementation that leaves a value out lets it be freed while in use")]
 
 use std::cell::{Cell, OnceCell, RefCell};
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, VecDeque};
 use std::rc::Rc;
 
 use super::{Tracer, Value};
@@ -130,6 +130,10 @@ containers! {
     [T: Trace] Vec<T> => |vector, tracer| {
         tracer.note_external(vector.capacity() * size_of::<T>());
         vector.as_slice().trace(tracer);
+    };
+    [T: Trace] VecDeque<T> => |queue, tracer| {
+        tracer.note_external(queue.capacity() * size_of::<T>());
+        queue.iter().for_each(|item| item.trace(tracer));
     };
     [K: Trace, V: Trace, S: Send] HashMap<K, V, S> => |map, tracer| {
         tracer.note_external(map.capacity() * size_of::<(K, V)>());

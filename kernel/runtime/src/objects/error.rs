@@ -107,6 +107,14 @@ impl Runtime {
         self.rethrow(exception)
     }
 
+    /// Takes the running code for where a promise's reason comes from, unless more is known of that.
+    pub(crate) fn note_origin(&mut self, reason: Value) {
+        let is_error = reason.as_object().and_then(JsObject::error_stack).is_some();
+        if !is_error && self.throw_site(reason).is_none() {
+            self.exception.origin = Some((reason, self.users_calls(1)));
+        }
+    }
+
     /// Throws a value that was caught, keeping the place where it was first thrown.
     pub fn rethrow(&mut self, exception: Value) -> Thrown {
         self.exception.pending = Some(exception);

@@ -44,14 +44,8 @@ cell_fields! {
     /// The hole until `prototype` is first used; then its value; after the first `new`, the instances' shape.
     FUNCTION_PROTOTYPE_OR_SHAPE: <JsFunction, Value> = internal_slot(2);
 
-    /// The function whose call made the generator.
-    GENERATOR_FUNCTION: <JsGenerator, Value> = internal_slot(0);
-    /// A fixed array: where to go on, then the saved locals and operands.
-    GENERATOR_FRAME: <JsGenerator, Value> = internal_slot(1);
-    /// A Smi: [`GENERATOR_SUSPENDED`], [`GENERATOR_DONE`], or while it runs the mode in which it was resumed.
-    GENERATOR_STATE: <JsGenerator, Value> = internal_slot(2);
-    /// The argument of the latest `next`, `return` or `throw`.
-    GENERATOR_SENT: <JsGenerator, Value> = internal_slot(3);
+    /// The context in which its call is [saved](syntax::ast::FrameSlot).
+    GENERATOR_FRAME: <JsGenerator, Value> = internal_slot(0);
 
     /// How many elements there are. It never changes.
     TYPED_ARRAY_LENGTH: <TypedArray, Smi, Guarded> = internal_slot(0);
@@ -74,11 +68,6 @@ pub const ARRAY_SIZE: usize = 32;
 pub const FUNCTION_SIZE: usize = 48;
 /// The properties array grows by this many fields, so its capacity follows from the shape.
 pub const PROPERTIES_GROWTH: usize = 4;
-/// The state of a generator that is waiting to be resumed.
-pub const GENERATOR_SUSPENDED: i32 = 3;
-/// The state of a generator that has returned or thrown.
-pub const GENERATOR_DONE: i32 = 4;
-
 // The heap reads these two without knowing the struct.
 const _: () = assert!(SHAPE_INSTANCE_TYPE.offset() == NATIVE_BODY + offset_of!(Shape, instance_type) as i32);
 const _: () = assert!(SHAPE_INSTANCE_WORDS.offset() == NATIVE_BODY + Shape::INSTANCE_WORDS_OFFSET as i32);

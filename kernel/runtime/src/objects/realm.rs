@@ -1,5 +1,7 @@
 //! The objects that exist before any script runs.
 
+use syntax::ast::Coroutine;
+
 use super::{
     Attributes, Computed, ElementsKind, Executor, Family, JsObject, Name, NameTable, PropertyCell, Shape,
     Units, layout,
@@ -51,6 +53,12 @@ prototypes! {
     RegExpStringIterator: Object, Iterator;
     Generator: Object, Iterator;
     GeneratorFunction: Object, Function;
+    Promise: Object, Object;
+    AggregateError: Object, Error;
+    AsyncIterator: Object, Object;
+    AsyncGenerator: Object, AsyncIterator;
+    AsyncFunction: Object, Function;
+    AsyncGeneratorFunction: Object, Function;
 }
 
 /// A value that the runtime must be able to find, whatever scripts have done to the globals.
@@ -62,6 +70,12 @@ pub enum Registered {
     RegExp,
     /// The function `eval`, whose calls by that name are direct.
     Eval,
+    /// The constructor `Promise`, whose instances `await` takes as they are.
+    Promise,
+    /// The shape of async functions, once there has been one.
+    AsyncFunctionShape,
+    /// The same, for async generator functions.
+    AsyncGeneratorFunctionShape,
     /// The one accessor behind `caller`, `arguments` and a strict `callee`.
     ThrowTypeError,
     /// The library's way of emptying an iterator of a `Map` or a `Set` into an array.
@@ -278,6 +292,24 @@ impl Runtime {
         ];
         properties.extend(prototype_property.map(|attributes| (Computed::FunctionPrototype, attributes)));
         self.root_with_computed(&shape, &properties)
+    }
+
+    /// The shape that closures of this sort start with. Those of the async ones are made on demand.
+    pub(crate) fn coroutine_shape(&mut self, coroutine: Coroutine) -> Gc<Shape> {
+        let (key, inherits, prototype_property) = match coroutine {
+            Coroutine::Generator => return self.root_shape(Root::GeneratorFunctionShape),
+            Coroutine::Async => (Registered::AsyncFunctionShape, Prototype::AsyncFunction, None),
+            Coroutine::AsyncGenerator => (
+                Registered::AsyncGeneratorFunctionShape,
+                Prototype::AsyncGeneratorFunction,
+                Some(Attributes::WRITABLE),
+            ),
+        };
+        self.registered(key).as_native().unwrap_or_else(|| {
+            let shape = self.function_shape(self.prototype(inherits), prototype_property);
+            self.register(key, shape);
+            shape
+        })
     }
 
     fn create_function_shapes(&mut self) {

@@ -1,4 +1,4 @@
-//! The time, for `Date`, `performance.now` and benchmarks. Nothing that the engine decides depends on it.
+//! The time, for `Date`, `performance.now`, timers and benchmarks. Nothing that the engine decides depends on it.
 
 use std::time::Duration;
 
@@ -34,4 +34,14 @@ pub fn unix_time() -> Duration {
     return super::web::unix_time();
     #[cfg(not(target_family = "wasm"))]
     std::time::UNIX_EPOCH.elapsed().unwrap_or_default()
+}
+
+/// Lets some of this time pass, but so little that an interrupt is still answered promptly.
+pub(crate) fn idle(at_most: Duration) {
+    // A Web Worker cannot sleep without shared memory. It can only keep asking its host for news.
+    if super::IS_BROWSER {
+        super::give_host_a_turn(256);
+    } else {
+        std::thread::sleep(at_most.min(Duration::from_millis(10)));
+    }
 }

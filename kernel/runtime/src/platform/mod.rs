@@ -16,6 +16,7 @@ use std::io;
 use std::marker::PhantomData;
 use std::ops::Range;
 
+pub(crate) use clock::idle;
 pub use clock::{Stopwatch, unix_time};
 use system::address_space_limit;
 pub(crate) use system::is_readable;

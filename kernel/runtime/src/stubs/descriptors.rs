@@ -158,7 +158,7 @@ descriptors! {
         callee: Value = RDI,
         /// How many arguments the caller wrote. Padding does not count.
         argument_count: u32 = RAX,
-        /// `undefined`, unless the call is made by `new` or resumes a generator.
+        /// `undefined`, unless the call is made by `new` or resumes a saved frame.
         new_target: Value = RDX,
     }
 
@@ -168,7 +168,7 @@ descriptors! {
         callee: JsFunction = JsCall::CALLEE,
         /// How many arguments the caller wrote.
         argument_count: u32 = JsCall::ARGUMENT_COUNT,
-        /// `undefined`, unless the call is made by `new` or resumes a generator.
+        /// `undefined`, unless the call is made by `new` or resumes a saved frame.
         new_target: Value = JsCall::NEW_TARGET,
     }
     pushed {

@@ -16,7 +16,7 @@
 //!     jmp stub Exit
 //! ```
 
-use syntax::ast::Intrinsic;
+use syntax::ast::{FrameSlot, Intrinsic};
 use x64::{Cond, Label, Mem, R8, R9, RBP, Reg};
 
 use super::descriptors::{INTRINSIC_OPERANDS, JsCall, RESULT};
@@ -82,7 +82,6 @@ pub(super) fn generate(masm: &mut Masm, intrinsic: Intrinsic) {
         Intrinsic::RestArguments => literals::rest_arguments(masm, slow),
         Intrinsic::CallWithArray => natives::call_with_list(masm, [SECOND, FIRST, THIRD], slow),
         Intrinsic::ResumeGenerator => resume_generator(masm, slow),
-        Intrinsic::ResumeMode => masm.return_with(field(FIRST, layout::GENERATOR_STATE)),
         _ => {}
     }
     masm.bind(slow);
@@ -126,25 +125,24 @@ fn jump_unless_has_element(masm: &mut Masm, object: Reg, key: Reg, otherwise: La
     masm.bind(has_it);
 }
 
-/// Calls the generator's function with the generator as `new.target`, in whose register it is already.
+/// Calls the generator's function with its saved frame as `new.target`.
 fn resume_generator(masm: &mut Masm, slow: Label) {
-    const { assert!(FIRST.code() == JsCall::NEW_TARGET.code()) };
-    let (generator, sent, mode) = (FIRST, SECOND, THIRD);
+    let (generator, sent, mode, frame) = (FIRST, SECOND, THIRD, R8);
+    let saved = |slot: FrameSlot| field(frame, layout::context_slot(slot as u32));
     masm.jump_if_smi(generator, slow);
     masm.compare_instance_type(generator, InstanceType::Generator);
     masm.jcc(Cond::NotEqual, slow);
-    masm.cmp(
-        field(generator, layout::GENERATOR_STATE.offset() + SMI_PAYLOAD).dword(),
-        layout::GENERATOR_SUSPENDED,
-    );
+    masm.mov(frame, field(generator, layout::GENERATOR_FRAME));
+    masm.cmp(saved(FrameSlot::State).offset(SMI_PAYLOAD).dword(), FrameSlot::SUSPENDED);
     masm.jcc(Cond::NotEqual, slow);
-    masm.mov(field(generator, layout::GENERATOR_STATE), mode);
-    masm.store_tagged(field(generator, layout::GENERATOR_SENT), sent);
-    masm.mov(JsCall::CALLEE, field(generator, layout::GENERATOR_FUNCTION));
+    masm.mov(saved(FrameSlot::State), mode);
+    masm.store_tagged(saved(FrameSlot::Sent), sent);
+    masm.mov(JsCall::CALLEE, saved(FrameSlot::Function));
     // A call needs a receiver, under the return address.
     masm.pop(SCRATCH);
     masm.push(generator);
     masm.push(SCRATCH);
+    masm.mov(JsCall::NEW_TARGET, frame);
     masm.xor(JsCall::ARGUMENT_COUNT.dword(), JsCall::ARGUMENT_COUNT.dword());
     masm.jump_to_stub(Stub::CallFunction);
 }

@@ -130,6 +130,9 @@ impl Entry {
         let (Request::Evaluate { code, .. }, Some(offset)) = (&self.request, offset) else {
             return self.label.clone();
         };
+        if offset as usize >= code.len() {
+            return format!("the jobs and timers of {}", self.label);
+        }
         let before = &code[..code.floor_char_boundary(offset as usize)];
         let (line, start_of_line) =
             (1 + before.matches('\n').count(), before.rsplit('\n').next().unwrap_or(""));

@@ -69,7 +69,6 @@ impl Node<'_> {
                     ("Intrinsic", "An operation of the runtime that has no syntax of its own.")
                 }
                 Do { .. } => ("Do", "Runs statements, then gives a value."),
-                Suspend { .. } => ("Suspend", "Saves the frame in the generator and returns."),
             },
             Node::Stmt(stmt) => match stmt.kind {
                 Expression(_) => ("Expression", "Evaluates an expression and drops its value."),
@@ -84,6 +83,8 @@ impl Node<'_> {
                 Return(_) => ("Return", "Leaves the function with a value."),
                 Throw { .. } => ("Throw", "Throws a value."),
                 TryCatch { .. } => ("TryCatch", "Runs a handler if its body throws."),
+                Suspend { .. } => ("Suspend", "Saves the locals on the heap, and returns for now."),
+                Resume { .. } => ("Resume", "Takes saved locals back, and goes on after their `Suspend`."),
             },
         }
     }

@@ -236,13 +236,6 @@ pub enum ExprKind {
         /// Gives the value of the whole.
         result: Box<Expr>,
     },
-    /// Saves the frame in `generator` and returns `value`. Its own value is what the resumer sends.
-    Suspend {
-        /// The local that holds the generator object.
-        generator: Local,
-        /// What the resumer gets.
-        value: Box<Expr>,
-    },
 }
 
 /// A constant that is known without running anything.

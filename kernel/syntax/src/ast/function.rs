@@ -2,7 +2,9 @@
 
 use std::rc::Rc;
 
-use super::{Expr, ExprKind, Intrinsic, Local, Node, Slot, SlotKind, Source, Span, Stmt, Text};
+use super::{
+    AstId, Coroutine, Expr, ExprKind, Intrinsic, Local, Node, Slot, SlotKind, Source, Span, Stmt, Text,
+};
 pub use crate::lower::EvalSite;
 
 /// A function literal or a script, ready for either compiler.
@@ -16,6 +18,10 @@ pub struct Function {
     pub named_by: NamedBy,
     /// How it may be called.
     pub kind: FunctionKind,
+    /// Whether it is a generator or async, or a script that awaits.
+    pub coroutine: Option<Coroutine>,
+    /// Its `Suspend` statements, ascending.
+    pub suspensions: Vec<AstId>,
     /// Whether it is strict code, by its own directive or by where it stands.
     pub is_strict: bool,
     /// The file or cell that its spans are in.
@@ -116,9 +122,10 @@ impl Function {
                 ExprKind::Intrinsic { intrinsic, arguments } => match intrinsic {
                     Intrinsic::CallWithArray => Some(arguments[1].span),
                     Intrinsic::ConstructWithArray => Some(arguments[0].span),
-                    Intrinsic::GetIterator | Intrinsic::OpenCursor | Intrinsic::AppendIterable => {
-                        Some(expr.span)
-                    }
+                    Intrinsic::GetIterator
+                    | Intrinsic::GetAsyncIterator
+                    | Intrinsic::OpenCursor
+                    | Intrinsic::AppendIterable => Some(expr.span),
                     _ => None,
                 },
                 _ => None,
@@ -137,10 +144,8 @@ pub enum FunctionKind {
     Ordinary,
     /// It takes `this`, `arguments` and `new.target` from around it.
     Arrow,
-    /// A method, accessor or field initializer.
+    /// A method, accessor or field initializer; or a coroutine that is no arrow, since that cannot be constructed either.
     Method,
-    /// `function*`: a call makes a generator object, and runs none of the body.
-    Generator,
     /// That of a class with no `extends`. Its caller allocates `this`.
     BaseConstructor,
     /// That of a class with `extends`. It has no `this` until `super(...)` returns.

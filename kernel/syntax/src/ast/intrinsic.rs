@@ -115,10 +115,19 @@ intrinsics! {
     ForInShape(object) Reads "The object's shape if that alone decides its keys, or else `undefined`.";
     ForInHas(object, shape, key) Allocates "Whether the key is still there: true at once if the object still has that shape.";
 
-    NewGenerator(function) Allocates "Makes the generator object for a call of a generator function.";
+    NewFrame(function) Allocates "Makes the frame in which a call of a generator or an async function is saved while it waits.";
+    FinishFrame(frame) Throws "Marks a generator's saved frame as done, and gives `true`.";
+    NewGenerator(frame) Allocates "Makes the generator object, plain or async, around a saved frame.";
     ResumeGenerator(generator, value, mode) RunsJavaScript "Runs a generator up to its next `yield`: mode 0 is `next`, 1 `return` and 2 `throw`.";
-    ResumeMode(generator) Reads "The mode in which the generator was last resumed.";
-    FinishGenerator(generator) Throws "Marks a generator as done, and gives `true`.";
+
+    NewPromise() Allocates "Makes the promise that a call of an async function gives.";
+    ResolvePromise(promise, value) RunsJavaScript "Fulfils a promise, or has it follow a value that has a `then`; gives the promise.";
+    FulfillPromise(promise, value) Throws "Fulfils a promise, whatever the value is; gives the promise.";
+    RejectPromise(promise, reason) Throws "Rejects a promise, and gives it.";
+    Await(frame, value) RunsJavaScript "Has the job queue resume a saved frame once a value has settled.";
+    GetAsyncIterator(iterable) RunsJavaScript "Calls a value's `[Symbol.asyncIterator]` method, or else wraps its plain iterator.";
+    AsyncYield(generator, value) RunsJavaScript "Answers an async generator's oldest request; tells whether another is waiting.";
+    FinishAsyncGenerator(generator, value, has_thrown) RunsJavaScript "Marks an async generator as done, and answers all its requests.";
 }
 
 impl Intrinsic {
@@ -161,17 +170,7 @@ impl Intrinsic {
                 | IsPlainArray
                 | ForInHas
                 | OnlyReadsList
+                | AsyncYield
         )
     }
-}
-
-/// The last operand of [`Intrinsic::ResumeGenerator`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum ResumeMode {
-    /// The `yield` gives the value that was sent.
-    Next = 0,
-    /// The `yield` returns that value, through any `finally`.
-    Return = 1,
-    /// The `yield` throws it.
-    Throw = 2,
 }

@@ -4,6 +4,7 @@
 //! rewritten into these few kinds, with temporaries and [`Intrinsic`]s. Scopes are gone too: a context
 //! is an ordinary value in a local, so neither compiler has a "current context" to keep track of.
 
+mod coroutine;
 mod describe;
 mod expression;
 mod function;
@@ -14,6 +15,7 @@ mod statement;
 mod text;
 mod walk;
 
+pub use coroutine::*;
 pub use expression::*;
 pub use function::*;
 pub use ids::*;

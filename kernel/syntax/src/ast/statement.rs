@@ -74,6 +74,19 @@ pub enum StmtKind {
         /// Runs only after a throw.
         handler: Box<Stmt>,
     },
+    /// Copies the locals to a saved frame, and returns. It never stands inside an expression.
+    Suspend {
+        /// The local that holds the [saved frame](super::FrameSlot).
+        frame: Local,
+        /// What the caller or the resumer gets.
+        value: Expr,
+    },
+    /// Begins every function that suspends. If the call was given a saved frame, it copies the locals back, and goes
+    /// on after the `Suspend` that saved them.
+    Resume {
+        /// The local that has received `new.target`: the saved frame, or `undefined`.
+        frame: Local,
+    },
 }
 
 /// One clause of a `switch`.

@@ -34,8 +34,7 @@ macro_rules! visit_children {
                 | ExprKind::Unary { value, .. }
                 | ExprKind::ToBoolean(value)
                 | ExprKind::Is { value, .. }
-                | ExprKind::Not(value)
-                | ExprKind::Suspend { value, .. } => $visit("", $Node::Expr(value)),
+                | ExprKind::Not(value) => $visit("", $Node::Expr(value)),
                 ExprKind::Get { object, this_value, .. } => {
                     $visit("", $Node::Expr(object));
                     this_value.$iter().for_each(|value| $visit("this", $Node::Expr(value)));
@@ -90,8 +89,11 @@ macro_rules! visit_children {
                 }
             },
             $Node::Stmt(stmt) => match &$($mutable)? stmt.kind {
-                StmtKind::Break(_) | StmtKind::Continue(_) => {}
-                StmtKind::Expression(value) | StmtKind::Return(value) | StmtKind::Throw { value, .. } => {
+                StmtKind::Break(_) | StmtKind::Continue(_) | StmtKind::Resume { .. } => {}
+                StmtKind::Expression(value)
+                | StmtKind::Return(value)
+                | StmtKind::Throw { value, .. }
+                | StmtKind::Suspend { value, .. } => {
                     $visit("", $Node::Expr(value));
                 }
                 StmtKind::Block { body, .. } => body.$iter().for_each(|stmt| $visit("", $Node::Stmt(stmt))),

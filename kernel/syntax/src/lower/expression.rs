@@ -77,6 +77,7 @@ impl<'a> Lowerer<'a> {
             Expression::TemplateLiteral(it) => self.template(it),
             Expression::ArrayExpression(it) => self.array_literal(it),
             Expression::ObjectExpression(it) => self.object_literal(it),
+            Expression::AwaitExpression(it) => self.await_expression(it),
             Expression::YieldExpression(it) => self.yield_expression(it),
             Expression::PrivateInExpression(it) => self.private_in(it),
             Expression::FunctionExpression(it) => self.function_literal(it, Naming::default()),
@@ -105,7 +106,6 @@ impl<'a> Lowerer<'a> {
                 at.intrinsic(Intrinsic::RegExp, [at.string(pattern), at.string(&*flags)])
             }
             Expression::BigIntLiteral(_) => at.refuse("BigInt"),
-            Expression::AwaitExpression(_) => at.refuse("`await`"),
             Expression::ImportExpression(_) | Expression::ImportMeta(_) => at.refuse("modules or `import`"),
             _ => at.refuse("TypeScript or JSX"),
         }

@@ -32,7 +32,9 @@ pub struct FunctionState<'a> {
     pub temporaries: Vec<(&'static str, BindingId)>,
     pub free_temporaries: FxHashMap<&'static str, Vec<BindingId>>,
     pub scratch: Option<BindingId>,
-    pub generator: Option<BindingId>,
+    pub coroutine: Option<Coroutine>,
+    pub saved_frame: Option<BindingId>,
+    pub outlet: Option<BindingId>,
     /// Where expression statements leave their value, in an `eval` or the last statement of a script.
     pub completion: Option<BindingId>,
     /// In a constructor and its arrows, the class.
@@ -65,7 +67,9 @@ impl FunctionState<'_> {
             temporaries: Vec::new(),
             free_temporaries: FxHashMap::default(),
             scratch: None,
-            generator: None,
+            coroutine: None,
+            saved_frame: None,
+            outlet: None,
             completion: None,
             class: None,
             all_arguments: None,
@@ -92,6 +96,7 @@ pub struct MethodOf {
 /// All that is said about a function outside its body.
 pub struct Header<'a> {
     pub kind: FunctionKind,
+    pub coroutine: Option<Coroutine>,
     pub naming: Naming,
     pub at: At,
     pub parameters: Option<&'a js::FormalParameters<'a>>,
@@ -106,6 +111,7 @@ impl<'a> Header<'a> {
     pub fn new(kind: FunctionKind, naming: Naming, at: At) -> Header<'a> {
         Header {
             kind,
+            coroutine: None,
             naming,
             at,
             parameters: None,
@@ -145,9 +151,12 @@ impl<'a> Lowerer<'a> {
             self.statement(statement, Vec::new(), &mut body);
         }
         let end = At::new(Span { start: at.span.end, end: at.span.end });
-        body.push(end.stmt(StmtKind::Return(end.read(result))));
+        body.push(self.leave_top_level(end.read(result), end));
         body.splice(0..0, self.coerce_this(this, at.start()));
-        let body = self.exit_scope(body, at);
+        let mut body = self.exit_scope(body, at);
+        if self.function.outlet.is_some() {
+            body = self.deferred_top_level(Vec::new(), body, at);
+        }
         self.finish(Naming::described("(script)".into()), body, at)
     }
 
@@ -177,11 +186,9 @@ impl<'a> Lowerer<'a> {
     pub fn written_function(&mut self, function: &'a js::Function<'a>, mut header: Header<'a>) -> Expr {
         header.parameters = Some(&function.params);
         header.has_strict_directive = function.has_use_strict_directive();
-        if function.r#async {
-            return self.async_function(header);
-        }
-        if function.generator {
-            header.kind = FunctionKind::Generator;
+        header.coroutine = Coroutine::of(function.r#async, function.generator);
+        if header.coroutine.is_some() {
+            header.kind = FunctionKind::Method;
         }
         let statements = function.body.as_ref().map_or(&[][..], |body| &body.statements);
         self.closure(header, statements, |this, out| this.body_statements(statements, out))
@@ -192,25 +199,17 @@ impl<'a> Lowerer<'a> {
         header.parameters = Some(&arrow.params);
         header.has_strict_directive = arrow.has_use_strict_directive();
         header.class = self.function.class.clone();
-        if arrow.r#async {
-            return self.async_function(header);
-        }
+        header.coroutine = Coroutine::of(arrow.r#async, false);
         match &arrow.body {
             js::ArrowFunctionBody::FunctionBody(body) => {
                 self.closure(header, &body.statements, |this, out| this.statements(&body.statements, out))
             }
             body => self.closure(header, &[], |this, out| {
                 let value = this.expression(body.to_expression());
-                out.push(value.at().stmt(StmtKind::Return(value)));
+                let at = value.at();
+                out.push(this.leave_function(value, at));
             }),
         }
-    }
-
-    /// An async function can be defined, and is refused when it is called.
-    fn async_function(&mut self, header: Header<'a>) -> Expr {
-        let refusal = header.at.refuse("async functions");
-        let kind = if header.kind == FunctionKind::Arrow { header.kind } else { FunctionKind::Method };
-        self.closure(Header { kind, ..header }, &[], |_, out| out.push(refusal.into()))
     }
 
     /// Lowers a function whose body declares what `statements` do, and is lowered by `lower`.
@@ -227,6 +226,7 @@ impl<'a> Lowerer<'a> {
         let outer_is_strict = self.is_strict;
         self.is_strict |= header.has_strict_directive;
         self.function.class = header.class.take();
+        self.function.coroutine = header.coroutine;
 
         self.enter_scope();
         let mut implicit = self.declare_implicit(&header);
@@ -239,9 +239,10 @@ impl<'a> Lowerer<'a> {
         self.set_up_parameters(&mut parameters, &mut set_up);
         set_up.extend(rest);
         let body = self.exit_scope(set_up, at);
+        let body = self.as_coroutine(body, at);
 
         let computed_name = header.naming.computed.take();
-        let new_target = implicit.new_target.map(BindingId::local);
+        let new_target = implicit.new_target.or(self.function.saved_frame).map(BindingId::local);
         let function = self.finish(header.naming, body, at);
         let function =
             Function { parameters: parameters.names, length: parameters.length, new_target, ..function };
@@ -264,13 +265,15 @@ impl<'a> Lowerer<'a> {
             named_by,
             name: naming.name,
             kind: self.function.kind,
+            coroutine: self.function.coroutine,
+            suspensions: Vec::new(),
             is_strict: self.is_strict,
             source: self.source.clone(),
             span: at.span,
             parameters: Vec::new(),
             length: 0,
             locals: Vec::new(),
-            new_target: None,
+            new_target: self.function.saved_frame.map(BindingId::local),
             body,
             slot_kinds: Vec::new(),
             global_names: Vec::new(),
@@ -311,18 +314,16 @@ impl<'a> Lowerer<'a> {
             }
             code
         };
-        body.extend(if self.function.generator.is_some() { self.generator_body(at, run) } else { run(self) });
+        let is_generator = self.function.coroutine.is_some_and(|it| it != Coroutine::Async);
+        body.extend(if is_generator { self.generator_body(at, run) } else { run(self) });
         if has_own_scope { self.exit_scope(body, at) } else { body }
     }
 
     /// A `return` that has passed all its cleanups.
     pub fn leave_function(&mut self, value: Expr, at: At) -> Stmt {
-        match self.function.generator {
-            Some(generator) => at.stmt(StmtKind::Return(at.last_result(generator, value))),
-            None if self.function.kind == FunctionKind::DerivedConstructor => {
-                self.leave_derived_constructor(value, at)
-            }
-            None => at.stmt(StmtKind::Return(value)),
+        if self.function.kind == FunctionKind::DerivedConstructor {
+            return self.leave_derived_constructor(value, at);
         }
+        at.stmt(StmtKind::Return(self.final_value(value, at)))
     }
 }

@@ -44,13 +44,8 @@ impl<'a> Lowerer<'a> {
         }
         let new_target = self.declare("new.target", BindingKind::Preset);
         match header.kind {
-            FunctionKind::Method | FunctionKind::Generator => {
-                implicit.aliases.push((new_target, Alias::Undefined))
-            }
+            FunctionKind::Method => implicit.aliases.push((new_target, Alias::Undefined)),
             _ => implicit.new_target = Some(new_target),
-        }
-        if header.kind == FunctionKind::Generator {
-            self.function.generator = Some(self.hidden(".generator"));
         }
         implicit
     }
@@ -60,9 +55,9 @@ impl<'a> Lowerer<'a> {
         (self.binding(this).uses > 0).then(|| self.initialize(this, value, at).into())
     }
 
-    /// Whether a variable can stay where the caller left it. A generator's frame comes back with only its locals.
+    /// Whether a variable can stay where the caller left it. A coroutine's frame comes back with only its locals.
     pub fn can_alias(&mut self, id: BindingId) -> bool {
-        self.function.generator.is_none() && self.binding(id).slot.is_none() && !self.binding(id).is_checked
+        self.function.coroutine.is_none() && self.binding(id).slot.is_none() && !self.binding(id).is_checked
     }
 
     /// Makes a variable stand for `alias`, or else gives the statement that copies the value into it.

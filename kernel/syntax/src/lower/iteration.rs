@@ -39,7 +39,11 @@ impl At {
 
 impl<'a> Lowerer<'a> {
     /// Evaluates what a loop goes through. The loop's own variables are in scope there, in their dead zone.
-    fn loop_subject(&mut self, left: &'a js::ForStatementLeft<'a>, right: &'a js::Expression<'a>) -> Expr {
+    pub fn loop_subject(
+        &mut self,
+        left: &'a js::ForStatementLeft<'a>,
+        right: &'a js::Expression<'a>,
+    ) -> Expr {
         self.enter_scope();
         self.declare_loop_variables(loop_declaration(left));
         let subject = self.expression(right);
@@ -47,7 +51,7 @@ impl<'a> Lowerer<'a> {
     }
 
     /// One iteration: fresh variables, `item` stored in them, and the body.
-    fn iteration(
+    pub fn iteration(
         &mut self,
         left: &'a js::ForStatementLeft<'a>,
         item: BindingId,

@@ -5,10 +5,12 @@
 //! A second walk, `resolve`, gives each variable its home and each node its AST id and feedback slots.
 
 mod arguments;
+mod awaiting;
 mod call;
 mod class;
 mod constructor;
 mod control;
+mod coroutine;
 mod eval;
 mod eval_site;
 mod expression;
@@ -17,6 +19,7 @@ mod generator;
 mod hoist;
 mod implicit;
 mod iteration;
+mod lift;
 mod literal;
 mod make;
 mod naming;

@@ -66,8 +66,14 @@ impl<'s> Resolver<'s, '_> {
             }
             NodeMut::Stmt(stmt) => {
                 stmt.id = id;
-                if let StmtKind::TryCatch { exception, .. } = &mut stmt.kind {
-                    *exception = self.local(*exception);
+                if let StmtKind::TryCatch { exception: local, .. }
+                | StmtKind::Suspend { frame: local, .. }
+                | StmtKind::Resume { frame: local } = &mut stmt.kind
+                {
+                    *local = self.local(*local);
+                }
+                if matches!(stmt.kind, StmtKind::Suspend { .. }) {
+                    self.function.suspensions.push(id);
                 }
             }
         }
@@ -81,7 +87,6 @@ impl<'s> Resolver<'s, '_> {
                 None => self.variable(variable),
             },
             ExprKind::Write { variable, .. } => self.variable(variable),
-            ExprKind::Suspend { generator, .. } => *generator = self.local(*generator),
             ExprKind::ReadGlobal { name, inside_typeof, slot } => {
                 *slot = self.global_slot(name, *inside_typeof)
             }
@@ -191,7 +196,7 @@ impl<'s> Resolver<'s, '_> {
             Alias::This => Some(ExprKind::This),
             Alias::ThisFunction => Some(ExprKind::ThisFunction),
             Alias::Undefined => Some(ExprKind::Literal(Literal::Undefined)),
-            Alias::Parameter(_) => None,
+            Alias::Parameter(_) | Alias::Slot { .. } => None,
         }
     }
 
@@ -202,6 +207,9 @@ impl<'s> Resolver<'s, '_> {
             || binding.slot.is_some() && binding.writes == 1 && !binding.is_mapped;
         variable.location = match (binding.alias, binding.slot, variable.location) {
             (Some(Alias::Parameter(index)), ..) => Location::Parameter(index),
+            (Some(Alias::Slot { holder, index }), ..) => {
+                Location::Context { base: ContextBase::Local(self.local(holder.local())), depth: 0, index }
+            }
             (_, Some(index), _) => match self.outer.filter(|_| !self.owns(binding.scope)) {
                 Some(outer) => {
                     let depth = self.all.context_counts[outer.0] - self.all.context_counts[binding.scope.0];

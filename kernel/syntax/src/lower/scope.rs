@@ -86,6 +86,11 @@ pub enum Alias {
     This,
     ThisFunction,
     Undefined,
+    /// In the context that a local holds.
+    Slot {
+        holder: BindingId,
+        index: u32,
+    },
 }
 
 #[derive(Clone)]
@@ -204,6 +209,13 @@ impl<'a> Lowerer<'a> {
         let id = free.unwrap_or_else(|| self.new_binding(self.function.scope, name, BindingKind::Preset));
         self.function.temporaries.push((name, id));
         id
+    }
+
+    /// Gives back all temporaries but the first `kept`.
+    pub fn release_temporaries(&mut self, kept: usize) {
+        for (name, temporary) in self.function.temporaries.drain(kept..).rev() {
+            self.function.free_temporaries.entry(name).or_default().push(temporary);
+        }
     }
 
     /// The one local for values that are read back before anything else runs.

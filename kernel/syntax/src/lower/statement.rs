@@ -58,6 +58,7 @@ impl<'a> Lowerer<'a> {
             Statement::DoWhileStatement(it) => out.push(self.do_while(names, it)),
             Statement::ForStatement(it) => self.for_loop(names, it, out),
             Statement::ForInStatement(it) => self.for_in(names, it, out),
+            Statement::ForOfStatement(it) if it.r#await => self.for_await(names, it, out),
             Statement::ForOfStatement(it) => self.for_of(names, it, out),
             _ if !names.is_empty() => {
                 let (label, mut body) = (self.new_label(), Vec::new());
@@ -73,9 +74,7 @@ impl<'a> Lowerer<'a> {
             Statement::VariableDeclaration(declaration) => self.variables(declaration, out),
             _ => out.extend(self.simple_statement(statement, at)),
         }
-        for (name, temporary) in self.function.temporaries.drain(temporaries..).rev() {
-            self.function.free_temporaries.entry(name).or_default().push(temporary);
-        }
+        self.release_temporaries(temporaries);
     }
 
     fn simple_statement(&mut self, statement: &'a Statement<'a>, at: At) -> Option<Stmt> {
@@ -96,8 +95,9 @@ impl<'a> Lowerer<'a> {
             Statement::BreakStatement(it) => self.break_or_continue(true, it.label.as_ref(), at),
             Statement::ContinueStatement(it) => self.break_or_continue(false, it.label.as_ref(), at),
             Statement::ReturnStatement(it) => {
+                let value = it.argument.as_ref().map(|value| self.expression(value));
                 let value =
-                    it.argument.as_ref().map_or_else(|| at.undefined(), |value| self.expression(value));
+                    value.map_or_else(|| at.undefined(), |it| self.awaited_in_async_generator(it, at));
                 self.return_value(value, at)
             }
             Statement::ThrowStatement(it) => {

@@ -3,7 +3,7 @@
 use super::super::functions;
 use crate::Runtime;
 use crate::heap::{FixedArray, Gc, InstanceType, Value};
-use crate::objects::{JsObject, JsResult, PropertyCell, Registered, Shape, Thrown, describe_value};
+use crate::objects::{JsObject, JsResult, PropertyCell, Registered, Shape};
 
 /// An iteration in progress: the iterator, and its `next` method until it is done or has thrown.
 #[derive(Clone, Copy)]
@@ -36,28 +36,11 @@ impl Runtime {
         [self.array_iteration_protector(), self.no_elements_protector()]
     }
 
-    /// While an exception is on its way, it wins over whatever goes wrong here.
-    pub fn close_iterator(&mut self, iterator: JsObject, is_throwing: bool) -> JsResult<()> {
-        let close = |rt: &mut Runtime| {
-            let Some(method) = rt.get_method(iterator.value(), rt.names.return_)? else { return Ok(()) };
-            let result = rt.call(method, iterator.value(), &[])?;
-            if result.is_object() { Ok(()) } else { Err(not_an_iterator_result(rt, result)) }
-        };
-        match close(self) {
-            Err(thrown) if is_throwing => self.catch(thrown).map(drop),
-            outcome => outcome,
-        }
-    }
-
     /// Appends all that an iterator has left to an array that no script has seen yet.
     pub fn append_remaining(&mut self, array: JsObject, iterator: JsObject, next: Value) -> JsResult<()> {
         let cursor = Cursor(self.heap.fixed_array_of(&[iterator.value(), next]));
         drain_cursor(self, cursor, array)
     }
-}
-
-pub(super) fn not_an_iterator_result(rt: &mut Runtime, result: Value) -> Thrown {
-    rt.type_error(format!("Iterator result {} is not an object", describe_value(result)))
 }
 
 pub(super) fn get_iterator(rt: &mut Runtime, iterable: Value) -> JsResult<JsObject> {
@@ -67,6 +50,21 @@ pub(super) fn get_iterator(rt: &mut Runtime, iterable: Value) -> JsResult<JsObje
     }
     let iterator = rt.call(method, iterable, &[])?;
     iterator.as_object().ok_or_else(|| rt.type_error("Result of the Symbol.iterator method is not an object"))
+}
+
+pub(super) fn get_async_iterator(rt: &mut Runtime, iterable: Value) -> JsResult<JsObject> {
+    let method_of =
+        |rt: &mut Runtime, name| if iterable.is_nullish() { Ok(iterable) } else { rt.get(iterable, name) };
+    let own = method_of(rt, rt.symbols.async_iterator)?;
+    let method = if own.is_nullish() { method_of(rt, rt.symbols.iterator)? } else { own };
+    if !method.is_callable() {
+        return Err(functions::wrong_operand(rt, iterable, "async iterable"));
+    }
+    match rt.call(method, iterable, &[])?.as_object() {
+        Some(iterator) if own.is_nullish() => rt.as_async_iterator(iterator),
+        Some(iterator) => Ok(iterator),
+        None => Err(rt.type_error("Result of the Symbol.asyncIterator method is not an object")),
+    }
 }
 
 pub(super) fn open_cursor(rt: &mut Runtime, iterable: Value) -> JsResult<Cursor> {
@@ -89,7 +87,7 @@ pub(super) fn step_cursor(
     cursor.set(NEXT, Value::hole());
     let result = rt.call(next, cursor.get(ITERATOR), &[])?;
     if !result.is_object() {
-        return Err(not_an_iterator_result(rt, result));
+        return Err(rt.not_an_iterator_result(result));
     }
     if rt.get(result, rt.names.done)?.to_boolean() {
         return Ok(None);

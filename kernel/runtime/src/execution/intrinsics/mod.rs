@@ -12,7 +12,8 @@ use syntax::ast::Intrinsic;
 use super::frames::with_caller;
 use super::{eval, functions};
 use crate::Runtime;
-use crate::heap::Value;
+use crate::heap::{Gc, Value};
+use crate::jobs::{AsyncGenerator, Promise, Reaction, SavedFrame};
 use crate::objects::{Builtin, ErrorKind, JsObject, JsResult, Name, describe_in_error};
 
 /// An operand that the rewriting guarantees to be an object.
@@ -28,6 +29,14 @@ fn name(value: Value) -> Name {
 /// An operand that the rewriting writes as a small constant.
 fn index(value: Value) -> u32 {
     value.as_smi().expect("this operand is always a Smi") as u32
+}
+
+fn promise(value: Value) -> Promise {
+    Promise::of(value).expect("this operand is always a promise")
+}
+
+fn async_generator(value: Value) -> Gc<AsyncGenerator> {
+    AsyncGenerator::of(value).expect("this operand is always an async generator")
 }
 
 impl Runtime {
@@ -82,7 +91,7 @@ pub(super) fn call(rt: &mut Runtime, intrinsic: Intrinsic, operands: [Value; 4])
                 _ => rt.throw_error(ErrorKind::Syntax, message),
             })
         }
-        ThrowNotAnIteratorResult => Err(iteration::not_an_iterator_result(rt, first)),
+        ThrowNotAnIteratorResult => Err(rt.not_an_iterator_result(first)),
 
         ArgumentCount => Ok(Value::smi(with_caller(rt, |_, frame| frame.argument_count()) as i32)),
         SloppyArguments | StrictArguments => {
@@ -163,10 +172,25 @@ pub(super) fn call(rt: &mut Runtime, intrinsic: Intrinsic, operands: [Value; 4])
         ForInShape => Ok(for_in::for_in_shape(first).map_or(Value::undefined(), Value::from)),
         ForInHas => for_in::for_in_has(rt, first, second, third).map(Value::from),
 
-        NewGenerator => generator::new_generator(rt, object(first)).map(Value::from),
+        NewFrame => Ok(rt.new_saved_frame(first.as_function().expect("it is the running one")).value()),
+        FinishFrame => {
+            SavedFrame::of(first).finish();
+            Ok(true.into())
+        }
+        NewGenerator => generator::new_generator(rt, SavedFrame::of(first)).map(Value::from),
         ResumeGenerator => generator::resume_generator(rt, first, second, index(third)),
-        ResumeMode => Ok(generator::state(first)),
-        FinishGenerator => Ok(generator::finish_generator(first).into()),
+
+        NewPromise => Ok(rt.new_promise().value()),
+        ResolvePromise => rt.resolve(promise(first), second).map(|()| first),
+        FulfillPromise => rt.conclude(promise(first), Ok(second)).map(|()| first),
+        RejectPromise => rt.conclude(promise(first), Err(second)).map(|()| first),
+        Await => rt.when_resolved(second, Reaction::Resume(SavedFrame::of(first))).map(nothing),
+        GetAsyncIterator => iteration::get_async_iterator(rt, first).map(Value::from),
+        AsyncYield => rt.async_yield(async_generator(first), second).map(Value::from),
+        FinishAsyncGenerator => {
+            let outcome = if third.to_boolean() { Err(second) } else { Ok(second) };
+            rt.finish_async_generator(async_generator(first), outcome).map(nothing)
+        }
     }
 }
 

@@ -1,6 +1,6 @@
 //! A function's `prototype` property, and the shape that its instances start with.
 
-use syntax::ast::FunctionKind;
+use syntax::ast::Coroutine;
 
 use crate::Runtime;
 use crate::heap::{Gc, InstanceType, Value};
@@ -34,10 +34,14 @@ impl Runtime {
     /// Most functions never use their `prototype`, so it is made on demand.
     pub(crate) fn prototype_property(&mut self, function: JsFunction) -> Value {
         function.peek_prototype().unwrap_or_else(|| {
-            let is_generator = function.shared().ast().is_some_and(|ast| ast.kind == FunctionKind::Generator);
-            let parent = self.prototype(if is_generator { Prototype::Generator } else { Prototype::Object });
+            let coroutine = function.shared().ast().and_then(|ast| ast.coroutine);
+            let parent = self.prototype(match coroutine {
+                Some(Coroutine::Generator) => Prototype::Generator,
+                Some(Coroutine::AsyncGenerator) => Prototype::AsyncGenerator,
+                _ => Prototype::Object,
+            });
             let prototype = self.new_instance(InstanceType::Object, parent);
-            if !is_generator {
+            if coroutine.is_none() {
                 if function.shared().has_one_closure() {
                     self.make_watchable(prototype);
                 }

@@ -169,7 +169,10 @@ impl Runtime {
             needs_receiver: is_constructor
                 && ast.is_some_and(|function| function.kind != FunctionKind::DerivedConstructor),
             closures_made: Cell::new(0),
-            closure_shape: self.root_shape(shape),
+            closure_shape: match ast.and_then(|function| function.coroutine) {
+                Some(coroutine) => self.coroutine_shape(coroutine),
+                None => self.root_shape(shape),
+            },
             id: self.functions_made,
             body,
             vector_array: Cell::new(None),
@@ -189,7 +192,6 @@ impl Runtime {
             // The standard library's functions are not constructors, however they are written.
             FunctionKind::Ordinary if !function.source.is_builtin => (Root::FunctionShape, true),
             FunctionKind::BaseConstructor | FunctionKind::DerivedConstructor => (Root::ClassShape, true),
-            FunctionKind::Generator => (Root::GeneratorFunctionShape, false),
             _ => (Root::MethodShape, false),
         };
         // The AST is the largest thing that a function keeps alive.

@@ -298,7 +298,7 @@ impl Runtime {
             _ if is_base => Family::Heir(Some("Object.prototype".into())),
             (InstanceType::Object, _) => self.family_of_heir(prototype),
             (_, Some(class)) => Family::Class(class.into()),
-            (InstanceType::Generator, None) => by_type(),
+            (InstanceType::Generator | InstanceType::AsyncGenerator, None) => by_type(),
             _ if self.realm.prototypes.contains(&prototype) => by_type(),
             _ => self.family_of_heir(prototype),
         }

@@ -212,6 +212,7 @@ name_table! {
     prototype = "prototype", raw = "raw", return_ = "return", set = "set", stack = "stack", string = "string",
     symbol = "symbol", this = "this", to_json = "toJSON", to_string = "toString", true_ = "true",
     undefined = "undefined", value = "value", value_of = "valueOf", writable = "writable",
+    then = "then", throw = "throw",
 }
 
 fn well_known_symbol(table: &mut NameTable, heap: &mut Heap, text: &str) -> Name {

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::HashSet;
 
 use report::{Counts, DeoptKind, Finding, FindingKind, MomentKind, thousands};
-use syntax::ast::{FunctionKind, Obstacle, Span};
+use syntax::ast::{Obstacle, Span};
 
 use super::super::ledger::{Account, Ledger, REPEATED_FAILURES};
 use super::words::{list, quoted};
@@ -157,12 +157,6 @@ fn never_optimized(engine: &mut Engine, account: &Account) -> Option<Words> {
     let gave_up =
         || bailout(engine, account).map_or("gave up on it".into(), |why| format!("gave up: “{why}”"));
     let (why, command) = match setting {
-        _ if account.ast().kind == FunctionKind::Generator => (
-            "It is a generator, and the optimizer compiles none. Move its work into an ordinary function, which it \
-             can call."
-                .into(),
-            format!("%timeline {name}"),
-        ),
         _ if is_refused && let Some(obstacle) = account.ast().obstacle => {
             let advice = match obstacle {
                 Obstacle::Eval => "Move the `eval` into a function of its own, or use `new Function`.",
@@ -171,12 +165,20 @@ fn never_optimized(engine: &mut Engine, account: &Account) -> Option<Words> {
             (format!("The optimizer {}. {advice}", gave_up()), format!("%timeline {name}"))
         }
         _ if tiering.is_disabled && tiering.eager_deopts > 1 => (
-            format!("Its optimized code had failed {} times, and the optimizer {}.", tiering.eager_deopts, gave_up()),
+            format!(
+                "Its optimized code had failed {} times, and the optimizer {}.",
+                tiering.eager_deopts,
+                gave_up()
+            ),
             format!("%deopts {name}"),
         ),
         _ if is_refused => (format!("The optimizer {}.", gave_up()), format!("%timeline {name}")),
-        Tiering::Off => ("The optimizer is switched off, for every function.".into(), "%set tiering auto".into()),
-        _ => ("Tiering is manual, so nothing is optimized until you ask.".into(), format!("%optimize {name}")),
+        Tiering::Off => {
+            ("The optimizer is switched off, for every function.".into(), "%set tiering auto".into())
+        }
+        _ => {
+            ("Tiering is manual, so nothing is optimized until you ask.".into(), format!("%optimize {name}"))
+        }
     };
     let baseline = thousands(baseline);
     Some(Words {

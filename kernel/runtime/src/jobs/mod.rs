@@ -1,0 +1,68 @@
+//! Work for later: promises, the queue of jobs that settling them starts, timers, and the calls that wait for them.
+//!
+//! | File | Job |
+//! |-|-|
+//! | `promise` | A promise's state, and what resolves it |
+//! | `queue`, `timers` | What runs next |
+//! | `saved_frame`, `async_generator`, `async_iterator` | Resuming a suspended call, for `await` and `yield` |
+//! | `closure` | Functions in Rust that remember values, as `resolve` remembers its promise |
+//!
+//! Nothing here runs by itself. The engine turns the loop, by [`Runtime::run_jobs`] and [`Runtime::fire_timer`].
+
+mod async_generator;
+mod async_iterator;
+mod closure;
+mod promise;
+mod queue;
+mod saved_frame;
+mod timers;
+
+use std::collections::VecDeque;
+
+use rustc_hash::FxHashMap;
+
+pub(crate) use async_generator::AsyncGenerator;
+pub use closure::{NativeClosure, captured};
+pub use promise::{Capability, Promise};
+pub(crate) use queue::Reaction;
+pub use saved_frame::SavedFrame;
+pub use timers::{Pace, Schedule};
+
+use crate::Runtime;
+use crate::heap::{Gc, Trace, Value};
+use crate::objects::{JsResult, SharedFunction};
+
+/// A value, or what was thrown instead. To a promise, they are fulfilment and rejection.
+pub type Outcome<T = Value> = Result<T, Value>;
+
+/// All that is waiting to run.
+#[derive(Default, Trace)]
+pub(crate) struct Jobs {
+    queue: VecDeque<queue::Job>,
+    timers: timers::Timers,
+    /// Those that had no handler when they were rejected, oldest first.
+    rejected: Vec<Promise>,
+    /// What the closures of each [`NativeClosure`] share, by its address.
+    closures: FxHashMap<usize, Gc<SharedFunction>>,
+}
+
+impl Runtime {
+    /// Catches what was thrown, if anything was and it can be caught.
+    pub fn outcome_of<T>(&mut self, result: JsResult<T>) -> JsResult<Outcome<T>> {
+        match result {
+            Ok(value) => Ok(Ok(value)),
+            Err(thrown) => self.catch(thrown).map(Err),
+        }
+    }
+
+    /// Whether any job or timer is waiting.
+    pub fn has_work_waiting(&self) -> bool {
+        !self.jobs.queue.is_empty() || self.jobs.timers.count() > 0
+    }
+
+    /// Drops every job and timer, and forgets the rejections that nothing has handled.
+    pub fn cancel_waiting_work(&mut self) {
+        (self.jobs.queue, self.jobs.rejected) = Default::default();
+        self.jobs.timers.cancel_all();
+    }
+}
