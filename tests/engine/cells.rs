@@ -17,7 +17,7 @@ fn a_declaration_that_fails_leaves_its_name_as_it_was() {
     with_options(Options { stress_gc: Some(3), ..Options::default() }, |lab| {
         lab.run("const fixed = [1]; let free = [2]; var old = [3]; function f() { return 4 }");
         for cell in [
-            "const { performance } = require('perf_hooks')",
+            "const { performance } = require('fs')",
             "let fixed = [[], {}].a.b",
             "const free = free",
             "class old extends nothing {}",

@@ -14,6 +14,7 @@ mod history_views;
 mod language;
 mod layers;
 mod mechanisms;
+mod natives;
 mod pass_accounts;
 mod positions;
 mod profile;

@@ -213,8 +213,16 @@ def test_an_indented_command_below_a_line_with_no_semicolon(kernel):
 
 
 def test_a_failed_declaration_leaves_its_name_usable(kernel):
-    assert "require" in kernel.run('const { performance } = require("perf_hooks")').error
+    assert "'fs'" in kernel.run('const { performance } = require("fs")').error
     assert kernel.ok("typeof performance.now()").value == "'number'"
+
+
+def test_natives_syntax_is_javascript_and_not_a_command(kernel):
+    cell = "function twice(x) { return 2 * x }\ntwice(1);\n%OptimizeFunctionOnNextCall(twice);\ntwice(2);\n"
+    assert kernel.ok(cell + "%GetOptimizationStatus(twice)").value == "81"
+    assert "on request" in kernel.ok("%timeline twice").text
+    assert "%OptimizeOsr" in kernel.ok("%help natives").text
+    assert "%bench" in kernel.run("%timeit twice(1)").error
 
 
 def test_reset_says_what_stays(kernel):

@@ -74,6 +74,9 @@ pub enum Refusal {
     /// The callee is a generator, or has a direct `eval` or a `with`, and so cannot be part of another function.
     #[strum(serialize = "target contains unsupported syntax [early]")]
     UnsupportedSyntax,
+    /// `%NeverOptimizeFunction` has named the callee. This wording is ours, not V8's.
+    #[strum(serialize = "target is never to be optimized")]
+    Forbidden,
     /// The callee has never run, so it has no feedback.
     #[strum(serialize = "target not inlineable")]
     NeverRan,

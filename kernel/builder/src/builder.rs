@@ -78,7 +78,11 @@ impl<'a> Builder<'a> {
         if budget::is_too_large(ast) {
             return Err(Bailout::TooLarge);
         }
-        ast.obstacle.map_or(Ok(()), |obstacle| Err(Bailout::Syntax(obstacle)))?;
+        if let Some(obstacle) = ast.obstacle {
+            return Err(Bailout::Syntax(obstacle));
+        } else if function.tiering.get().is_forbidden {
+            return Err(Bailout::Forbidden);
+        }
         let scope =
             typed_scope(&heap, function, options, Rc::new(Liveness::of(ast))).ok_or(Bailout::NeverRan)?;
         Ok(Builder {

@@ -135,6 +135,7 @@ impl Builder<'_> {
             (!self.options.inlining, Refusal::Disabled),
             (!ast.suspensions.is_empty() || ast.obstacle.is_some(), Refusal::UnsupportedSyntax),
             (!is_library && budget::source_length(ast) > budget::MAX_SOURCE_LENGTH, Refusal::TextTooBig),
+            (shared.tiering.get().is_forbidden, Refusal::Forbidden),
             (outgrows_positions, Refusal::TextTooBig),
             (ast.node_count > budget::MAX_NODES, Refusal::TooManyNodes),
             (!is_library && depth >= budget::MAX_DEPTH, Refusal::TooDeep),

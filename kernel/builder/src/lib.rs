@@ -109,6 +109,8 @@ pub enum Bailout {
     NeverRan,
     /// It has a direct `eval` or a `with`.
     Syntax(Obstacle),
+    /// `%NeverOptimizeFunction` has named it.
+    Forbidden,
     /// Optimizing it would be a pause that the user notices.
     TooLarge,
     /// This one is about the loop alone: the function can still be optimized for its next call.
@@ -122,6 +124,7 @@ impl std::fmt::Display for Bailout {
             Bailout::NeverRan => "Function has never run",
             Bailout::Syntax(Obstacle::Eval) => "Function calls eval",
             Bailout::Syntax(Obstacle::With) => "WithStatement",
+            Bailout::Forbidden => "Optimization disabled for test",
             Bailout::TooLarge => "Function is too big to be optimized",
             Bailout::OsrInsideExpression => "Unsupported OSR entry inside an expression",
         })

@@ -31,6 +31,8 @@ pub fn install(rt: &mut Runtime) {
         ("error", 0, error),
         ("warn", 0, error),
         ("assert", 0, assert),
+        // Node's does nothing either, unless it writes to a terminal.
+        ("clear", 0, |_, _| Ok(Value::undefined())),
         ("dir", 0, dir),
         ("table", 0, table),
         ("trace", 0, trace),

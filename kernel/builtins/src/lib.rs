@@ -29,6 +29,7 @@ mod object;
 mod promise;
 mod reflect;
 mod regexp;
+mod shell;
 mod string;
 mod support;
 mod symbol;
@@ -61,6 +62,7 @@ pub fn install(rt: &mut Runtime) {
         date::install,
         uri::install,
         console::install,
+        shell::install,
         reflect::install,
         promise::install,
         async_iterator::install,

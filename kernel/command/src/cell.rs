@@ -65,12 +65,22 @@ fn javascript(code: &str, line: usize) -> Option<Part<'_>> {
 fn is_command(line: &str, scanner: &Scanner) -> bool {
     let text = line.trim_start();
     let name = text.strip_prefix("%%").or_else(|| text.strip_prefix('%'));
-    if !scanner.in_code() || !name.is_some_and(|name| name.starts_with(char::is_alphabetic)) {
+    if !scanner.in_code()
+        || !name.is_some_and(|name| name.starts_with(char::is_alphabetic))
+        || is_native_call(text)
+    {
         return false;
     }
     // At the margin it is always a command. Elsewhere a long expression may go on with a remainder.
     let is_at_margin = text == line && scanner.depth() == 0;
     is_at_margin || !scanner.after_operand() || !reads_as_remainder(text.trim_end())
+}
+
+/// Whether a line starts in V8's natives syntax, as `%DeoptimizeNow()` does. No command has a capital.
+fn is_native_call(line: &str) -> bool {
+    let name = &line[1..];
+    name.starts_with(|first: char| first.is_ascii_uppercase())
+        && name.trim_start_matches(is_word_character).trim_start().starts_with('(')
 }
 
 /// Whether a line such as `%size + 1` is better taken for the end of an expression than for a command.
@@ -131,6 +141,8 @@ mod tests {
             "x = 7\n  %size in table",
             "x = 7\n  %size (2)",
             "x = (7\n%size)",
+            "f();\n%OptimizeFunctionOnNextCall(f);",
+            "function f() {\n%DeoptimizeNow ()\n}",
             "a.in / 2 + `/\n%graph f`",
             "i++ / 2 + `/\n%graph f`",
         ] {

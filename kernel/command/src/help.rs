@@ -23,7 +23,8 @@ pub fn overview() -> Help {
     sections.push(HelpSection { title: "Rust".into(), entries: vec![("%%rust".into(), RUST.into())] });
     let introduction = "A cell is JavaScript, and a line that starts with `%` is a command. Define a function, \
                         call it, and take it through the five stages. `%help graph` explains one command, and \
-                        `%help glossary` has the words of the course, and `%help terms` also the passes, opcodes and deopt reasons.";
+                        `%help glossary` has the words of the course, and `%help terms` also the passes, opcodes and deopt reasons. \
+                        `%help natives` lists V8's `%OptimizeFunctionOnNextCall(f)` and its kin.";
     Help { title: "Cutaway".into(), paragraphs: vec![introduction.into()], sections, ..Help::default() }
 }
 

@@ -178,6 +178,12 @@ pub fn parse(line: &str) -> Result<Command, Mistake> {
     // `%graph?` is how IPython's users ask for help.
     let asks_for_help = name.ends_with('?') || matches!(rest.trim(), "--help" | "-h");
     let name = name.trim_end_matches('?');
+    if let Some(instead) = in_place_of_magic(name.trim_start_matches('%')) {
+        return Err(Mistake {
+            message: format!("`%{name}` is IPython's. Here, use {instead}."),
+            usage: None,
+        });
+    }
     let Some(definition) = find(name) else {
         let unknown = unknown("command", &format!("%{name}"), names());
         return Err(Mistake { message: format!("{unknown} `%help` lists the commands."), usage: None });
@@ -186,6 +192,18 @@ pub fn parse(line: &str) -> Result<Command, Mistake> {
         return Ok(Command::Help(Some(name.to_owned())));
     }
     definition.parse(rest)
+}
+
+/// What to type for one of IPython's magics.
+fn in_place_of_magic(name: &str) -> Option<&'static str> {
+    match name {
+        "timeit" | "time" => {
+            Some("`%bench EXPR`, which times an expression in both tiers, or `console.time`")
+        }
+        "prun" | "lprun" => Some("`%profile EXPR`"),
+        "load" => Some("`%run FILE`"),
+        _ => None,
+    }
 }
 
 impl Definition {
@@ -289,6 +307,8 @@ mod tests {
     fn mistakes_are_named() {
         for (line, expected) in [
             ("%grpah f", "Did you mean `%graph`?"),
+            ("%timeit f()", "use `%bench EXPR`"),
+            ("%%timeit", "use `%bench EXPR`"),
             ("%graph", "needs the name of a function"),
             ("%graph f(1, 2)", "name alone: `f`"),
             ("%graph f --aftr gvn", "Did you mean `--after`?"),

@@ -19,6 +19,7 @@ mod history;
 mod host;
 mod hot_sites;
 mod lookup;
+mod natives;
 mod optimizer;
 mod pipeline;
 mod reports;

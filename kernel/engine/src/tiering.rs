@@ -10,10 +10,10 @@ use report::{Event, MomentKind};
 use runtime::code::{Code, DeoptKind};
 use runtime::execution::Deopt;
 use runtime::feedback::FeedbackChange;
-use runtime::heap::{CollectorOff, Gc};
+use runtime::heap::{CollectorOff, Gc, Value};
 use runtime::objects::{Invalidation, JsFunction, JsResult, SharedFunction, TieringState};
 use runtime::{Compilers, Runtime};
-use syntax::ast::{AstId, FunctionKind};
+use syntax::ast::{AstId, FunctionKind, V8Native};
 
 use crate::{Engine, EngineState, Tiering};
 
@@ -105,12 +105,16 @@ impl Compilers for Policy {
     fn on_first_call(&self, rt: &mut Runtime, function: JsFunction) {
         let (mut engine, shared) = (self.0.engine(rt), function.shared());
         let before = shared.tiering.get();
-        update(shared, |tiering| (tiering.has_run, tiering.is_marked) = (true, false));
+        update(shared, |tiering| {
+            (tiering.has_run, tiering.is_marked, tiering.is_requested) = (true, false, false)
+        });
         self.0.refill(shared);
         if !before.has_run && is_users_function(shared) {
             engine.record_moment(shared, MomentKind::Baseline, None, "first call".into());
         }
         match self.0.tiering() {
+            Tiering::Off => None,
+            _ if before.is_requested => engine.optimize_when_hot(function, None, "on request"),
             Tiering::Always if !before.is_disabled => engine.optimize_when_hot(function, None, "always"),
             Tiering::Auto | Tiering::Stress if before.is_marked => {
                 engine.optimize_when_hot(function, None, "hot loop")
@@ -127,7 +131,9 @@ impl Compilers for Policy {
 
     fn on_hot_loop(&self, rt: &mut Runtime, function: JsFunction, header: AstId) -> Option<Gc<Code>> {
         let shared = function.shared();
-        let is_hot = self.0.tick(shared).is_some();
+        let is_requested = shared.tiering.get().wants_osr && self.0.tiering() != Tiering::Off;
+        update(shared, |tiering| tiering.wants_osr = false);
+        let is_hot = self.0.tick(shared).is_some() || is_requested;
         let is_for_this_loop =
             |code: &Gc<Code>| code.optimized().is_some_and(|info| info.osr_loop == Some(header));
         if let Some(code) = shared.osr_code().into_iter().find(is_for_this_loop) {
@@ -138,13 +144,14 @@ impl Compilers for Policy {
         }
         // If the function returns soon, optimizing it for its next call is enough.
         let runs_once = shared.ast().is_some_and(|ast| ast.kind == FunctionKind::Script);
-        if !runs_once && shared.optimized().is_none() && !shared.tiering.get().is_marked {
+        if !runs_once && !is_requested && shared.optimized().is_none() && !shared.tiering.get().is_marked {
             update(shared, |tiering| tiering.is_marked = true);
             rt.intercept_next_call(shared);
             return None;
         }
+        let why = if is_requested { "on request" } else { "hot loop" };
         (header >= AstId::FIRST_NODE)
-            .then(|| self.0.engine(rt).optimize_when_hot(function, Some(header), "hot loop"))?
+            .then(|| self.0.engine(rt).optimize_when_hot(function, Some(header), why))?
     }
 
     fn on_feedback_change(&self, shared: Gc<SharedFunction>, change: &FeedbackChange) {
@@ -200,6 +207,10 @@ impl Compilers for Policy {
             tiering.invalidations += 1;
         });
         self.0.engine(rt).record_discard(code, &why.change);
+    }
+
+    fn on_native(&self, rt: &mut Runtime, native: V8Native, first: Value, second: Value) -> JsResult<Value> {
+        self.0.engine(rt).call_native(native, first, second)
     }
 
     fn on_statement(&self, rt: &mut Runtime, offset: u32) -> JsResult<()> {

@@ -4,7 +4,7 @@ use std::io;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use syntax::ast::AstId;
+use syntax::ast::{AstId, V8Native};
 
 use crate::code::{Code, CodeSpace};
 use crate::execution::{CompiledEval, Deopt, Interrupter, Simulation};
@@ -48,6 +48,17 @@ pub trait Compilers {
 
     /// Something that optimized code relied on has changed.
     fn on_invalidation(&self, rt: &mut Runtime, off: CollectorOff, code: Gc<Code>, why: &Invalidation);
+
+    /// A script has called `%Name(first, second)`. Without a policy there is nothing for it to steer.
+    fn on_native(
+        &self,
+        rt: &mut Runtime,
+        native: V8Native,
+        _first: Value,
+        _second: Value,
+    ) -> JsResult<Value> {
+        Err(rt.type_error(format!("%{} needs the whole engine", native.name())))
+    }
 
     /// A notebook cell is about to begin the top-level statement at this byte offset. An error stops it there.
     fn on_statement(&self, _rt: &mut Runtime, _offset: u32) -> JsResult<()> {

@@ -9,7 +9,7 @@ use oxc_parser::Parser;
 use oxc_span::SourceType;
 use oxc_syntax::identifier::is_identifier_part;
 
-use crate::ast::Span;
+use crate::ast::{Span, V8Native};
 
 /// The script breaks the grammar, an early rule of the language, or a limit of the engine.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -128,7 +128,12 @@ fn is_quote(character: char) -> bool {
 /// What to add to "`name` is not defined" when other engines have that global.
 pub fn advice_for_missing_global(name: &str) -> Option<&'static str> {
     match name {
-        "require" | "module" | "exports" => Some(NO_MODULES),
+        "load" => Some("Load a script first, with `%run FILE` or `cutaway run LIBRARY FILE`"),
+        "read" | "readline" | "readbuffer" => Some("A script cannot read files or input in Cutaway"),
+        _ if name.parse::<V8Native>().is_ok() => {
+            Some("It needs a `%` before it, and a `;` before that: after a value, `%` is the remainder")
+        }
+        "module" | "exports" => Some(NO_MODULES),
         "BigInt" | "BigInt64Array" | "BigUint64Array" => Some("Cutaway does not support BigInt"),
         "Intl" => Some("Cutaway does not support Intl"),
         _ => None,

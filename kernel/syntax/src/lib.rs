@@ -54,8 +54,9 @@ pub fn parse_eval(source: Rc<Source>, site: Option<&EvalSite>) -> Result<EvalCod
         None => valid_program(&source, &allocator)?,
         Some(site) => {
             limits::check(&source.text)?;
-            let parsed =
-                Parser::new(&allocator, &source.text, SourceType::script()).with_options(options()).parse();
+            let parsed = Parser::new(&allocator, &source.text, SourceType::script())
+                .with_options(options(&source))
+                .parse();
             let errors = parsed.diagnostics.errors().filter(|error| !early::eval::is_excused(error, site));
             let errors = errors.map(|error| SyntaxError::of_diagnostic(error, &source.text));
             errors.min_by_key(|error| error.span.start).map_or(Ok(()), Err)?;
@@ -68,8 +69,9 @@ pub fn parse_eval(source: Rc<Source>, site: Option<&EvalSite>) -> Result<EvalCod
     lower::eval(program, site, &source, &allocator)
 }
 
-fn options() -> ParseOptions {
-    ParseOptions { preserve_parens: false, ..ParseOptions::default() }
+fn options(source: &Source) -> ParseOptions {
+    let allow_v8_intrinsics = early::natives::may_be_in(&source.text);
+    ParseOptions { preserve_parens: false, allow_v8_intrinsics, ..ParseOptions::default() }
 }
 
 /// What the `Function` constructor is asked to make.
@@ -129,7 +131,7 @@ fn valid_program_for<'a>(
     let text = &source.text;
     limits::check(text)?;
     let grammar = if goal == Goal::Script { SourceType::script() } else { SourceType::mjs() };
-    let mut parsed = Parser::new(allocator, text, grammar).with_options(options()).parse();
+    let mut parsed = Parser::new(allocator, text, grammar).with_options(options(source)).parse();
     if goal == Goal::Cell {
         parsed.program.source_type = SourceType::script();
     }

@@ -5,10 +5,14 @@ use std::sync::LazyLock;
 use reloc::Mode;
 use report::{Glossary, Help, HelpSection, Problem};
 use strum::VariantArray;
+use syntax::ast::V8Native;
 
 use super::glossary;
 
 type Terms = Vec<(&'static str, &'static str)>;
+
+/// The topic that lists V8's `%Name(...)`.
+const NATIVES: &str = "natives";
 
 const STATES: &[(&str, &str)] = &[
     ("uninitialized", "The site has never run, so optimized code would leave it out and deoptimize there."),
@@ -113,17 +117,28 @@ pub fn listing_glossary(instructions: &[report::Instruction]) -> Glossary {
     glossary
 }
 
+fn natives() -> HelpSection {
+    let entry = |native: &V8Native| (format!("%{}", native.name()), native.help().into());
+    HelpSection { title: "V8's natives syntax".into(), entries: V8Native::ALL.iter().map(entry).collect() }
+}
+
 /// The page of one term, the course's glossary, or the list of all terms.
 pub fn page(topic: Option<&str>) -> Result<Help, Problem> {
     if topic == Some(glossary::TOPIC) {
         return Ok(Help { title: glossary::TOPIC.into(), sections: glossary::sections(), ..Help::default() });
+    }
+    if topic == Some(NATIVES) {
+        let introduction = "`%Name(...)` may stand wherever an expression may, in a cell or a file, as under \
+                            `node --allow-natives-syntax`. End the statement before it with a semicolon.";
+        let (title, paragraphs) = (NATIVES.into(), vec![introduction.into()]);
+        return Ok(Help { title, paragraphs, sections: vec![natives()], ..Help::default() });
     }
     let section = |(title, terms): &(&str, Terms)| HelpSection {
         title: (*title).into(),
         entries: terms.iter().map(|&(term, help)| (term.into(), help.into())).collect(),
     };
     let all: Vec<HelpSection> =
-        glossary::sections().into_iter().chain(SECTIONS.iter().map(section)).collect();
+        glossary::sections().into_iter().chain(SECTIONS.iter().map(section)).chain([natives()]).collect();
     let matches = |term: &str| topic.is_none_or(|topic| topic.eq_ignore_ascii_case(term));
     let mut sections = all.clone();
     sections.iter_mut().for_each(|section| section.entries.retain(|(term, _)| matches(term)));
@@ -132,7 +147,7 @@ pub fn page(topic: Option<&str>) -> Result<Help, Problem> {
     let title = topic.unwrap_or("terms");
     if sections.is_empty() && paragraphs.is_empty() {
         let known = all.iter().flat_map(|section| &section.entries).map(|(term, _)| term.as_str());
-        return Err(report::unknown("topic", title, known.chain([glossary::TOPIC])));
+        return Err(report::unknown("topic", title, known.chain([glossary::TOPIC, NATIVES])));
     }
     let pass = hir::PASSES.iter().find(|pass| topic.is_some() && matches(pass.name));
     Ok(Help {

@@ -13,7 +13,7 @@ mod glossary;
 pub(crate) mod heat;
 mod help;
 mod labels;
-mod layout;
+pub(crate) mod layout;
 mod machine;
 mod optimized;
 pub(crate) mod profile;

@@ -14,7 +14,7 @@ use super::{StackFrame, patching, transfer};
 use crate::Runtime;
 use crate::code::Code;
 use crate::heap::{CollectorOff, Gc, Rooted, Value};
-use crate::objects::{Builtin, Invalidation, JsFunction, JsResult, SharedFunction};
+use crate::objects::{Assumed, Builtin, Invalidation, JsFunction, JsResult, SharedFunction};
 use crate::stubs::Stub;
 use crate::stubs::descriptors::{FunctionEntry, HotLoop};
 
@@ -48,7 +48,7 @@ impl Runtime {
     }
 
     /// The baseline code of a function written in JavaScript, which is compiled now if need be.
-    fn ensure_baseline(&mut self, shared: Gc<SharedFunction>) -> JsResult<Gc<Code>> {
+    pub fn ensure_baseline(&mut self, shared: Gc<SharedFunction>) -> JsResult<Gc<Code>> {
         if let Some(code) = shared.baseline() {
             return Ok(code);
         }
@@ -118,6 +118,17 @@ impl Runtime {
         info.invalidation.replace(Some(why));
         self.discard_code(code);
         self.frames().filter(|frame| frame.code() == code).for_each(StackFrame::deoptimize_on_return);
+    }
+
+    /// Invalidates optimized code because a script has asked for that. Baseline code is left as it is.
+    pub fn deoptimize_code(&mut self, code: Gc<Code>, change: String) {
+        let why = Invalidation { reason: Assumed::NoRequest, change };
+        self.without_collection(|rt, off| rt.invalidate_code(off, code, why));
+    }
+
+    /// The code of each frame, innermost first.
+    pub fn running_code(&self) -> impl Iterator<Item = Gc<Code>> {
+        self.frames().map(StackFrame::code)
     }
 
     /// Makes a function forget all that it has seen, and discards its optimized code.

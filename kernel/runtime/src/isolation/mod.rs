@@ -77,6 +77,12 @@ impl Runtime {
         self.frames().flat_map(|frame| frame.stack()).any(|entry| self.is_programs(&entry.function))
     }
 
+    /// Whether a judge is at work, and the running function is the program's.
+    pub fn is_judging_caller(&self) -> bool {
+        let caller = || self.frames().flat_map(|frame| frame.stack()).next();
+        self.isolation().is_some() && caller().is_some_and(|entry| self.is_programs(&entry.function))
+    }
+
     /// Makes `name` a global constant, whatever it was.
     pub fn bind_global(&mut self, name: Name, value: Value) {
         self.define_value(self.realm.lexicals(), name, value, Attributes::NONE);

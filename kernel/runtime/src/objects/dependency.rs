@@ -33,16 +33,19 @@ pub enum Assumed {
     InitialShape,
     /// A function literal has one closure.
     OneClosure,
+    /// No script asks for a deopt.
+    NoRequest,
 }
 
 impl Assumed {
     /// Every kind.
-    pub const ALL: [Assumed; 5] = [
+    pub const ALL: [Assumed; 6] = [
         Assumed::PropertyCell,
         Assumed::Prototype,
         Assumed::FieldType,
         Assumed::InitialShape,
         Assumed::OneClosure,
+        Assumed::NoRequest,
     ];
 
     /// The reason that a lazy deopt prints.
@@ -53,6 +56,7 @@ impl Assumed {
             Assumed::FieldType => "field-type",
             Assumed::InitialShape => "initial-map-changed",
             Assumed::OneClosure => "function-context",
+            Assumed::NoRequest => "requested",
         }
     }
 
@@ -73,6 +77,9 @@ impl Assumed {
             }
             Assumed::OneClosure => {
                 "No guard failed: the code was made for a function's only closure, and a second was created. This reason is Cutaway's own."
+            }
+            Assumed::NoRequest => {
+                "No guard failed: the program called `%DeoptimizeNow`, `%DeoptimizeFunction` or `%ClearFunctionFeedback`. This reason is Cutaway's own."
             }
         }
     }

@@ -4,7 +4,9 @@ use syntax::ast::{Declaration, DeclarationKind, StoreMode};
 
 use crate::Runtime;
 use crate::heap::{Gc, Trace, Value};
-use crate::objects::{Attributes, ErrorKind, JsResult, Name, Property, PropertyCell, Supervisor, Thrown};
+use crate::objects::{
+    Attributes, ErrorKind, JsResult, Name, Property, PropertyCell, Registered, Supervisor, Thrown,
+};
 
 /// What a name meant before it was declared again, so that the declaration can be undone.
 #[derive(Clone, Copy, Trace)]
@@ -184,7 +186,11 @@ impl Runtime {
             None if inside_typeof || self.has_property(self.global_object(), name)? => {
                 self.get(self.global_object(), name)
             }
-            None => Err(self.not_defined_error(name)),
+            None => {
+                let stand_in =
+                    self.registered(Registered::StandIns).as_object().and_then(|all| all.peek(name));
+                stand_in.map(|it| it.value).ok_or_else(|| self.not_defined_error(name))
+            }
         }
     }
 

@@ -76,6 +76,10 @@ pub enum Registered {
     AsyncFunctionShape,
     /// The same, for async generator functions.
     AsyncGeneratorFunctionShape,
+    /// An object of the names that a script may use though they are no globals, such as `process`.
+    StandIns,
+    /// An object of what `require` gives, by name.
+    NodeModules,
     /// The one accessor behind `caller`, `arguments` and a strict `callee`.
     ThrowTypeError,
     /// The library's way of emptying an iterator of a `Map` or a `Set` into an array.

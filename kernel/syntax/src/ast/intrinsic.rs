@@ -55,6 +55,7 @@ intrinsics! {
     DeleteGlobal(name) Throws "`delete` of a global variable.";
     InitializeGlobal(name, value) Throws "Gives a global `let`, `const`, class or function its first value.";
     BeginStatement(offset) Throws "Tells the engine that a notebook cell has reached one of its top-level statements.";
+    CallNative(name, first, second) RunsJavaScript "A call in V8's natives syntax, such as `%DeoptimizeNow()`.";
 
     HasBinding(object, name) RunsJavaScript "Whether the object of a `with`, or that of an `eval`'s variables, holds a name.";
     GetBinding(object, name, is_strict) RunsJavaScript "Reads a name from the object that holds it.";

@@ -3,6 +3,7 @@
 mod declarations;
 pub(crate) mod eval;
 mod grammar;
+pub(crate) mod natives;
 mod patterns;
 
 use oxc_ast::ast::Program;
@@ -29,6 +30,7 @@ pub(crate) fn first_error<'a>(program: &'a Program<'a>) -> Option<SyntaxError> {
         .map(|error| advised(SyntaxError::of_diagnostic(error, program.source_text)))
         .chain(declarations.error)
         .chain(grammar::check(program))
+        .chain(natives::check(program))
         .chain(patterns::check(program))
         .min_by_key(|error| error.span.start)
 }

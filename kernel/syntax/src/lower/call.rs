@@ -240,6 +240,15 @@ impl<'a> Lowerer<'a> {
         })
     }
 
+    /// `%Name(...)`, whose name and number of arguments have been checked.
+    pub fn native_call(&mut self, call: &'a js::V8IntrinsicExpression<'a>) -> Expr {
+        let at = At::of(call);
+        let mut operands = vec![At::of(&call.name).string(self.text(call.name.name.as_str()))];
+        operands.extend(call.arguments.iter().map(|argument| self.expression(argument.to_expression())));
+        operands.resize_with(Intrinsic::CallNative.arity(), || at.end().undefined());
+        at.intrinsic(Intrinsic::CallNative, operands)
+    }
+
     pub fn construct(&mut self, new: &'a js::NewExpression<'a>) -> Expr {
         let at = At::of(new);
         let callee = self.expression(&new.callee);

@@ -105,6 +105,7 @@ impl<'a> Lowerer<'a> {
                 let (pattern, flags) = (it.regex.pattern.text.as_str(), it.regex.flags.to_string());
                 at.intrinsic(Intrinsic::RegExp, [at.string(pattern), at.string(&*flags)])
             }
+            Expression::V8IntrinsicExpression(it) => self.native_call(it),
             Expression::BigIntLiteral(_) => at.refuse("BigInt"),
             Expression::ImportExpression(_) | Expression::ImportMeta(_) => at.refuse("modules or `import`"),
             _ => at.refuse("TypeScript or JSX"),

@@ -66,6 +66,10 @@ pub(super) fn call(rt: &mut Runtime, intrinsic: Intrinsic, operands: [Value; 4])
             Ok(second)
         }
         BeginStatement => rt.compilers.clone().on_statement(rt, index(first)).map(nothing),
+        CallNative => {
+            let native = name(first).to_string().parse().expect("an unknown one is an early error");
+            rt.compilers.clone().on_native(rt, native, second, third)
+        }
 
         HasBinding => with::has_binding(rt, object(first), name(second)).map(Value::from),
         GetBinding => with::get_binding(rt, object(first), name(second), third.to_boolean()),

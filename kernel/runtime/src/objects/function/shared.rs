@@ -26,6 +26,12 @@ pub struct TieringState {
     pub has_run: bool,
     /// A loop has made it hot, and it is to be optimized when it is next called.
     pub is_marked: bool,
+    /// `%OptimizeFunctionOnNextCall` has asked for the same.
+    pub is_requested: bool,
+    /// `%OptimizeOsr` has asked for the next loop that goes round to be optimized.
+    pub wants_osr: bool,
+    /// `%NeverOptimizeFunction` has named it.
+    pub is_forbidden: bool,
     /// How often the budget has run out since feedback last changed.
     pub ticks: u32,
     /// How often the budget has run out in all.
