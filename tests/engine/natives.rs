@@ -36,11 +36,11 @@ fn a_loop_is_entered_and_left_on_request() {
             "function f(enter, leave) {
                const tiers = [];
                for (let i = 0; i < 6; i++) {
-                 tiers.push(+%IsBeingInterpreted());
+                 tiers.push(%IsBeingInterpreted());
                  if (i === enter) %OptimizeOsr();
                  if (i === leave) %DeoptimizeNow();
                }
-               return tiers.join('');
+               return tiers.map(Number).join('');
              }",
         );
         assert_eq!(lab.run("f(9, 9)"), "'111111'");

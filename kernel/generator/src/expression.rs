@@ -159,6 +159,7 @@ impl ProgramWriter {
             'R' => self.expression(self.body.result.unwrap_or(Type::Any), depth),
             'G' => self.within(Body::new(None, true), |this| this.expression(Type::Number, 2)).0,
             'S' => self.block(),
+            'x' => self.eval_text(),
             'L' => self.loop_body(label),
             _ => self.expression(type_of(letter).expect("a known placeholder"), depth),
         }

@@ -15,6 +15,7 @@
 //! | `M`, `D` | an exact, an approximate function of `Math` |
 //! | `Y`, `Z` | a class of typed arrays; a regular expression literal |
 //! | `S`, `L` | a block; a block that is the body of a loop labelled `§l` |
+//! | `x` | a block that is the text of an `eval` |
 //! | `R`, `J` | the value of a `return`; the label of an enclosing loop |
 //! | `G` | the body of a closure over what is in scope |
 //! | `U`, `W` | a call of an earlier function, for a number or for any value; `X` a wild number |

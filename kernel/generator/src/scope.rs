@@ -1,6 +1,7 @@
 //! What the generator knows as it writes: the variables in scope, the functions so far, and the work that the
 //! current function may still do. A function calls only earlier ones, so there is no unbounded recursion.
 
+use crate::grammar::Rules;
 use crate::random::Random;
 use crate::tree::Type;
 
@@ -49,6 +50,8 @@ pub(crate) struct ProgramWriter {
     pub variables: Vec<Variable>,
     pub functions: Vec<Function>,
     pub body: Body,
+    /// The statements with `eval` or `with` that the current function may have.
+    pub dynamic_rules: Rules,
     /// This program uses only the rules whose turn it is. Programs that do a few things often find more bugs
     /// than programs that all do everything.
     theme: u64,
@@ -68,6 +71,7 @@ impl ProgramWriter {
             variables: Vec::new(),
             functions: Vec::new(),
             body,
+            dynamic_rules: &[],
             theme,
             library_share,
             names: 0,

@@ -135,6 +135,7 @@ impl ProgramWriter {
             (5, DECLARATIONS),
             (3 * may_nest, COMPOUND),
             (3 * may_nest * usize::from(!self.body.is_leaf), LOOPS),
+            (6 * may_nest * usize::from(!self.dynamic_rules.is_empty()), self.dynamic_rules),
             (2 * usize::from(!self.body.loops.is_empty()), LOOP_EXITS),
             (usize::from(self.body.result.is_some()), &[(1, "if (§B) return §R;")]),
         ]);

@@ -117,7 +117,8 @@ fn guarded(statement: Node) -> Node {
 impl ProgramWriter {
     pub fn program(mut self) -> Node {
         let mut parts = Vec::new();
-        if self.random.one_in(3) {
+        let is_strict = self.random.one_in(3);
+        if is_strict {
             parts.push(Node::statement("\"use strict\";", []));
         }
         parts.extend(HELPERS.iter().map(|&helper| Node::statement(helper, [])));
@@ -139,6 +140,9 @@ impl ProgramWriter {
         }
         for function in self.functions.clone().iter().rev().take(3) {
             parts.push(self.chapter(function, calls.min(20_000 / (function.work + 10))));
+        }
+        if self.random.one_in(4) {
+            parts.push(self.dynamic_scopes(is_strict, calls));
         }
         parts.push(Node::statement("console.log(count, flag, word, thing, list, origin);", []));
         Node::list("\n", parts)
@@ -173,7 +177,7 @@ impl ProgramWriter {
         Node::list("\n", vec![statements, result])
     }
 
-    fn function(&mut self) -> Node {
+    pub fn function(&mut self) -> Node {
         let name = self.fresh_name("f");
         let result = if self.random.one_in(3) { Type::Any } else { Type::Number };
         let mut parameters = vec![Type::Number];
@@ -195,7 +199,7 @@ impl ProgramWriter {
         node
     }
 
-    fn chapter(&mut self, function: &Function, calls: usize) -> Node {
+    pub fn chapter(&mut self, function: &Function, calls: usize) -> Node {
         let tame: Vec<Node> = function.parameters.iter().map(|&of| self.tame_value(of)).collect();
         let print_call = |arguments: &[Node]| {
             let arguments = Node::list(", ", arguments.to_vec());

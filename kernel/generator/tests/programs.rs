@@ -38,6 +38,10 @@ fn a_few_hundred_programs_use_every_kind_of_construct() {
         ".replace(/",
         "Array.of(",
         "(a / 2)",
+        "eval(textOf",
+        "eval(yield)",
+        "with (scope",
+        "Symbol.unscopables",
     ] {
         assert!(all.contains(construct), "no program has {construct}");
     }

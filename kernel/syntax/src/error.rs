@@ -128,8 +128,6 @@ fn is_quote(character: char) -> bool {
 /// What to add to "`name` is not defined" when other engines have that global.
 pub fn advice_for_missing_global(name: &str) -> Option<&'static str> {
     match name {
-        "load" => Some("Load a script first, with `%run FILE` or `cutaway run LIBRARY FILE`"),
-        "read" | "readline" | "readbuffer" => Some("A script cannot read files or input in Cutaway"),
         _ if name.parse::<V8Native>().is_ok() => {
             Some("It needs a `%` before it, and a `;` before that: after a value, `%` is the remainder")
         }
