@@ -9,6 +9,7 @@ use clap::Args;
 use engine::{Engine, Options, RegisterCount, Stream, Tiering};
 use native::files;
 use report::{Event, Problem, ScriptError};
+use session::Files;
 
 use crate::limits::Limits;
 use crate::{Error, print};
@@ -82,6 +83,10 @@ impl EngineOptions {
             engine.set_output(Box::new(move |stream, text| match (stream, stdout_goes_to) {
                 (Stream::Stdout, Stream::Stdout) => print(text),
                 _ => drop(io::stderr().write_all(text.as_bytes())),
+            }));
+            engine.set_file_reader(std::rc::Rc::new(|path| {
+                let disk = native::Disk::default();
+                Ok(engine::File { text: disk.read_script(path)?, location: disk.absolute(path) })
             }));
             let ran: Result<(), ScriptError> = engine.run_files(&scripts);
             let outcome = ran.map_err(Problem::from).and_then(|()| afterwards(&mut engine));

@@ -5,8 +5,19 @@ use std::fs;
 use std::path::Path;
 
 /// The runtime's modules, lowest first. Each may import from those before it.
-const LAYERS: [&str; 10] =
-    ["platform", "math", "heap", "objects", "jobs", "feedback", "code", "stubs", "execution", "isolation"];
+const LAYERS: [&str; 11] = [
+    "platform",
+    "math",
+    "heap",
+    "objects",
+    "jobs",
+    "modules",
+    "feedback",
+    "code",
+    "stubs",
+    "execution",
+    "isolation",
+];
 
 /// What each `crate::` path in the code of a layer begins with, and the file that it is in.
 fn imports(layer: &str) -> BTreeSet<(String, String)> {

@@ -9,7 +9,13 @@ fn programs() -> Vec<PathBuf> {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/programs");
     let files =
         walkdir::WalkDir::new(folder).sort_by_file_name().into_iter().map(|entry| entry.unwrap().into_path());
-    files.filter(|path| path.extension().is_some_and(|extension| extension == "js")).collect()
+    let is_program = |path: &PathBuf| match path.extension().and_then(|extension| extension.to_str()) {
+        Some("js") => true,
+        // The others are only imported.
+        Some("mjs") => path.with_extension("out").exists(),
+        _ => false,
+    };
+    files.filter(is_program).collect()
 }
 
 /// Another build to test, in place of the one that Cargo made for these tests.

@@ -64,6 +64,13 @@ impl Engine<'_> {
         text: &str,
         watcher: Watcher,
     ) -> Result<Option<String>, ScriptError> {
+        self.rt.begin_round_of_imports();
+        if crate::modules::is_module(name) {
+            return self.with_event_loop(|engine| {
+                engine.run_module(name, text, Occasion::Cell)?;
+                engine.finish_work(Occasion::Cell).map(|()| None)
+            });
+        }
         let script = parse(name, text)?;
         self.refuse_declarations(&script, |engine, declaration| {
             let name = engine.rt.name_of_text(&declaration.name);

@@ -19,6 +19,7 @@ mod history;
 mod host;
 mod hot_sites;
 mod lookup;
+mod modules;
 mod natives;
 mod optimizer;
 mod pipeline;
@@ -32,8 +33,10 @@ mod what_if;
 pub use backend::RegisterCount;
 pub use cells::Watcher;
 pub use harness::{Harness, HostFunction, ProgramFunction, ShapeFacts};
+pub use modules::possible_imports;
 pub use runtime::Stream;
 pub use runtime::execution::Interrupter;
+pub use runtime::modules::File;
 pub use runtime::platform::native_obstacle;
 pub use settings::{Backend, Choice, Options, Setting, Tiering};
 

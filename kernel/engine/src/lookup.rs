@@ -186,6 +186,9 @@ impl Engine<'_> {
         let start = self.rt.peek_global(first).filter(|value| !value.is_hole())?;
         parts.try_fold(start, |value, part| {
             let key = self.rt.key(part);
+            if let Some(exported) = value.as_object().and_then(|object| object.exported_value(key)) {
+                return Some(exported).filter(|value| !value.is_hole());
+            }
             let prototype = value.as_function().and_then(|function| function.peek_prototype()?.as_object());
             let own = value.as_object().or_else(|| self.rt.primitive_prototype(value.instance_type()));
             let (_, property) = own

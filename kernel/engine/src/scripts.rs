@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use report::{Excerpt, Problem, ScriptError, StackFrame};
 use runtime::heap::{Rooted, Termination, Value};
+use runtime::modules::Place;
 use runtime::objects::{JsFunction, StackEntry, StackTrace, Thrown};
 use syntax::SyntaxError;
 use syntax::ast::{Declaration, FunctionKind, Node, Script, Source};
@@ -76,6 +77,9 @@ impl Engine<'_> {
 
     /// Declaring a `let`, `const` or `class` a second time is the language's syntax error.
     fn run_file(&mut self, name: &str, text: &str) -> Result<(), ScriptError> {
+        if crate::modules::is_module(name) {
+            return self.run_module(name, text, Occasion::File);
+        }
         let script = parse_with(syntax::parse, name, text)?;
         self.refuse_declarations(&script, |engine, declaration| {
             engine.rt.conflicts_with_global(declaration)
@@ -90,7 +94,7 @@ impl Engine<'_> {
 
     /// Parses a text, and runs none of it.
     pub fn check_syntax(&self, name: &str, text: &str) -> Result<(), ScriptError> {
-        parse(name, text).map(drop)
+        parse_with(syntax::parse_cell, name, text).map(drop)
     }
 
     /// The value of an expression that was given to a command.
@@ -136,6 +140,7 @@ impl Engine<'_> {
         occasion: Occasion,
     ) -> Result<Rooted<Value>, ScriptError> {
         let function = Rooted::new(self.instantiate(script));
+        self.run_imports(script)?;
         let returned = self.rt.run_outermost(*function).map_err(|thrown| self.uncaught(thrown))?;
         self.value_of_script(*function, returned, occasion)
     }
@@ -202,7 +207,15 @@ impl Engine<'_> {
             None => (String::new(), builtins::inspect(&mut self.rt, exception)),
         };
         let stack = error.map_or_else(|| thrown_at.iter().cloned().collect(), |(_, trace)| trace.0.clone());
-        let excerpt = thrown_at.as_ref().or(stack.first()).and_then(excerpt);
+        let excerpt = match self.rt.place_of_module_error(exception) {
+            Some(Place { source, span }) => Some(Box::new(Excerpt::new(
+                &source.name,
+                &source.text,
+                span.start as usize,
+                span.end as usize,
+            ))),
+            None => thrown_at.as_ref().or(stack.first()).and_then(excerpt),
+        };
         ScriptError { name, message, excerpt, stack: stack_frames(&stack), ..ScriptError::default() }
     }
 }

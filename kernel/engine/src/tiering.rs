@@ -213,6 +213,10 @@ impl Compilers for Policy {
         self.0.engine(rt).call_native(native, first, second)
     }
 
+    fn on_module(&self, rt: &mut Runtime, code: Gc<SharedFunction>) {
+        self.0.engine(rt).keep_script(code);
+    }
+
     fn on_statement(&self, rt: &mut Runtime, offset: u32) -> JsResult<()> {
         crate::cells::begin_statement(&self.0.cell, rt, offset)
     }

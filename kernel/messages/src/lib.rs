@@ -33,6 +33,8 @@ pub enum Request {
         code: String,
         /// Top-level statements from this byte offset on are left out, as when a stopped cell is replayed.
         stop_at: Option<u32>,
+        /// What it imported when it first ran, so that a replay does not depend on what the files have become.
+        files: Vec<ImportedFile>,
     },
     /// The `Report` of a view.
     View(report::Request),
@@ -83,6 +85,17 @@ pub enum Request {
     Trial(Trial),
 }
 
+/// A file that was read for an `import`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ImportedFile {
+    /// What the worker asked for.
+    pub path: String,
+    /// Its absolute path.
+    pub location: String,
+    /// Its text, or why it could not be read.
+    pub text: Result<String, String>,
+}
+
 /// What the worker tells while it is at work.
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Notice {
@@ -106,6 +119,8 @@ pub enum Question {
         /// The serialized `hir::Graph`.
         graph: String,
     },
+    /// A program imports the file at this path. The answer is an [`ImportedFile`].
+    ReadFile(String),
     /// An exercise's check wants `%pipeline test`.
     TestPass {
         /// The pass to test.

@@ -24,6 +24,11 @@ impl Files for Disk {
         }
     }
 
+    fn absolute(&self, typed: &str) -> String {
+        let path = self.locate(typed);
+        std::path::absolute(&path).unwrap_or(path).display().to_string()
+    }
+
     fn read_script(&self, typed: &str) -> Result<String, String> {
         let supplied = self.supplied.as_ref().map(|folder| folder.join(typed)).filter(|file| file.is_file());
         let file = supplied.unwrap_or_else(|| self.locate(typed));

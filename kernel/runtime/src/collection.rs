@@ -59,6 +59,7 @@ impl Runtime {
             stub_cache,
             exception,
             jobs,
+            modules,
             shared_functions,
             allocation_sites,
             evals,
@@ -73,6 +74,7 @@ impl Runtime {
             // What they capture, they root.
             compilers: _,
             output: _,
+            file_reader: _,
             // These hold no values.
             stubs: _,
             exit_frames: _,
@@ -95,6 +97,7 @@ impl Runtime {
             allocation_sites,
             evals,
             jobs,
+            modules,
         ];
         let collections = heap.collections();
         let stack = fence.is_none().then_some(&*stack);

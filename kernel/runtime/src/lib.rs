@@ -5,7 +5,7 @@
 //! standard library, beyond making the empty prototypes that `builtins` fills in.
 //!
 //! Each folder is a layer that imports only from those before it: `platform`, `math`, `heap`, `objects`, `jobs`,
-//! `feedback`, `code`, `stubs`, `execution`, `isolation`. Whatever uses `unsafe` says why, in an `expect(unsafe_code)`.
+//! `modules`, `feedback`, `code`, `stubs`, `execution`, `isolation`. Whatever uses `unsafe` says why, in an `expect(unsafe_code)`.
 //! docs/runtime.md is the introduction, and lists what is trusted.
 #![deny(unsafe_code)]
 #![warn(missing_docs)]
@@ -21,6 +21,7 @@ pub mod heap;
 mod isolation;
 pub mod jobs;
 pub mod math;
+pub mod modules;
 pub mod objects;
 pub mod platform;
 

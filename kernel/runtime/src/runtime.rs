@@ -12,6 +12,7 @@ use crate::feedback::{FeedbackChange, StubCache};
 use crate::heap::{CollectorOff, Gc, Heap, Rooted, RootedVec, Roots, Value, WeakList};
 use crate::isolation::Isolation;
 use crate::jobs::Jobs;
+use crate::modules::{FileReader, Modules};
 use crate::objects::{
     ExceptionState, Invalidation, JsFunction, JsResult, NameTable, Names, Realm, Shape, ShapeNames,
     SharedFunction, WellKnownSymbols,
@@ -60,6 +61,9 @@ pub trait Compilers {
         Err(rt.type_error(format!("%{} needs the whole engine", native.name())))
     }
 
+    /// A module has been linked, and this is its top-level code.
+    fn on_module(&self, _rt: &mut Runtime, _code: Gc<SharedFunction>) {}
+
     /// A notebook cell is about to begin the top-level statement at this byte offset. An error stops it there.
     fn on_statement(&self, _rt: &mut Runtime, _offset: u32) -> JsResult<()> {
         Ok(())
@@ -100,6 +104,9 @@ pub struct Runtime {
     pub(crate) stub_cache: StubCache,
     pub(crate) exception: ExceptionState,
     pub(crate) jobs: Jobs,
+    pub(crate) modules: Modules,
+    /// Where `import` finds files.
+    pub file_reader: Option<FileReader>,
     /// Who is asked for code, and told of misses and deopts.
     pub compilers: Rc<dyn Compilers>,
     /// The calls from generated code to Rust that are under way, innermost last.
@@ -146,6 +153,8 @@ impl Runtime {
             stubs: StubTable::default(),
             exception: ExceptionState::default(),
             jobs: Jobs::default(),
+            modules: Modules::default(),
+            file_reader: None,
             compilers,
             exit_frames: Vec::new(),
             transfer_words: Vec::new(),

@@ -16,7 +16,12 @@ pub trait Files {
     /// Where a path leads that was typed in a command.
     fn locate(&self, typed: &str) -> PathBuf;
 
-    /// The text of the file that `%run` means by `typed`.
+    /// The same from the root of all files, as `import.meta` tells it.
+    fn absolute(&self, typed: &str) -> String {
+        Path::new("/").join(self.locate(typed)).display().to_string()
+    }
+
+    /// The text of the file that `%run` or an `import` means by `typed`.
     fn read_script(&self, typed: &str) -> Result<String, String>;
 
     /// All the JavaScript files below `folder` that are not hidden, in a fixed order.

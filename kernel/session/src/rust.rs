@@ -102,6 +102,10 @@ impl Surroundings {
 }
 
 impl Passes for Surroundings {
+    fn files(&self) -> Option<&dyn crate::Files> {
+        Some(&*self.files)
+    }
+
     fn run_pass(&mut self, name: &str, graph: &str, console: &mut Console) -> Result<String, String> {
         self.rust.run_pass(name, graph, &mut Wait { console, interrupt: &self.interrupt })
     }

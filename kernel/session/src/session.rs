@@ -154,8 +154,12 @@ impl Session {
         line: usize,
         context: &mut Context,
     ) -> Result<Option<String>, Failure> {
-        let request =
-            Request::Evaluate { name: name.into(), code: cell::in_place(code, line), stop_at: None };
+        let request = Request::Evaluate {
+            name: name.into(),
+            code: cell::in_place(code, line),
+            stop_at: None,
+            files: Vec::new(),
+        };
         Ok(self.supervisor.call(name, request, context)?.into_text())
     }
 

@@ -41,7 +41,12 @@ impl Supervisor {
     }
 
     /// Carries out a request for the cell or command `label`, and remembers it if it changed the session.
-    pub fn call(&mut self, label: &str, request: Request, context: &mut Context) -> Result<Answer, Failure> {
+    pub fn call(
+        &mut self,
+        label: &str,
+        mut request: Request,
+        context: &mut Context,
+    ) -> Result<Answer, Failure> {
         let (mut outcome, mut run) = self.run(label, &request, context)?;
         if let Err(Lost { started: false, cause, .. }) = &outcome {
             let restored = self.restart(context)?;
@@ -50,11 +55,16 @@ impl Supervisor {
                 .say(Stream::Stderr, &format!("Since the last cell, the engine {cause}. {restored}"));
             (outcome, run) = self.run(label, &request, context)?;
         }
+        let has_imported = !context.imported.is_empty();
+        if let Request::Evaluate { files, .. } = &mut request {
+            *files = std::mem::take(&mut context.imported);
+        }
         self.journal.record(label, request, run);
         self.requests += 1;
-        self.notes.take(&match self.requests % REQUESTS_PER_SUMMARY {
-            0 => Note::Journal(Cow::Borrowed(&self.journal)),
-            _ => Note::Ended(run),
+        // The note that the request began with has none of its files.
+        self.notes.take(&match has_imported || self.requests.is_multiple_of(REQUESTS_PER_SUMMARY) {
+            true => Note::Journal(Cow::Borrowed(&self.journal)),
+            false => Note::Ended(run),
         });
         match outcome {
             // What filled the heap may still be reachable, and then no later cell could allocate.
@@ -81,6 +91,7 @@ impl Supervisor {
         let notes = self.notes.clone();
         let worker = self.worker(context)?;
         notes.take(&Note::Began { label: label.into(), request: Cow::Borrowed(request) });
+        context.imported.clear();
         Ok(worker.run_noted(request, &notes, context))
     }
 

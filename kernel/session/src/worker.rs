@@ -2,13 +2,13 @@
 
 use std::time::Duration;
 
-use messages::{Notice, Question, Reply, Request, Steps};
+use messages::{ImportedFile, Notice, Question, Reply, Request, Steps};
 use report::Event;
 
 use crate::journal::{Ending, Progress, Run};
 use crate::notes::{Note, Notes};
 use crate::pass_test::PassTest;
-use crate::{Console, Failure, Interrupt};
+use crate::{Console, Failure, Files, Interrupt};
 
 /// A request that is over sooner than this shows no progress.
 const PATIENCE: Duration = Duration::from_secs(1);
@@ -78,8 +78,13 @@ impl Lost {
     }
 }
 
-/// Whoever can run a student's pass on a graph.
+/// Whoever can answer a worker's questions: by running a student's pass on a graph, or by reading a file.
 pub(crate) trait Passes {
+    /// None, where a program has no business to import anything.
+    fn files(&self) -> Option<&dyn Files> {
+        None
+    }
+
     /// Both graphs are JSON, which the session has no need to read.
     fn run_pass(&mut self, name: &str, graph: &str, console: &mut Console) -> Result<String, String>;
     fn test_pass(&mut self, name: &str, steps: &Steps) -> Result<PassTest, String>;
@@ -91,6 +96,8 @@ pub(crate) struct Context<'a, 'console> {
     pub interrupt: &'a Interrupt,
     passes: &'a mut dyn Passes,
     pub events: Vec<Event>,
+    /// The files that workers have asked for.
+    pub imported: Vec<ImportedFile>,
     /// Whether the program's own output is dropped.
     pub quiet: bool,
     /// How long a request may take before the worker is interrupted, although the user has not asked for that.
@@ -103,7 +110,15 @@ impl<'a, 'console> Context<'a, 'console> {
         interrupt: &'a Interrupt,
         passes: &'a mut dyn Passes,
     ) -> Self {
-        Context { console, interrupt, passes, events: Vec::new(), quiet: false, time_limit: None }
+        Context {
+            console,
+            interrupt,
+            passes,
+            events: Vec::new(),
+            imported: Vec::new(),
+            quiet: false,
+            time_limit: None,
+        }
     }
 
     /// Runs `work` with the program's output and events dropped.
@@ -186,9 +201,17 @@ impl Listener for Waiting<'_, '_, '_> {
     }
 
     fn answer(&mut self, question: Question) -> Result<String, String> {
-        let Context { passes, console, .. } = self.context;
+        let Context { passes, console, imported, .. } = self.context;
         match question {
             Question::RunPass { name, graph } => passes.run_pass(&name, &graph, console),
+            Question::ReadFile(path) => {
+                let files = passes.files().ok_or("there are no files here")?;
+                let file =
+                    ImportedFile { location: files.absolute(&path), text: files.read_script(&path), path };
+                let answer = serde_json::json!(file).to_string();
+                imported.push(file);
+                Ok(answer)
+            }
             Question::TestPass { name, steps } => {
                 Ok(serde_json::json!(passes.test_pass(&name, &steps)?).to_string())
             }

@@ -71,7 +71,7 @@ impl SyntaxError {
 
     /// For the error at an `import` or `export` declaration.
     pub(crate) fn with_advice_on_modules(self) -> SyntaxError {
-        SyntaxError { message: format!("{}. {NO_MODULES}", self.message), ..self }
+        SyntaxError { message: format!("{}. {ABOUT_MODULES}", self.message), ..self }
     }
 }
 
@@ -101,7 +101,10 @@ fn is_bare_surprise(message: &str) -> bool {
 const WHERE_TO_AWAIT: &str =
     "Mark the function `async`; outside functions, only a cell or a .mjs file may `await`";
 
-const NO_MODULES: &str = "Cutaway has no modules: load a library's plain script first, with `%run FILE` or `cutaway run LIBRARY FILE`";
+const ABOUT_MODULES: &str =
+    "A file that ends in .mjs may `import` and `export` at its top level, and a cell may `import`";
+
+const NO_COMMON_JS: &str = "Cutaway has no CommonJS: use `export` in a .mjs file, or load a plain script with `%run FILE` or `cutaway run LIBRARY FILE`";
 
 /// The name of a character that stands in for an ASCII one in typeset text, and what to type instead.
 fn typographic(character: char) -> Option<(&'static str, &'static str)> {
@@ -131,7 +134,7 @@ pub fn advice_for_missing_global(name: &str) -> Option<&'static str> {
         _ if name.parse::<V8Native>().is_ok() => {
             Some("It needs a `%` before it, and a `;` before that: after a value, `%` is the remainder")
         }
-        "module" | "exports" => Some(NO_MODULES),
+        "module" | "exports" => Some(NO_COMMON_JS),
         "BigInt" | "BigInt64Array" | "BigUint64Array" => Some("Cutaway does not support BigInt"),
         "Intl" => Some("Cutaway does not support Intl"),
         _ => None,

@@ -20,7 +20,7 @@ use oxc_ast::ast::{Program, Statement};
 use oxc_parser::{ParseOptions, Parser};
 use oxc_span::SourceType;
 
-use ast::{Coroutine, EvalCode, EvalSite, Script, Source};
+use ast::{Coroutine, EvalCode, EvalSite, ExportedSlot, Module, Script, Source, Text};
 pub use digits::value_of_digits;
 pub use error::{SyntaxError, advice_for_missing_global};
 
@@ -41,9 +41,21 @@ pub fn parse_cell(source: Rc<Source>) -> Result<Script, SyntaxError> {
     parse_as(source, lower::Unit::Cell)
 }
 
+/// Parses a module. `links` says where each of its imports is, or is empty while that is not known: the result can
+/// then be read, but not run.
+pub fn parse_module(source: Rc<Source>, links: &[ExportedSlot]) -> Result<Module, SyntaxError> {
+    let allocator = Allocator::default();
+    let program = valid_program_for(Goal::Module, &source, &allocator)?;
+    Ok(lower::module(program, links, &source, &allocator))
+}
+
 fn parse_as(source: Rc<Source>, unit: lower::Unit) -> Result<Script, SyntaxError> {
     let allocator = Allocator::default();
-    let program = cell::valid_cell(&source, &allocator)?;
+    let program = cell::valid_cell(
+        if unit == lower::Unit::Cell { Goal::Cell } else { Goal::Operand },
+        &source,
+        &allocator,
+    )?;
     Ok(lower::script(program, None, &source, &allocator, unit))
 }
 
@@ -93,7 +105,7 @@ pub fn parse_function(parts: &DynamicFunction) -> Result<Script, SyntaxError> {
         Some(Coroutine::AsyncGenerator) => "async function*",
     };
     let head = format!("{keywords} anonymous({}\n) ", parts.parameters);
-    let source = Source::new("<anonymous>", format!("{head}{{\n{}\n}}", parts.body));
+    let source = Source::of_units("<anonymous>", &Text::from(&*format!("{head}{{\n{}\n}}", parts.body)).0);
     let allocator = Allocator::default();
     let program = valid_program(&source, &allocator)?;
     let body_span = oxc_span::Span::new(head.len() as u32, source.text.len() as u32);
@@ -114,8 +126,11 @@ pub fn parse_function(parts: &DynamicFunction) -> Result<Script, SyntaxError> {
 #[derive(Clone, Copy, PartialEq)]
 enum Goal {
     Script,
-    /// A module's grammar, and a script's early errors.
+    /// A script that may `await`. So it has a module's grammar, and a script's early errors.
+    Operand,
+    /// The same, and it may `import`.
     Cell,
+    Module,
 }
 
 fn valid_program<'a>(source: &'a Source, allocator: &'a Allocator) -> Result<&'a Program<'a>, SyntaxError> {
@@ -132,12 +147,12 @@ fn valid_program_for<'a>(
     limits::check(text)?;
     let grammar = if goal == Goal::Script { SourceType::script() } else { SourceType::mjs() };
     let mut parsed = Parser::new(allocator, text, grammar).with_options(options(source)).parse();
-    if goal == Goal::Cell {
+    if goal != Goal::Module {
         parsed.program.source_type = SourceType::script();
     }
     let program = &*allocator.alloc(parsed.program);
     // The library is parsed at every start, and is known to be valid.
-    let early_error = || if source.is_builtin { None } else { early::first_error(program) };
+    let early_error = || if source.is_builtin { None } else { early::first_error(program, goal) };
     let errors = parsed.diagnostics.errors().map(|error| SyntaxError::of_diagnostic(error, text));
     errors.min_by_key(|error| error.span.start).or_else(early_error).map_or(Ok(program), Err)
 }

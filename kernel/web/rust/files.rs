@@ -2,7 +2,7 @@
 //! what it [`Need`]s, and is made again with that.
 
 use std::cell::RefCell;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use base64::Engine;
@@ -50,6 +50,8 @@ pub enum Entry {
 pub struct Handed {
     found: RefCell<Vec<(Need, Entry)>>,
     missed: RefCell<Vec<Need>>,
+    /// The files that an `import()` may ask for in any later cell.
+    wanted_later: RefCell<BTreeSet<String>>,
 }
 
 impl Handed {
@@ -61,13 +63,33 @@ impl Handed {
 
     /// Looks up all that a cell would read, and runs none of it.
     pub fn look_ahead(&self, code: &str) {
+        let mut scripts = vec![(String::new(), code.to_owned())];
         for part in cell::split(code) {
             let Part::Command(line) = part else { continue };
             match command::parse(line) {
-                Ok(Command::Run(path)) => self.get(Path::new(&path), Depth::Content),
-                Ok(Command::Exercises(Some(path))) => self.get(Path::new(&path), Depth::Scripts),
-                _ => continue,
-            };
+                Ok(Command::Run(path)) => scripts.extend(self.read_script(&path).map(|text| (path, text))),
+                Ok(Command::Exercises(Some(path))) => _ = self.get(Path::new(&path), Depth::Scripts),
+                _ => {}
+            }
+        }
+        self.look_for_imports(scripts);
+    }
+
+    /// Follows the imports of these scripts, each with its path, as far as the files that have come with the call.
+    fn look_for_imports(&self, mut scripts: Vec<(String, String)>) {
+        let mut seen = BTreeSet::new();
+        let mut paths = Vec::from_iter(self.wanted_later.borrow().iter().cloned());
+        loop {
+            for path in paths.drain(..).filter(|path| seen.insert(path.clone())) {
+                scripts.extend(self.read_script(&path).map(|text| (path, text)));
+            }
+            let Some((importer, text)) = scripts.pop() else { return };
+            if text.contains("import") || text.contains("export") {
+                paths = engine::possible_imports(&importer, &text);
+            }
+            if text.contains("import(") {
+                self.wanted_later.borrow_mut().extend(paths.iter().cloned());
+            }
         }
     }
 
@@ -95,7 +117,9 @@ impl Entry {
                 .map_err(|error| error.to_string())
                 .and_then(|bytes| decode(&bytes)),
             Entry::Folder(_) => Err("it is not an ordinary file".into()),
-            Entry::Unread => Err("the page did not hand it over".into()),
+            Entry::Unread => {
+                Err("in a browser, a file is fetched only if its whole path is written in the code".into())
+            }
             Entry::Unreadable(cause) => Err(cause),
         };
         text.map_err(|cause| format!("cannot read {}: {cause}", path.display()))

@@ -18,7 +18,7 @@ use std::rc::Rc;
 use command::{Change, PipelineEdit};
 use engine::{Engine, Interrupter, Options};
 use messages::text::{MAX_TEXT_BYTES, MAX_VALUE_BYTES, shorten};
-use messages::{Answer, Notice, Question, Reply, Request, Setting};
+use messages::{Answer, ImportedFile, Notice, Question, Reply, Request, Setting};
 use report::Problem;
 
 /// A cell's summary is short, so it needs no more events than this.
@@ -60,8 +60,15 @@ impl Worker {
     }
 
     /// Carries out one request.
-    pub fn serve(&mut self, request: Request) -> Reply {
+    pub fn serve(&mut self, mut request: Request) -> Reply {
         self.engine.rest();
+        let known = if let Request::Evaluate { files, .. } = &mut request {
+            std::mem::take(files)
+        } else {
+            Vec::new()
+        };
+        let link = self.link.clone();
+        self.engine.set_file_reader(Rc::new(move |path| read_file(path, &known, &*link)));
         let reply = answer(&mut self.engine, request, &self.link);
         let mut events = self.engine.take_events();
         events.truncate(MAX_EVENTS);
@@ -76,7 +83,7 @@ impl Worker {
 /// Carries out one request. Code is an `Evaluate`, `%graph` a `View`, and `%optimize` a `Change`.
 fn answer(engine: &mut Engine, request: Request, link: &Rc<dyn Link>) -> Reply {
     Ok(match request {
-        Request::Evaluate { name, code, stop_at } => {
+        Request::Evaluate { name, code, stop_at, .. } => {
             let mut value = engine.run_watched_cell(&name, &code, watcher(stop_at, link.clone()))?;
             value.iter_mut().for_each(|text| shorten(text, MAX_VALUE_BYTES));
             value.into()
@@ -105,6 +112,16 @@ fn answer(engine: &mut Engine, request: Request, link: &Rc<dyn Link>) -> Reply {
         Request::DrawGraph { json, functions } => passes::draw(engine, &json, &functions)?,
         Request::Trial(trial) => Answer::Trial(passes::run_trial(trial, engine.options(), link)?),
     })
+}
+
+fn read_file(path: &str, known: &[ImportedFile], link: &dyn Link) -> Result<engine::File, String> {
+    let ImportedFile { location, text, .. } = match known.iter().find(|file| file.path == path) {
+        Some(file) => file.clone(),
+        None => {
+            serde_json::from_str(&link.ask(Question::ReadFile(path.into()))?).map_err(|it| it.to_string())?
+        }
+    };
+    Ok(engine::File { location, text: text? })
 }
 
 /// Tells the session how far a cell has got, which it could not ask of a worker that has died.

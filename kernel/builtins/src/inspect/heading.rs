@@ -115,6 +115,7 @@ impl Heading {
             WeakMap | WeakSet | ArrayBuffer | DataView | Promise => {
                 return opened(identity.prefix(&kind, None) + " ", braces, true);
             }
+            Module => return opened("[Module: null prototype] ".into(), braces, true),
             Arguments => return opened("[Arguments] ".into(), braces, false),
             Function => function(inspector.rt, object, &identity),
             RegExp => identity.unless_plainly("RegExp", None) + &crate::regexp::literal(object),

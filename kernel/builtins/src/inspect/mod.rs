@@ -332,6 +332,11 @@ impl<'rt> Inspector<'rt> {
             Some(_) if property.attributes.has(Attributes::ENUMERABLE) => name,
             _ => format!("[{name}]"),
         };
-        format!("{name}: {}", self.property_value(property))
+        let value = match object.exported_value(key) {
+            Some(value) if value.is_hole() => "<uninitialized>".into(),
+            Some(value) => self.nested(value),
+            None => self.property_value(property),
+        };
+        format!("{name}: {value}")
     }
 }

@@ -7,7 +7,7 @@ pub use stringify::stringify;
 
 use runtime::Runtime;
 use runtime::heap::Value;
-use runtime::objects::{Attributes, Call, Descriptor, JsObject, JsResult, PropertyKey};
+use runtime::objects::{Attributes, Call, Descriptor, JsObject, JsResult, PropertyKey, Registered};
 
 use crate::define::Holder;
 use crate::support::enumerable_keys;
@@ -17,12 +17,15 @@ const ESCAPES: [(u8, u8); 7] =
     [(b'"', b'"'), (b'\\', b'\\'), (b'n', b'\n'), (b't', b'\t'), (b'r', b'\r'), (b'b', 8), (b'f', 12)];
 
 pub fn install(rt: &mut Runtime) {
-    Holder::namespace(rt, "JSON").methods(&[
-        ("parse", 2, parse),
-        ("stringify", 3, |rt, call| {
-            stringify::stringify(rt, call.argument(0), call.argument(1), call.argument(2))
-        }),
-    ]);
+    let parse = Holder::namespace(rt, "JSON")
+        .methods(&[
+            ("parse", 2, parse),
+            ("stringify", 3, |rt, call| {
+                stringify::stringify(rt, call.argument(0), call.argument(1), call.argument(2))
+            }),
+        ])
+        .get("parse");
+    rt.register(Registered::ParseJson, parse);
 }
 
 /// Revivers and replacers see the top value as the property `""` of an object made for it.

@@ -107,6 +107,8 @@ instance_types! {
     Promise,
     /// A call of an async generator function. Its internal slot has the saved frame and the requests.
     AsyncGenerator,
+    /// The target behind a module's namespace. Its internal slot says where each export is.
+    Module,
 }
 
 impl InstanceType {
@@ -146,7 +148,7 @@ impl InstanceType {
             | Set | WeakMap | WeakSet | ArrayBuffer | Proxy => 1,
             Function | RegExp | DataView => 3,
             TypedArray | RegExpStringIterator => 4,
-            Generator | AsyncGenerator => 1,
+            Generator | AsyncGenerator | Module => 1,
             Promise => 3,
             _ => 0,
         }

@@ -159,4 +159,10 @@ macro_rules! leaves {
 }
 
 leaves!((), bool, u8, u16, u32, u64, usize, i32, i64, f64, str, &'static str, String);
-leaves!(syntax::ast::AstId, syntax::ast::Slot, syntax::ast::Function, syntax::ast::Source);
+leaves!(
+    syntax::ast::AstId,
+    syntax::ast::Slot,
+    syntax::ast::Function,
+    syntax::ast::Module,
+    syntax::ast::Source
+);

@@ -47,6 +47,9 @@ pub fn describe_in_error(value: Value) -> String {
 fn describe_proxy(proxy: JsObject) -> String {
     match proxy.proxy_parts() {
         None => "revoked proxy".into(),
+        Some((target, _)) if target.instance_type() == crate::heap::InstanceType::Module => {
+            "module namespace".into()
+        }
         Some((target, _)) if target.is_proxy() => "proxy of a proxy".into(),
         Some((target, _)) => format!("proxy of {}", describe_value(target.value())),
     }

@@ -72,6 +72,8 @@ pub enum Registered {
     Eval,
     /// The constructor `Promise`, whose instances `await` takes as they are.
     Promise,
+    /// `JSON.parse`, which reads JSON modules.
+    ParseJson,
     /// The shape of async functions, once there has been one.
     AsyncFunctionShape,
     /// The same, for async generator functions.

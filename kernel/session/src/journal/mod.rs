@@ -213,7 +213,10 @@ impl Journal {
         let (bytes, defines) = match &request {
             // One with a syntax error has changed nothing.
             Request::Evaluate { .. } if run.ending == Ending::Failed && run.progress.last.is_none() => return,
-            Request::Evaluate { code, .. } => (code.len(), Scanner::over(code).defines()),
+            Request::Evaluate { code, files, .. } => {
+                let imported: usize = files.iter().flat_map(|file| &file.text).map(String::len).sum();
+                (code.len() + imported, !files.is_empty() || Scanner::over(code).defines())
+            }
             Request::View(view) if view.expression().is_some() => (label.len(), false),
             // One that was refused may still have run an expression, or switched some of a list of passes.
             Request::Change(change) => {

@@ -3,7 +3,7 @@ use super::*;
 const SLOW: Duration = Duration::from_secs(9);
 
 fn cell(code: &str) -> Request {
-    Request::Evaluate { name: String::new(), code: code.into(), stop_at: None }
+    Request::Evaluate { name: String::new(), code: code.into(), stop_at: None, files: Vec::new() }
 }
 
 /// A run that began the statements at these offsets at once.

@@ -159,6 +159,8 @@ pub struct Script {
     pub function: Rc<Function>,
     /// The globals to create before it runs.
     pub declarations: Vec<Declaration>,
+    /// The modules to run before it, if it is a cell.
+    pub imports: super::Imports,
 }
 
 /// The parsed text of an `eval`.

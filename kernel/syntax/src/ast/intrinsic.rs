@@ -129,6 +129,7 @@ intrinsics! {
     GetAsyncIterator(iterable) RunsJavaScript "Calls a value's `[Symbol.asyncIterator]` method, or else wraps its plain iterator.";
     AsyncYield(generator, value) RunsJavaScript "Answers an async generator's oldest request; tells whether another is waiting.";
     FinishAsyncGenerator(generator, value, has_thrown) RunsJavaScript "Marks an async generator as done, and answers all its requests.";
+    Import(specifier, options) RunsJavaScript "`import(...)`: gives a promise of a module's namespace, and queues the job that loads it.";
 }
 
 impl Intrinsic {

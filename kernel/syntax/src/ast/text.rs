@@ -37,6 +37,8 @@ pub struct Source {
     pub text: String,
     /// Library code has no positions in stack traces, and is exempt from inlining budgets.
     pub is_builtin: bool,
+    /// A script has made it, by `eval` or `new Function`, so it is in no folder.
+    pub is_generated: bool,
     has_stand_ins: bool,
     line_starts: OnceCell<Vec<u32>>,
 }
@@ -57,7 +59,14 @@ impl Source {
     }
 
     fn shared(name: String, text: String, is_builtin: bool) -> Rc<Source> {
-        Rc::new(Source { name, text, is_builtin, has_stand_ins: false, line_starts: OnceCell::new() })
+        Rc::new(Source {
+            name,
+            text,
+            is_builtin,
+            is_generated: false,
+            has_stand_ins: false,
+            line_starts: OnceCell::new(),
+        })
     }
 
     /// A text that a script has made. Its lone surrogates reach its literals, unless it also has what stands in for
@@ -77,6 +86,7 @@ impl Source {
             name: name.into(),
             text,
             is_builtin: false,
+            is_generated: true,
             has_stand_ins,
             line_starts: OnceCell::new(),
         })

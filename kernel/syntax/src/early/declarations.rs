@@ -27,6 +27,8 @@ struct Scope<'a> {
     names: FxHashMap<&'a str, Declared>,
     is_body: bool,
     is_strict: bool,
+    /// The top of a module, where a function is lexical.
+    is_module: bool,
 }
 
 #[derive(Default)]
@@ -84,7 +86,7 @@ impl<'a> Checker<'a> {
         match self.ancestors.last() {
             // `if (x) function f() {}` has a block to itself.
             Some((AstKind::IfStatement(_), _)) => drop(self.outcome.judged.insert(name.span.start)),
-            _ if scope.is_body => self.declare(name, Declared::Var),
+            _ if scope.is_body && !scope.is_module => self.declare(name, Declared::Var),
             _ => self.declare(name, if is_plain { Declared::SloppyFunction } else { Declared::Lexical }),
         }
     }
@@ -107,6 +109,9 @@ impl<'a> Checker<'a> {
             }
             AstKind::Function(function) if function.is_declaration() => {
                 function.id.iter().for_each(|name| self.declare_function(function, name));
+            }
+            AstKind::ImportDeclaration(import) => {
+                import.specifiers.iter().flatten().for_each(|it| self.declare(it.local(), Declared::Lexical));
             }
             AstKind::FormalParameters(list) => {
                 list.iter_bindings().for_each(|pattern| self.note_parameters(pattern, Declared::Var));
@@ -142,8 +147,9 @@ impl<'a> Checker<'a> {
             | AstKind::ForOfStatement(_) => (false, false),
             _ => return None,
         };
-        let is_strict = turns_strict || self.scopes.last().is_some_and(|outer| outer.is_strict);
-        Some(Scope { is_body, is_strict, ..Scope::default() })
+        let is_module = matches!(node, AstKind::Program(it) if it.source_type.is_module());
+        let is_strict = turns_strict || is_module || self.scopes.last().is_some_and(|outer| outer.is_strict);
+        Some(Scope { is_body, is_strict, is_module, ..Scope::default() })
     }
 }
 

@@ -77,6 +77,9 @@ impl<'a> Visit<'a> for Checker<'_> {
             }
             AstKind::PropertyDefinition(it) => self.member(it.span, &it.key, it.optional, &["static"]),
             AstKind::AccessorProperty(it) => self.member(it.span, &it.key, false, &["static", "accessor"]),
+            AstKind::ImportDeclaration(it) if it.phase.is_some() => {
+                self.refuse("Cutaway does not support `import source` or `import defer`".into(), it.span);
+            }
             AstKind::LabeledStatement(it) => self.refuse_parentheses(it.label.span, "A label"),
             AstKind::ArrowFunctionExpression(it) => {
                 let last = it.params.items.last().filter(|last| last.span.end == it.params.span.end);

@@ -77,7 +77,11 @@ impl<'a> Lowerer<'a> {
             self.finish(Naming { name: "eval".into(), ..Naming::described("(eval)".into()) }, body, at);
         resolve::function(&mut function, Some(outer), &self.scopes, &self.bindings);
         Ok(EvalCode {
-            script: Script { function: function.into(), declarations: self.globals },
+            script: Script {
+                function: function.into(),
+                declarations: self.globals,
+                imports: Imports::default(),
+            },
             block_functions,
         })
     }

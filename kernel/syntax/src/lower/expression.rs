@@ -107,7 +107,11 @@ impl<'a> Lowerer<'a> {
             }
             Expression::V8IntrinsicExpression(it) => self.native_call(it),
             Expression::BigIntLiteral(_) => at.refuse("BigInt"),
-            Expression::ImportExpression(_) | Expression::ImportMeta(_) => at.refuse("modules or `import`"),
+            Expression::ImportExpression(it) if it.phase.is_some() => {
+                at.refuse("`import.source` or `import.defer`")
+            }
+            Expression::ImportExpression(it) => self.import_call(it),
+            Expression::ImportMeta(_) => self.import_meta(at),
             _ => at.refuse("TypeScript or JSX"),
         }
     }

@@ -131,7 +131,9 @@ impl<'a> Lowerer<'a> {
         self.declare_body(&program.body, &[]);
         self.hoist_functions(program.body.iter(), &mut body);
         let has_value = |statement: &js::Statement| {
-            !statement.is_declaration() && !matches!(statement, js::Statement::EmptyStatement(_))
+            !statement.is_declaration()
+                && !statement.is_module_declaration()
+                && !matches!(statement, js::Statement::EmptyStatement(_))
         };
         // The value of a script is that of its last statement that has one, or else of its last directive.
         let last = program.body.iter().rposition(has_value);

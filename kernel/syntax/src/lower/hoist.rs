@@ -1,6 +1,6 @@
 //! Declares a scope's names before its code is lowered, and makes its hoisted functions.
 
-use oxc_ast::ast::{self as js, Statement};
+use oxc_ast::ast::{self as js, ExportDefaultDeclarationKind as DefaultExport, Statement};
 use rustc_hash::FxHashSet;
 
 use super::naming::Naming;
@@ -14,6 +14,14 @@ pub fn declared_function<'a>(statement: &'a Statement<'a>) -> Option<(Name<'a>, 
     match statement {
         Statement::FunctionDeclaration(function) => Some((function.id.as_ref()?, function)),
         Statement::LabeledStatement(labelled) => declared_function(&labelled.body),
+        Statement::ExportDeclaration(export) => match &export.declaration {
+            js::Declaration::FunctionDeclaration(function) => Some((function.id.as_ref()?, function)),
+            _ => None,
+        },
+        Statement::ExportDefaultDeclaration(export) => match &export.declaration {
+            DefaultExport::FunctionDeclaration(function) => Some((function.id.as_ref()?, function)),
+            _ => None,
+        },
         _ => None,
     }
 }
@@ -34,12 +42,38 @@ fn lexical_variables<'a>(declaration: &'a js::VariableDeclaration<'a>) -> Vec<(N
 
 /// The names that a statement declares in the block where it stands.
 fn lexical_names<'a>(statement: &'a Statement<'a>) -> Vec<(Name<'a>, DeclarationKind)> {
-    match statement {
-        Statement::VariableDeclaration(declaration) => lexical_variables(declaration),
-        Statement::ClassDeclaration(class) => {
-            class.id.iter().map(|name| (name, DeclarationKind::Let)).collect()
+    let class = match (statement, declaration_in(statement)) {
+        (_, Some(js::Declaration::VariableDeclaration(declaration))) => {
+            return lexical_variables(declaration);
         }
-        _ => Vec::from_iter(declared_function(statement).map(|(name, _)| (name, DeclarationKind::Function))),
+        (_, Some(js::Declaration::ClassDeclaration(class))) => class,
+        (Statement::ExportDefaultDeclaration(export), _)
+            if let DefaultExport::ClassDeclaration(class) = &export.declaration =>
+        {
+            class
+        }
+        _ => {
+            return Vec::from_iter(
+                declared_function(statement).map(|(name, _)| (name, DeclarationKind::Function)),
+            );
+        }
+    };
+    class.id.iter().map(|name| (name, DeclarationKind::Let)).collect()
+}
+
+/// The declaration that a statement is, with or without an `export` before it.
+fn declaration_in<'a>(statement: &'a Statement<'a>) -> Option<&'a js::Declaration<'a>> {
+    match statement {
+        Statement::ExportDeclaration(export) => Some(&export.declaration),
+        _ => statement.as_declaration(),
+    }
+}
+
+/// All that `export` and a declaration declare.
+pub fn exported_names<'a>(statement: &'a Statement<'a>) -> Vec<Name<'a>> {
+    match declaration_in(statement) {
+        Some(js::Declaration::VariableDeclaration(declaration)) => declared_names(declaration).collect(),
+        _ => lexical_names(statement).into_iter().map(|(name, _)| name).collect(),
     }
 }
 
@@ -93,7 +127,9 @@ impl<'a> VarFinder<'a> {
 
     fn statement(&mut self, statement: &'a Statement<'a>) {
         match statement {
-            Statement::VariableDeclaration(declaration) if declaration.kind.is_var() => {
+            _ if let Some(js::Declaration::VariableDeclaration(declaration)) = declaration_in(statement)
+                && declaration.kind.is_var() =>
+            {
                 self.vars.extend(declared_names(declaration));
             }
             Statement::BlockStatement(block) => self.block(block.body.iter()),

@@ -22,6 +22,7 @@ mod iteration;
 mod lift;
 mod literal;
 mod make;
+mod module;
 mod naming;
 mod parameter;
 mod pattern;
@@ -85,12 +86,22 @@ pub(crate) fn script<'a>(
 ) -> Script {
     let mut lowerer = Lowerer::new(program, source, allocator);
     let at = At::new(Span { start: 0, end: source.text.len() as u32 });
+    let imports = lowerer.cell_imports(program);
     let mut function = match dynamic {
         Some(function) => lowerer.dynamic_function(function, at),
         None => lowerer.script_function(program, at, unit),
     };
     resolve::function(&mut function, None, &lowerer.scopes, &lowerer.bindings);
-    Script { function: Rc::new(function), declarations: lowerer.globals }
+    Script { function: Rc::new(function), declarations: lowerer.globals, imports }
+}
+
+pub(crate) fn module<'a>(
+    program: &'a js::Program<'a>,
+    links: &[crate::ast::ExportedSlot],
+    source: &'a Rc<Source>,
+    allocator: &'a Allocator,
+) -> crate::ast::Module {
+    Lowerer::new(program, source, allocator).module(program, links)
 }
 
 pub(crate) fn eval<'a>(

@@ -203,8 +203,7 @@ impl<'s> Resolver<'s, '_> {
     fn variable(&mut self, variable: &mut Variable) {
         let binding = self.binding(variable);
         variable.name = binding.name.clone();
-        variable.is_written_once = binding.kind == BindingKind::Const
-            || binding.slot.is_some() && binding.writes == 1 && !binding.is_mapped;
+        variable.is_written_once = binding.is_written_once();
         variable.location = match (binding.alias, binding.slot, variable.location) {
             (Some(Alias::Parameter(index)), ..) => Location::Parameter(index),
             (Some(Alias::Slot { holder, index }), ..) => {

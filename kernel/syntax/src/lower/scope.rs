@@ -115,6 +115,14 @@ pub struct Binding {
     pub is_mapped: bool,
     /// The source has no name for it.
     pub is_temporary: bool,
+    /// It is an imported name, so it holds another module's context, and its value is in this slot there.
+    pub import: Option<ExportedSlot>,
+}
+
+impl Binding {
+    pub fn is_written_once(&self) -> bool {
+        self.kind == BindingKind::Const || self.slot.is_some() && self.writes == 1 && !self.is_mapped
+    }
 }
 
 impl<'a> Lowerer<'a> {
@@ -186,6 +194,7 @@ impl<'a> Lowerer<'a> {
             is_parameter: false,
             is_mapped: false,
             is_temporary: true,
+            import: None,
         });
         BindingId(self.bindings.len() as u32 - 1)
     }
@@ -280,7 +289,11 @@ impl<'a> Lowerer<'a> {
     }
 
     pub fn read(&mut self, id: BindingId, at: At) -> Expr {
-        at.expr(ExprKind::Read(self.access(id)))
+        let read = at.expr(ExprKind::Read(self.access(id)));
+        match self.binding(id).import {
+            Some(slot) => self.read_import(id, read, slot),
+            None => read,
+        }
     }
 
     /// Gives a variable its first value, which ends its dead zone.

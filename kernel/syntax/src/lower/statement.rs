@@ -72,6 +72,7 @@ impl<'a> Lowerer<'a> {
             Statement::SwitchStatement(it) => self.switch(it, out),
             Statement::TryStatement(it) => self.try_statement(it, out),
             Statement::VariableDeclaration(declaration) => self.variables(declaration, out),
+            _ if statement.is_module_declaration() => self.module_declaration(statement, out),
             _ => out.extend(self.simple_statement(statement, at)),
         }
         self.release_temporaries(temporaries);
@@ -104,7 +105,7 @@ impl<'a> Lowerer<'a> {
                 at.stmt(StmtKind::Throw { value: self.expression(&it.argument), is_rethrow: false })
             }
             Statement::WithStatement(it) => self.with_statement(it),
-            _ => at.refuse("modules or TypeScript").into(),
+            _ => at.refuse("TypeScript").into(),
         })
     }
 

@@ -190,6 +190,7 @@ pub(super) fn call(rt: &mut Runtime, intrinsic: Intrinsic, operands: [Value; 4])
         RejectPromise => rt.conclude(promise(first), Err(second)).map(|()| first),
         Await => rt.when_resolved(second, Reaction::Resume(SavedFrame::of(first))).map(nothing),
         GetAsyncIterator => iteration::get_async_iterator(rt, first).map(Value::from),
+        Import => rt.import(first, second),
         AsyncYield => rt.async_yield(async_generator(first), second).map(Value::from),
         FinishAsyncGenerator => {
             let outcome = if third.to_boolean() { Err(second) } else { Ok(second) };

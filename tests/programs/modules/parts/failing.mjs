@@ -1,0 +1,3 @@
+console.log("runs once");
+await 0;
+throw new RangeError("failed");

@@ -1,0 +1,2 @@
+import { answer } from "./slow.mjs";
+console.log("after slow", answer);
