@@ -15,7 +15,6 @@ for (const [action, cause] of [
   [() => "a".localeCompare("b", "en", { usage: "search" }), 'usage: "search"'],
   [() => "a".toLocaleUpperCase("el"), 'the locale "el"'],
   [() => console.dir({}, { compact: false }), "the option compact"],
-  [() => new ArrayBuffer(1, { maxByteLength: 2 }), "maxByteLength"],
 ]) throws(RangeError, action, cause);
 
 throws(TypeError, function running() { return running.arguments; }, "a running function's `arguments`");

@@ -87,6 +87,7 @@ impl Compiler<'_> {
             TypeTest::Number => has_type(masm, yes, Cond::Equal, InstanceType::HeapNumber),
             TypeTest::Boolean => has_type(masm, no, Cond::Equal, InstanceType::Boolean),
             TypeTest::String => has_type(masm, no, Cond::BelowEqual, InstanceType::LAST_STRING),
+            TypeTest::BigInt => has_type(masm, no, Cond::Equal, InstanceType::BigInt),
             TypeTest::Symbol => has_type(masm, no, Cond::Equal, InstanceType::Symbol),
             TypeTest::Function => has_type(masm, no, Cond::Equal, InstanceType::Function),
             TypeTest::Object => has_type(masm, no, Cond::AboveEqual, InstanceType::FIRST_OBJECT),

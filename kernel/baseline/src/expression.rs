@@ -104,6 +104,7 @@ impl Compiler<'_> {
             Literal::Hole => Value::hole(),
             Literal::Boolean(truth) => Value::boolean(*truth),
             Literal::Number(number) => self.masm.rt.heap.number(*number),
+            Literal::BigInt(digits) => self.masm.rt.heap.bigint_literal(&digits.to_string()).value(),
             Literal::String(text) => self.masm.rt.intern_text(text).value(),
         };
         self.masm.load_value(RESULT, value);

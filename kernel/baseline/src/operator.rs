@@ -73,7 +73,7 @@ impl Compiler<'_> {
         use ArithmeticOp::*;
         let masm = &mut self.masm;
         match op {
-            ToNumber => {}
+            ToNumber | ToNumeric => {}
             BitAnd => masm.and(RIGHT, LEFT),
             BitOr => masm.or(RIGHT, LEFT),
             BitXor => masm.xor(RIGHT, LEFT),

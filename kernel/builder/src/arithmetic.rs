@@ -19,6 +19,7 @@ fn types_of(operand: OperandType) -> Option<Types> {
         OperandType::Smi | OperandType::Number => Some(Types::NUMBER),
         OperandType::NumberOrOddball => Some(Types::NUMBER | Types::NULLISH | Types::BOOLEAN),
         OperandType::String => Some(Types::STRING),
+        OperandType::BigInt => Some(Types::BIGINT),
         OperandType::None | OperandType::Generic => None,
     }
 }
@@ -60,13 +61,7 @@ impl Builder<'_> {
             return Ok(self.on_numbers(seen, &numbers?));
         }
         let generic = plain(Stub::Operator(OperatorState::Arithmetic(ArithmeticState::generic(op))));
-        let result = match op {
-            ArithmeticOp::Add if seen.left == OperandType::String || seen.right == OperandType::String => {
-                Types::STRING
-            }
-            ArithmeticOp::Add => Types::NUMBER | Types::STRING,
-            _ => Types::NUMBER,
-        };
+        let result = self.generic_result(seen, operands);
         let mut are_primitive = true;
         for (&operand, seen) in operands.iter().zip([seen.left, seen.right]) {
             match types_of(seen) {
@@ -81,6 +76,26 @@ impl Builder<'_> {
         Ok(value)
     }
 
+    /// What the generic stub can give, once the operands have been checked to be as they were seen.
+    fn generic_result(&self, seen: ArithmeticState, operands: &[ValueId]) -> Types {
+        let sides = || {
+            let checked = |(&operand, seen)| types_of(seen).unwrap_or_else(|| self.types(operand));
+            operands.iter().zip([seen.left, seen.right]).map(checked)
+        };
+        // BigInts mix with nothing else, so `x | 0` is a number whatever `x` is.
+        let numeric = match seen.op {
+            ArithmeticOp::Shr | ArithmeticOp::ToNumber => Types::NUMBER,
+            _ if !sides().all(|types| types.intersects(Types::BIGINT | Types::OBJECT)) => Types::NUMBER,
+            _ if sides().all(|types| types == Types::BIGINT) => return Types::BIGINT,
+            _ => Types::NUMBER | Types::BIGINT,
+        };
+        match seen.op {
+            ArithmeticOp::Add if sides().any(|types| types == Types::STRING) => Types::STRING,
+            ArithmeticOp::Add => numeric | Types::STRING,
+            _ => numeric,
+        }
+    }
+
     /// What the site has seen, narrowed by what is known of the operands in this copy of the function.
     fn arithmetic_feedback(&self, site: &Expr, op: ArithmeticOp, operands: &[ValueId]) -> ArithmeticState {
         let mut seen = match self.feedback(site) {
@@ -91,6 +106,7 @@ impl Builder<'_> {
         for (index, side) in [&mut seen.left, &mut seen.right].into_iter().enumerate() {
             match operands.get(index).map_or(Types::SMI, |&operand| self.types(operand)) {
                 Types::SMI => *side = OperandType::Smi,
+                Types::BIGINT => *side = OperandType::BigInt,
                 Types::STRING if op == ArithmeticOp::Add => *side = OperandType::String,
                 types if Types::NUMBER.contains(types) && *side > OperandType::Number => {
                     *side = OperandType::Number

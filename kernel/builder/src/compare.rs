@@ -24,7 +24,7 @@ struct Side {
 
 /// The values that are equal only to themselves.
 fn unique() -> Types {
-    Types::ANY - Types::NUMBER - Types::STRING
+    Types::ANY - Types::NUMBER - Types::STRING - Types::BIGINT
 }
 
 impl Builder<'_> {

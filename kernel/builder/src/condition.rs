@@ -119,6 +119,7 @@ impl Builder<'_> {
             TypeTest::Boolean => Types::BOOLEAN,
             TypeTest::Number => Types::NUMBER,
             TypeTest::String => Types::STRING,
+            TypeTest::BigInt => Types::BIGINT,
             TypeTest::Symbol => Types::SYMBOL,
             TypeTest::Function => Types::FUNCTION,
             TypeTest::Object => Types::OBJECT,

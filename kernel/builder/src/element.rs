@@ -1,9 +1,9 @@
 //! Keyed accesses: elements of arrays, typed arrays and strings, and keys that are always the same name.
 
-use hir::{Comparison, DeoptReason, Holes, Op, Premise, Representation, Storage, Types, ValueId};
+use hir::{Comparison, DeoptReason, Field, Holes, Op, Premise, Representation, Storage, Types, ValueId};
 use runtime::feedback::Reach;
 use runtime::heap::{Gc, InstanceType};
-use runtime::objects::{Name, PropertyKey, Shape};
+use runtime::objects::{Name, PropertyKey, Shape, layout};
 use runtime::stubs::Stub;
 use syntax::ast::{Expr, StoreMode};
 use typer::Receiver;
@@ -231,6 +231,15 @@ impl Builder<'_> {
     }
 
     pub(crate) fn typed_array_length(&mut self, array: ValueId) -> ValueId {
+        if !self.rely_on(self.heap.typed_lengths_protector()) {
+            // From now on any call may change it, as it may a field.
+            let (name, offset) =
+                (self.graph.table.name("[[ArrayLength]]"), layout::TYPED_ARRAY_LENGTH.offset() as u32);
+            return self.emit(
+                Op::LoadField(Field { name, in_object: true, offset, representation: Representation::Int32 }),
+                &[array],
+            );
+        }
         match self.as_object(array).and_then(|constant| constant.as_instance_of(InstanceType::TypedArray)) {
             Some(constant) => self.graph.int32(constant.typed_length() as i32),
             None => self.emit(Op::TypedArrayLength, &[array]),

@@ -188,6 +188,10 @@ impl Builder<'_> {
             Literal::Hole => self.graph.constant(Constant::Hole),
             Literal::Boolean(truth) => self.graph.boolean(*truth),
             Literal::Number(number) => self.graph.number(*number),
+            Literal::BigInt(digits) => {
+                let bigint = self.heap.bigint_literal(digits);
+                self.constant(bigint)
+            }
             Literal::String(text) => {
                 let string = self.heap.intern_text(text);
                 self.constant(string.value())

@@ -90,6 +90,11 @@ impl<'a> HeapView<'a> {
         self.rt.instance_of_protector()
     }
 
+    /// Intact while no typed array has changed its length.
+    pub fn typed_lengths_protector(&self) -> Gc<PropertyCell> {
+        self.rt.typed_lengths_protector()
+    }
+
     /// Intact until the first proxy is made.
     pub fn no_proxies_protector(&self) -> Gc<PropertyCell> {
         self.rt.no_proxies_protector()
@@ -126,6 +131,11 @@ impl<'a> HeapView<'a> {
     /// The index or the name that a string is, as a key.
     pub fn key_of_string(&mut self, string: JsString) -> PropertyKey {
         self.rt.key_of_string(string)
+    }
+
+    /// The value of a BigInt literal, for the code to embed.
+    pub fn bigint_literal(&mut self, digits: &Text) -> Value {
+        self.rt.heap.bigint_literal(&digits.to_string()).value()
     }
 
     /// A list of constants, for the code to embed.

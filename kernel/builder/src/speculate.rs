@@ -27,6 +27,7 @@ pub(crate) fn types_in(seen: TypeSet) -> Types {
         (TypeSet::OBJECT, Types::OBJECT),
         (TypeSet::STRING, Types::STRING),
         (TypeSet::SYMBOL, Types::SYMBOL),
+        (TypeSet::BIGINT, Types::BIGINT),
         (TypeSet::HEAP_NUMBER, Types::HEAP_NUMBER),
     ];
     kinds

@@ -32,6 +32,7 @@ pub(crate) fn types_of(instance_type: InstanceType) -> Types {
     match instance_type {
         string if string.is_string() => Types::STRING,
         InstanceType::Symbol => Types::SYMBOL,
+        InstanceType::BigInt => Types::BIGINT,
         InstanceType::HeapNumber => Types::NUMBER,
         InstanceType::Boolean => Types::BOOLEAN,
         InstanceType::Undefined => Types::UNDEFINED,
@@ -49,7 +50,10 @@ pub(crate) fn storage_of(kind: ElementsKind) -> Option<hir::Storage> {
         ElementsKind::PackedSmi | ElementsKind::HoleySmi => hir::Storage::Smi,
         ElementsKind::PackedDouble | ElementsKind::HoleyDouble => hir::Storage::Double,
         ElementsKind::Packed | ElementsKind::Holey => hir::Storage::Tagged,
-        ElementsKind::Dictionary => return None,
+        ElementsKind::Dictionary
+        | ElementsKind::Float16
+        | ElementsKind::BigInt64
+        | ElementsKind::BigUint64 => return None,
         ElementsKind::Int8 => hir::Storage::Int8,
         ElementsKind::Uint8 => hir::Storage::Uint8,
         ElementsKind::Uint8Clamped => hir::Storage::Uint8Clamped,

@@ -128,6 +128,7 @@ fn convert(rt: &mut Runtime, letter: char, value: Value) -> JsResult<String> {
         }
         ('s', _) => return inspect_for_console(rt, value, Style { depth: 0, ..Style::USUAL }),
         (_, Unpacked::Symbol(_)) => f64::NAN,
+        ('d' | 'i', Unpacked::BigInt(_)) => return inspect_for_console(rt, value, Style::USUAL),
         ('d', _) => rt.to_number(value)?,
         ('i', _) => crate::number::parse_int(rt, value, Value::undefined())?,
         _ => crate::number::parse_float(rt, value)?,

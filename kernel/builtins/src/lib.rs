@@ -9,6 +9,7 @@
 
 mod array;
 mod async_iterator;
+mod bigint;
 mod binary;
 mod boolean;
 mod collections;
@@ -67,6 +68,7 @@ pub fn install(rt: &mut Runtime) {
         promise::install,
         async_iterator::install,
         timers::install,
+        bigint::install,
     ];
     rt.without_collection(|rt, _| families.into_iter().for_each(|install| install(rt)));
     rt.seal_builtins();

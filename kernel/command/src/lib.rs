@@ -79,7 +79,7 @@ pub enum Change {
         function: String,
         /// An AST id, or quoted source such as `"o.x"@2`.
         site: String,
-        /// What it is to have seen: `smi`, `number`, `string`, `any` or `shape(EXPR)`.
+        /// What it is to have seen: `smi`, `number`, `bigint`, `string`, `any` or `shape(EXPR)`.
         assumed: String,
     },
     /// Go back to a function's real feedback.

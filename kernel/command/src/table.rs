@@ -373,7 +373,7 @@ pub const COMMANDS: &[Definition] = &[
         summary: "What if a site had seen something else? Override its feedback for the next compile.",
         details: &[
             "`SITE` is an id from `%feedback`, or quoted source: `\"o.x\"`, or `\"o.x\"@2` for the second one.",
-            "`TYPE` is `smi`, `number`, `string`, `any` or `shape(EXPR)`. A false assumption deoptimizes; it \
+            "`TYPE` is `smi`, `number`, `bigint`, `string`, `any` or `shape(EXPR)`. A false assumption deoptimizes; it \
              never gives a wrong answer.",
             "At a property access such as `o.x`, `TYPE` is that of `o`, and cannot be `smi`.",
         ],

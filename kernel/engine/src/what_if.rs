@@ -95,7 +95,7 @@ fn claim(function: &Function, site: &Expr, assumption: Assumption) -> Result<(St
                  operator that uses it."
             )));
         }
-        Assumption::Number | Assumption::String => format!("be a {assumption}"),
+        Assumption::Number | Assumption::BigInt | Assumption::String => format!("be a {assumption}"),
         Assumption::Any => "have any shape".into(),
         Assumption::Shape(_) => format!("have the shape `{assumption}`"),
     };
@@ -116,6 +116,7 @@ impl Engine<'_> {
         let assumption = match (text, text.strip_prefix("shape(").and_then(|rest| rest.strip_suffix(')'))) {
             ("smi", _) => Assumption::Smi,
             ("number", _) => Assumption::Number,
+            ("bigint", _) => Assumption::BigInt,
             ("string", _) => Assumption::String,
             ("any", _) => Assumption::Any,
             (_, Some(expression)) => Assumption::Shape(self.evaluate(expression)?.cache_shape()),

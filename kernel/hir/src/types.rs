@@ -37,6 +37,8 @@ bitflags! {
         const OTHER_OBJECT = 1 << 10;
         /// Something that programs never see, such as a context or a backing store.
         const INTERNAL = 1 << 11;
+        /// A BigInt.
+        const BIGINT = 1 << 12;
         /// A Smi or a heap number.
         const NUMBER = Self::SMI.0 | Self::HEAP_NUMBER.0;
         /// `undefined` or `null`.
@@ -46,13 +48,13 @@ bitflags! {
         /// Anything but a Smi.
         const HEAP_OBJECT = Self::ANY.0 & !Self::SMI.0;
         /// Anything at all.
-        const ANY = (1 << 12) - 1;
+        const ANY = (1 << 13) - 1;
     }
 }
 
 impl Types {
     /// Wider sets come first, so that printing prefers them.
-    pub(crate) const NAMES: [(Types, &str); 18] = [
+    pub(crate) const NAMES: [(Types, &str); 19] = [
         (Types::ANY, "any"),
         (Types::HEAP_OBJECT, "heap-object"),
         (Types(Types::ANY.0 & !Types::HOLE.0), "not-hole"),
@@ -63,6 +65,7 @@ impl Types {
         (Types::HEAP_NUMBER, "heap-number"),
         (Types::STRING, "string"),
         (Types::SYMBOL, "symbol"),
+        (Types::BIGINT, "bigint"),
         (Types::BOOLEAN, "boolean"),
         (Types::UNDEFINED, "undefined"),
         (Types::NULL, "null"),

@@ -144,7 +144,9 @@ impl Session {
             Kind::Assumption if typed.starts_with("shape(") => {
                 return self.complete_name(typed, Request::Properties);
             }
-            Kind::Assumption => ["smi", "number", "string", "any", "shape("].map(String::from).into(),
+            Kind::Assumption => {
+                ["smi", "number", "bigint", "string", "any", "shape("].map(String::from).into()
+            }
             Kind::Site => self.sites(first, typed),
             Kind::Guard => self.names(&Request::Guards(first.into())),
             Kind::OptimizationId => self.optimization_ids(first),

@@ -135,7 +135,6 @@ pub fn advice_for_missing_global(name: &str) -> Option<&'static str> {
             Some("It needs a `%` before it, and a `;` before that: after a value, `%` is the remainder")
         }
         "module" | "exports" => Some(NO_COMMON_JS),
-        "BigInt" | "BigInt64Array" | "BigUint64Array" => Some("Cutaway does not support BigInt"),
         "Intl" => Some("Cutaway does not support Intl"),
         _ => None,
     }

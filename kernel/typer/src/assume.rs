@@ -18,6 +18,8 @@ pub enum Assumption {
     Smi,
     /// Numbers of any size.
     Number,
+    /// Only BigInts.
+    BigInt,
     /// Only strings.
     String,
     /// So many things that the operation must be generic.
@@ -74,8 +76,11 @@ impl Assumption {
             Assumption::Smi => OperandType::Smi,
             Assumption::Number => OperandType::Number,
             Assumption::String if op == ArithmeticOp::Add => OperandType::String,
+            Assumption::BigInt => OperandType::BigInt,
             Assumption::Any => OperandType::Generic,
-            _ => return Err("arithmetic, which takes `smi`, `number`, `any` or, for `+`, `string`"),
+            _ => {
+                return Err("arithmetic, which takes `smi`, `number`, `bigint`, `any` or, for `+`, `string`");
+            }
         };
         let right = if op.as_binary().is_some() { OperandType::Smi } else { operand };
         Ok(ArithmeticState { op, left: operand, right, result: operand })
@@ -86,6 +91,7 @@ impl Assumption {
             Assumption::Smi => TypeSet::SMI,
             Assumption::Number => TypeSet::NUMBER,
             Assumption::String => TypeSet::STRING,
+            Assumption::BigInt => TypeSet::BIGINT,
             Assumption::Shape(shape) if shape.instance_type.is_object() => TypeSet::OBJECT,
             Assumption::Shape(_) | Assumption::Any => TypeSet::ANY,
         }
@@ -95,6 +101,7 @@ impl Assumption {
         let shape = match self {
             Assumption::Smi | Assumption::Number => Shape::fixed(InstanceType::HeapNumber),
             Assumption::String => Shape::fixed(InstanceType::OneByteString),
+            Assumption::BigInt => Shape::fixed(InstanceType::BigInt),
             Assumption::Shape(shape) => shape,
             Assumption::Any => {
                 return AccessFeedback { state: IcState::Megamorphic, name: None, receivers: Vec::new() };

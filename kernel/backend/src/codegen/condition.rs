@@ -40,9 +40,10 @@ const ODDBALLS: [(Types, Root); 5] = [
 ];
 
 /// The kind of each run of instance types, by its first.
-const KINDS: [(u8, Types); 12] = [
+const KINDS: [(u8, Types); 13] = [
     (0, Types::STRING),
     (InstanceType::Symbol as u8, Types::SYMBOL),
+    (InstanceType::BigInt as u8, Types::BIGINT),
     (InstanceType::HeapNumber as u8, Types::HEAP_NUMBER),
     (InstanceType::Boolean as u8, Types::BOOLEAN),
     (InstanceType::Undefined as u8, Types::UNDEFINED),
@@ -289,7 +290,7 @@ impl CodeWriter<'_> {
         }
 
         self.unless_smi(targets.of(types.contains(Types::SMI)));
-        let mut runs: SmallVec<[(u8, bool); 12]> =
+        let mut runs: SmallVec<[(u8, bool); KINDS.len()]> =
             KINDS.iter().map(|&(first, kind)| (first, types.contains(kind))).collect();
         runs.dedup_by_key(|(_, answer)| *answer);
         self.masm.mov(R10, field(value, layout::SHAPE));
@@ -334,7 +335,7 @@ impl CodeWriter<'_> {
         let instance_type = R10.dword();
         if seen.intersects(Types::OBJECT) {
             self.masm.cmp(instance_type, InstanceType::FIRST_OBJECT as u8);
-            if !seen.intersects(Types::STRING | Types::HEAP_NUMBER | Types::SYMBOL) {
+            if !seen.intersects(Types::STRING | Types::HEAP_NUMBER | Types::SYMBOL | Types::BIGINT) {
                 self.masm.jcc(Cond::Below, unexpected);
                 return self.answer(true, targets);
             }
@@ -353,11 +354,20 @@ impl CodeWriter<'_> {
             self.masm.cmp(instance_type, InstanceType::Symbol as u8);
             self.masm.jcc(Cond::Equal, targets.yes);
         }
-        if !seen.contains(Types::HEAP_NUMBER) {
-            return self.masm.jmp(unexpected);
+        // A BigInt is tested as a heap number is, and its type is the one before.
+        let (lowest, is_other) = match (seen.contains(Types::BIGINT), seen.contains(Types::HEAP_NUMBER)) {
+            (false, false) => return self.masm.jmp(unexpected),
+            (false, true) => (InstanceType::HeapNumber, Cond::NotEqual),
+            (true, false) => (InstanceType::BigInt, Cond::NotEqual),
+            (true, true) => (InstanceType::BigInt, Cond::Above),
+        };
+        if is_other == Cond::Above {
+            self.masm.sub(instance_type, lowest as u8);
+            self.masm.cmp(instance_type, InstanceType::HeapNumber as u8 - lowest as u8);
+        } else {
+            self.masm.cmp(instance_type, lowest as u8);
         }
-        self.masm.cmp(instance_type, InstanceType::HeapNumber as u8);
-        self.masm.jcc(Cond::NotEqual, unexpected);
+        self.masm.jcc(is_other, unexpected);
         self.masm.xorpd(XMM15, XMM15);
         self.masm.ucomisd(XMM15, field(value, layout::NUMBER_VALUE));
         self.decide(Cond::NotEqual, targets);

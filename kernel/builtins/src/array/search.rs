@@ -18,6 +18,8 @@ fn find_in_flat(rt: &mut Runtime, array: JsObject, range: Range<usize>, wanted: 
     };
     let found = if let Some(wanted) = wanted.as_string() {
         items.position(|item| item.as_string().is_some_and(|item| rt.heap.strings_equal(item, wanted)))
+    } else if let Some(wanted) = wanted.as_bigint() {
+        items.position(|item| item.as_bigint().is_some_and(|item| item.equals(wanted)))
     } else if wanted.is_number() && !(wanted.is_smi() && array.elements_kind().is_smi()) {
         items.position(|item| item.as_number() == wanted.as_number())
     } else {

@@ -18,7 +18,7 @@
     mergeSort(target, source, start, middle, compare);
     mergeSort(target, source, middle, end, compare);
     for (let place = start, left = start, right = middle; place < end; place++) {
-      const takesRight = left === middle || (right < end && compare(source[left], source[right]) > 0);
+      const takesRight = left === middle || (right < end && +compare(source[left], source[right]) > 0);
       target[place] = takesRight ? source[right++] : source[left++];
     }
   }

@@ -1,11 +1,11 @@
-//! Making typed arrays: the nine constructors, and the hidden class from which they inherit.
+//! Making typed arrays: the twelve constructors, and the hidden class from which they inherit.
 
 use runtime::Runtime;
 use runtime::heap::{InstanceType, Value};
-use runtime::objects::{Attributes, Call, ElementsKind, JsObject, JsResult, Prototype};
+use runtime::objects::{Attributes, Call, ElementsKind, JsObject, JsResult, Prototype, describe_value};
 use runtime::platform::size_from;
 
-use super::{copy_bytes, new_buffer, to_index};
+use super::{attached, copy_bytes, new_buffer, optional_index, out_of_bounds, to_index};
 use crate::define::{Class, Native};
 use crate::iterator::collect;
 use crate::library::Library;
@@ -51,7 +51,7 @@ pub fn with_true_length(rt: &mut Runtime, array: JsObject) -> JsObject {
         return array;
     }
     let (buffer, offset) = array.typed_buffer();
-    let view = rt.new_typed_array(kind, prototype, buffer, offset, array.typed_length());
+    let view = rt.new_typed_array(kind, prototype, buffer, offset, array.typed_extent());
     if !is_original {
         rt.define_value(view, rt.names.length, Value::smi(array.typed_length() as i32), Attributes::NONE);
     }
@@ -59,15 +59,34 @@ pub fn with_true_length(rt: &mut Runtime, array: JsObject) -> JsObject {
 }
 
 fn allocate(rt: &mut Runtime, kind: ElementsKind, prototype: JsObject, length: usize) -> JsResult<JsObject> {
-    let buffer =
-        new_buffer(rt, rt.prototype(Prototype::ArrayBuffer), length.saturating_mul(kind.element_size()))?;
-    Ok(rt.new_typed_array(kind, prototype, buffer, 0, length))
+    let buffer = new_buffer(
+        rt,
+        rt.prototype(Prototype::ArrayBuffer),
+        length.saturating_mul(kind.element_size()),
+        None,
+    )?;
+    Ok(rt.new_typed_array(kind, prototype, buffer, 0, Some(length)))
+}
+
+pub fn new_of_kind(rt: &mut Runtime, kind: ElementsKind, length: usize) -> JsResult<JsObject> {
+    allocate(rt, kind, default_prototype(rt, kind), length)
+}
+
+/// The array, unless it no longer fits in its buffer.
+pub fn in_bounds(rt: &mut Runtime, array: JsObject) -> JsResult<JsObject> {
+    if array.is_in_bounds() { Ok(array) } else { Err(out_of_bounds(rt, array.typed_buffer().0)) }
+}
+
+fn check_same_content(rt: &mut Runtime, one: JsObject, other: JsObject) -> JsResult<()> {
+    if one.elements_kind().is_bigint() != other.elements_kind().is_bigint() {
+        return Err(rt.type_error("Cannot mix BigInt and other types, use explicit conversions"));
+    }
+    Ok(())
 }
 
 /// A copy of the same element type, whatever its class.
 pub fn copy_of(rt: &mut Runtime, array: JsObject) -> JsResult<JsObject> {
-    let kind = array.elements_kind();
-    let copy = allocate(rt, kind, default_prototype(rt, kind), array.typed_length())?;
+    let copy = new_of_kind(rt, array.elements_kind(), array.typed_length())?;
     copy_bytes(array.typed_bytes(), copy.typed_bytes());
     Ok(copy)
 }
@@ -80,31 +99,36 @@ pub fn copy_into(
     mut source: JsObject,
     count: usize,
 ) -> JsResult<()> {
-    let kind = target.elements_kind();
-    if source.elements_kind() == kind {
+    let (kind, source_kind) = (target.elements_kind(), source.elements_kind());
+    if !source_kind.is_typed() {
+        for index in 0..count {
+            rt.poll()?;
+            let bits = element(rt, source, index as u64).and_then(|item| rt.to_raw(kind, item))?;
+            target.set_raw_element(offset + index, bits);
+        }
+        return Ok(());
+    }
+    check_same_content(rt, target, source)?;
+    if source_kind == kind || kind.is_bigint() {
         copy_bytes(
             &source.typed_bytes()[..count * kind.element_size()],
             &target.typed_bytes()[offset * kind.element_size()..],
         );
         return Ok(());
     }
-    if source.elements_kind().is_typed() && source.typed_buffer().0 == target.typed_buffer().0 {
+    if source.typed_buffer().0 == target.typed_buffer().0 {
         source = copy_of(rt, source)?;
     }
-    for index in 0..count {
+    for (index, bits) in (offset..).zip((0..count).map_while(|index| source.raw_element(index))) {
         rt.poll()?;
-        let number = match source.elements_kind().is_typed().then(|| source.typed_element(index)).flatten() {
-            Some(number) => number,
-            None => element(rt, source, index as u64).and_then(|item| rt.to_number(item))?,
-        };
-        target.set_typed_element(offset + index, number);
+        target.set_raw_element(index, kind.bits_of(source_kind.number_of(bits)));
     }
     Ok(())
 }
 
 pub fn length_of(rt: &mut Runtime, source: JsObject) -> JsResult<usize> {
     if source.elements_kind().is_typed() {
-        Ok(source.typed_length())
+        Ok(in_bounds(rt, source)?.typed_length())
     } else {
         rt.length_of(source).map(size_from)
     }
@@ -113,31 +137,38 @@ pub fn length_of(rt: &mut Runtime, source: JsObject) -> JsResult<usize> {
 /// An iterable's items in an array; anything else as it is.
 fn array_like(rt: &mut Runtime, source: Value) -> JsResult<JsObject> {
     match rt.get_method(source, rt.symbols.iterator)? {
-        Some(method) if source.instance_type() != InstanceType::TypedArray => collect(rt, source, method),
-        _ => rt.to_object(source),
+        Some(method) => collect(rt, source, method),
+        None => rt.to_object(source),
     }
 }
 
 fn construct(rt: &mut Runtime, call: &Call, kind: ElementsKind) -> JsResult<JsObject> {
     require_new(rt, call)?;
+    let first = call.argument(0);
+    let length = if first.is_object() { 0 } else { to_index(rt, first, "typed array length")? };
     let prototype = rt.prototype_for_new(call.new_target, default_prototype(rt, kind))?;
-    match call.argument(0).as_object() {
-        None => to_index(rt, call.argument(0), "typed array length")
-            .and_then(|length| allocate(rt, kind, prototype, length)),
+    let source = match first.as_object() {
+        None => return allocate(rt, kind, prototype, length),
         Some(buffer) if buffer.instance_type() == InstanceType::ArrayBuffer => {
             let offset = to_index(rt, call.argument(1), "typed array offset")?;
-            let length = optional(call.argument(2))
-                .map(|length| to_index(rt, length, "typed array length"))
-                .transpose()?;
-            view(rt, kind, prototype, buffer, offset, length)
+            check_aligned(rt, kind, offset, "start offset")?;
+            let extent = optional_index(rt, call.argument(2), "typed array length")?;
+            return view(rt, kind, prototype, buffer, offset, extent);
         }
-        Some(source) => {
-            let source = array_like(rt, source.value())?;
-            let length = length_of(rt, source)?;
-            let array = allocate(rt, kind, prototype, length)?;
-            copy_into(rt, array, 0, source, length).map(|()| array)
-        }
+        Some(typed) if typed.elements_kind().is_typed() => typed,
+        Some(_) => array_like(rt, first)?,
+    };
+    let length = length_of(rt, source)?;
+    let array = allocate(rt, kind, prototype, length)?;
+    copy_into(rt, array, 0, source, length).map(|()| array)
+}
+
+fn check_aligned(rt: &mut Runtime, kind: ElementsKind, bytes: usize, role: &str) -> JsResult<()> {
+    let size = kind.element_size();
+    if !bytes.is_multiple_of(size) {
+        return Err(rt.range_error(format!("{role} of {}Array should be a multiple of {size}", kind.name())));
     }
+    Ok(())
 }
 
 fn view(
@@ -146,59 +177,56 @@ fn view(
     prototype: JsObject,
     buffer: JsObject,
     offset: usize,
-    length: Option<usize>,
+    extent: Option<usize>,
 ) -> JsResult<JsObject> {
-    let size = kind.element_size();
-    let available = buffer.buffer_bytes().len();
-    let misaligned = |what| format!("{what} of {}Array should be a multiple of {size}", kind.name());
-    let problem = match length {
-        _ if !offset.is_multiple_of(size) => misaligned("start offset"),
-        None if !available.is_multiple_of(size) => misaligned("byte length"),
-        _ if offset > available => format!("Start offset {offset} is outside the bounds of the buffer"),
-        Some(length) if offset + length * size > available => format!("Invalid typed array length: {length}"),
-        _ => {
-            return Ok(rt.new_typed_array(
-                kind,
-                prototype,
-                buffer,
-                offset,
-                length.unwrap_or((available - offset) / size),
-            ));
+    let available = attached(rt, buffer)?.buffer_bytes().len();
+    if extent.is_none() && buffer.max_byte_length().is_none() {
+        check_aligned(rt, kind, available, "byte length")?;
+    }
+    match (buffer.view_length(offset, extent, kind.element_size()), extent) {
+        (Some(_), _) => Ok(rt.new_typed_array(kind, prototype, buffer, offset, extent)),
+        (None, Some(length)) if offset <= available => {
+            Err(rt.range_error(format!("Invalid typed array length: {length}")))
         }
-    };
-    Err(rt.range_error(problem))
+        (None, _) => {
+            Err(rt.range_error(format!("Start offset {offset} is outside the bounds of the buffer")))
+        }
+    }
 }
 
 /// Has a class make a typed array, which must have at least `length` elements.
 fn construct_with(rt: &mut Runtime, class: Value, arguments: &[Value], length: usize) -> JsResult<JsObject> {
     let array = rt.construct(class, arguments, class)?.as_instance_of(InstanceType::TypedArray);
     array
-        .filter(|array| array.typed_length() >= length)
+        .filter(|array| array.is_in_bounds() && array.typed_length() >= length)
         .ok_or_else(|| rt.type_error("The constructor did not make a typed array that is long enough"))
 }
 
 /// A new array of the class of `model`.
 pub fn derived_array(rt: &mut Runtime, model: JsObject, length: usize) -> JsResult<JsObject> {
     match species_constructor(rt, model)? {
-        Some(class) => construct_with(rt, class, &[Value::smi(length as i32)], length),
-        None => allocate(rt, model.elements_kind(), default_prototype(rt, model.elements_kind()), length),
+        Some(class) => construct_with(rt, class, &[Value::smi(length as i32)], length)
+            .and_then(|array| check_same_content(rt, array, model).map(|()| array)),
+        None => new_of_kind(rt, model.elements_kind(), length),
     }
 }
 
-/// A new view, of the class of `model`, of some of its elements.
-pub fn derived_view(rt: &mut Runtime, model: JsObject, start: usize, length: usize) -> JsResult<JsObject> {
+/// A new view, of the class of `model`, of its elements from `start` on.
+pub fn derived_view(
+    rt: &mut Runtime,
+    model: JsObject,
+    start: usize,
+    extent: Option<usize>,
+) -> JsResult<JsObject> {
     let kind = model.elements_kind();
     let (buffer, offset) = model.typed_buffer();
     let offset = offset + start * kind.element_size();
-    match species_constructor(rt, model)? {
-        Some(class) => construct_with(
-            rt,
-            class,
-            &[buffer.into(), Value::smi(offset as i32), Value::smi(length as i32)],
-            0,
-        ),
-        None => Ok(rt.new_typed_array(kind, default_prototype(rt, kind), buffer, offset, length)),
-    }
+    let Some(class) = species_constructor(rt, model)? else {
+        return view(rt, kind, default_prototype(rt, kind), buffer, offset, extent);
+    };
+    let arguments = [buffer.into(), Value::smi(offset as i32), Value::smi(extent.unwrap_or(0) as i32)];
+    let array = construct_with(rt, class, &arguments[..2 + usize::from(extent.is_some())], 0)?;
+    check_same_content(rt, array, model).map(|()| array)
 }
 
 fn fill_new(
@@ -207,7 +235,7 @@ fn fill_new(
     source: JsObject,
     convert: impl Fn(&mut Runtime, Value, usize) -> JsResult<Value>,
 ) -> JsResult<Value> {
-    let length = length_of(rt, source)?;
+    let length = rt.length_of(source).map(size_from)?;
     let argument = integer(rt, length as u64);
     let array = construct_with(rt, class, &[argument], length)?;
     let mut fence = rt.heap.fence();
@@ -215,7 +243,7 @@ fn fill_new(
         rt.offer_collection(&mut fence);
         rt.poll()?;
         let item = element(rt, source, index as u64).and_then(|item| convert(rt, item, index))?;
-        array.set_typed_element(index, rt.to_number(item)?);
+        array.set_raw_element(index, rt.to_raw(array.elements_kind(), item)?);
     }
     Ok(array.into())
 }
@@ -226,6 +254,9 @@ fn of(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
 }
 
 fn from(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
+    if !call.this.is_constructor() {
+        return Err(rt.type_error(format!("{} is not a constructor", describe_value(call.this))));
+    }
     let mapper = optional(call.argument(1)).map(|mapper| rt.require_callable(mapper)).transpose()?;
     let source = array_like(rt, call.argument(0))?;
     fill_new(rt, call.this, source, |rt, item, index| {

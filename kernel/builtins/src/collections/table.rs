@@ -10,9 +10,12 @@
 //! key is the table itself. When the entries run out or half are gaps, the collection gets a new table. An iterator
 //! that is still in the old one finds its place in the new by the serial numbers, which only ever go up.
 
+use std::hash::BuildHasher;
+
 use runtime::Runtime;
 use runtime::heap::{FixedArray, Value, exact_smi};
 use runtime::objects::{ElementsKind, JsObject, JsResult};
+use rustc_hash::FxBuildHasher;
 
 use crate::define::Holder;
 
@@ -54,7 +57,7 @@ pub fn add_layout(helpers: Holder) -> Holder {
 pub struct Key {
     pub value: Value,
     hash: u32,
-    /// Whether an equal key may be at another address, as a string or a heap number may.
+    /// Whether an equal key may be at another address, as a string, a heap number or a BigInt may.
     has_copies: bool,
 }
 
@@ -64,6 +67,9 @@ impl Key {
         if let Some(string) = value.as_string() {
             let flat = rt.heap.flatten(string);
             return Key::mixed(flat.value(), rt.heap.string_hash(flat).into(), true);
+        }
+        if let Some(bigint) = value.as_bigint() {
+            return Key::mixed(value, FxBuildHasher.hash_one(bigint.digits()), true);
         }
         if value.is_smi() || !value.is_number() {
             // The address of an object decides its bucket, but never the order in which a script sees it.

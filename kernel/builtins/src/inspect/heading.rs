@@ -120,7 +120,7 @@ impl Heading {
             Function => function(inspector.rt, object, &identity),
             RegExp => identity.unless_plainly("RegExp", None) + &crate::regexp::literal(object),
             Date => identity.unless_plainly("Date", None) + &crate::date::describe(object),
-            BooleanWrapper | NumberWrapper | StringWrapper | SymbolWrapper
+            BooleanWrapper | NumberWrapper | StringWrapper | SymbolWrapper | BigIntWrapper
                 if identity.class.as_deref() != Some("Object") =>
             {
                 let kind = kind.trim_end_matches("Wrapper");

@@ -127,6 +127,7 @@ impl<'rt> Inspector<'rt> {
         };
         match value.unpack() {
             Unpacked::String(string) => self.string(string),
+            Unpacked::BigInt(bigint) => bigint.to_text(10) + "n",
             Unpacked::Object(object) if self.open.contains(&object) => {
                 if !self.circular.contains(&object) {
                     self.circular.push(object);
@@ -224,7 +225,8 @@ impl<'rt> Inspector<'rt> {
         if brackets.close == ']' && entries.len() > 6 {
             let is_number = |index| {
                 let element = self.rt.ordinary_own_property(object, PropertyKey::Index(index));
-                element.is_some_and(|element| element.value.is_number())
+                element
+                    .is_some_and(|element| element.value.is_number() || element.value.as_bigint().is_some())
             };
             let are_numbers = (0..entries.len() as u32).all(is_number);
             let (grouped, rest) =
@@ -250,6 +252,7 @@ impl<'rt> Inspector<'rt> {
                 Some(Ok(value)) => self.nested(value),
                 Some(Err(reason)) => format!("<rejected> {}", self.nested(reason)),
             }],
+            ArrayBuffer if object.is_detached() => vec!["(detached)".into(), "byteLength: 0".into()],
             ArrayBuffer => {
                 let bytes = object.buffer_bytes();
                 let mut shown: Vec<_> =

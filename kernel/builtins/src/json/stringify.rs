@@ -54,9 +54,8 @@ fn unwrap(rt: &mut Runtime, value: Value) -> JsResult<Value> {
     match value.instance_type() {
         InstanceType::NumberWrapper => rt.to_number(value).map(|number| rt.heap.number(number)),
         InstanceType::StringWrapper => rt.to_string(value).map(Value::from),
-        _ => Ok(value
-            .as_instance_of(InstanceType::BooleanWrapper)
-            .map_or(value, |wrapper| wrapper.internal(0))),
+        InstanceType::BooleanWrapper | InstanceType::BigIntWrapper => Ok(rt.to_object(value)?.internal(0)),
+        _ => Ok(value),
     }
 }
 
@@ -74,7 +73,7 @@ impl Writer<'_> {
     /// Applies `toJSON` and the replacer. `None` if the result has no JSON form.
     fn prepare(&mut self, holder: JsObject, key: PropertyKey, mut value: Value) -> JsResult<Option<Value>> {
         let rt = &mut *self.rt;
-        if value.is_object() {
+        if value.is_object() || value.as_bigint().is_some() {
             let method = rt.get(value, rt.names.to_json)?;
             if method.is_callable() {
                 let key = key.to_value(&mut rt.heap);
@@ -94,6 +93,7 @@ impl Writer<'_> {
             Unpacked::Boolean(truth) => self.out.push_str(if truth { "true" } else { "false" }),
             Unpacked::Number(number) if number.is_finite() => self.out.push_number(number),
             Unpacked::String(string) => self.string(string),
+            Unpacked::BigInt(_) => return Err(self.rt.type_error("Do not know how to serialize a BigInt")),
             Unpacked::Object(object) => {
                 self.rt.check_stack()?;
                 if !self.open.insert(object) {

@@ -9,7 +9,7 @@ mod number;
 
 pub use collation::{UsualCollator, compare};
 pub use date::{Wanted, format_date};
-pub use number::format_number;
+pub use number::{format_bigint, format_number};
 
 use std::ops::RangeInclusive;
 

@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 
 use runtime::Runtime;
 use runtime::heap::Value;
-use runtime::objects::JsResult;
+use runtime::objects::{JsBigInt, JsResult};
 
 use super::{Locale, Options, out_of_range, unsupported};
 
@@ -73,9 +73,9 @@ struct Decimal {
 }
 
 impl Decimal {
-    fn of(number: f64) -> Decimal {
-        let text = ryu_js::Buffer::new().format_finite(number.abs()).to_owned();
-        let (mantissa, exponent) = text.split_once('e').unwrap_or((&text, "0"));
+    /// `text` has no sign.
+    fn of(text: &str) -> Decimal {
+        let (mantissa, exponent) = text.split_once('e').unwrap_or((text, "0"));
         let all = mantissa.replace('.', "");
         let leading_zeros = all.len() - all.trim_start_matches('0').len();
         let whole = mantissa.find('.').unwrap_or(mantissa.len());
@@ -221,9 +221,9 @@ impl Format {
     }
 
     /// The text of a finite number's magnitude, and whether it has rounded to zero.
-    fn magnitude(&self, number: f64, symbols: &Symbols) -> (String, bool) {
+    fn magnitude(&self, digits: &str, symbols: &Symbols) -> (String, bool) {
         const SUFFIXES: [&str; 5] = ["", "K", "M", "B", "T"];
-        let mut decimal = Decimal::of(number);
+        let mut decimal = Decimal::of(digits);
         decimal.point += if self.style == Style::Percent { 2 } else { 0 };
         let (mut thousands, mut fraction_digits) = (0, 0);
         // Rounding may carry into the next thousand, as 999,999 does.
@@ -247,17 +247,18 @@ impl Format {
         (text + SUFFIXES[thousands], decimal.digits.is_empty())
     }
 
-    fn apply(&self, number: f64) -> String {
+    /// `number` is as the language prints it.
+    fn apply(&self, is_negative: bool, number: &str) -> String {
         let symbols = Symbols::of(self.locale);
-        let (magnitude, is_nothing) = match number {
-            _ if number.is_nan() => ("NaN".into(), true),
-            _ if number.is_infinite() => ("∞".into(), false),
-            _ => self.magnitude(number, &symbols),
+        let (magnitude, is_nothing) = match number.trim_start_matches('-') {
+            "NaN" => ("NaN".into(), true),
+            "Infinity" => ("∞".into(), false),
+            digits => self.magnitude(digits, &symbols),
         };
         let sign = match self.sign {
             Sign::Never => "",
             Sign::ExceptZero | Sign::Negative if is_nothing => "",
-            _ if number.is_sign_negative() && !number.is_nan() => symbols.minus,
+            _ if is_negative => symbols.minus,
             Sign::Always | Sign::ExceptZero => "+",
             Sign::Auto | Sign::Negative => "",
         };
@@ -272,5 +273,10 @@ impl Format {
 }
 
 pub fn format_number(rt: &mut Runtime, number: f64, locales: Value, options: Value) -> JsResult<String> {
-    Format::read(rt, locales, options).map(|format| format.apply(number))
+    let is_negative = number.is_sign_negative() && !number.is_nan();
+    Ok(Format::read(rt, locales, options)?.apply(is_negative, ryu_js::Buffer::new().format(number)))
+}
+
+pub fn format_bigint(rt: &mut Runtime, bigint: JsBigInt, locales: Value, options: Value) -> JsResult<String> {
+    Ok(Format::read(rt, locales, options)?.apply(bigint.is_negative(), &bigint.to_text(10)))
 }

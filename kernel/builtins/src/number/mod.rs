@@ -63,8 +63,8 @@ pub fn install(rt: &mut Runtime) {
 }
 
 fn construct(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
-    let number = call.arguments.first().map_or(Ok(0.0), |&value| rt.to_number(value))?;
-    let number = rt.heap.number(number);
+    let numeric = call.arguments.first().map_or(Ok(Value::smi(0)), |&value| rt.to_numeric(value))?;
+    let number = numeric.as_bigint().map_or(numeric, |bigint| rt.heap.number(bigint.to_number()));
     wrap_if_constructing(rt, call, number, Prototype::Number)
 }
 

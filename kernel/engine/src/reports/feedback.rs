@@ -100,7 +100,9 @@ fn cache_breadth(state: IcState) -> Breadth {
 fn stub_breadth(stub: OperatorState) -> Breadth {
     match stub_state(stub) {
         StubState::Uninitialized => Breadth::Empty,
-        StubState::Smi | StubState::String | StubState::Boolean | StubState::Object => Breadth::Narrow,
+        StubState::Smi | StubState::BigInt | StubState::String | StubState::Boolean | StubState::Object => {
+            Breadth::Narrow
+        }
         StubState::Number => Breadth::Wide,
         StubState::Any => Breadth::Unbounded,
     }

@@ -25,6 +25,7 @@ const STATES: &[(&str, &str)] = &[
     ),
     ("smi", "Only small integers have been seen here, so optimized code uses 32-bit arithmetic."),
     ("number", "Numbers have been seen here that are not small integers, so optimized code uses doubles."),
+    ("bigint", "BigInts have been seen here. The runtime computes with them, in either tier."),
     ("string", "Strings have been seen here."),
     ("boolean", "Only `true` and `false` have been seen here."),
     ("object", "Only objects, `null` and `undefined` have been seen here."),

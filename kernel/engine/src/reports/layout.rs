@@ -3,8 +3,8 @@
 use report::Word;
 use runtime::heap::Value;
 use runtime::objects::{
-    Attributes, ElementsKind, FieldLocation, JsObject, Name, Property, describe_elements, describe_key,
-    describe_number, describe_shape, describe_value, layout,
+    Attributes, ElementsKind, FieldLocation, JsBigInt, JsObject, Name, Property, describe_elements,
+    describe_key, describe_number, describe_shape, describe_value, layout,
 };
 
 /// How many fields, and how many elements, are listed.
@@ -67,11 +67,28 @@ fn primitive_words(value: Value) -> Vec<Word> {
         )];
     }
     let mut words = vec![word("+0", format!("→ {}", describe_shape(value.shape())), "shape")];
+    words.extend(value.as_bigint().into_iter().flat_map(bigint_words));
     let bits = value.as_number().map(|number| format!("{:#018x}", number.to_bits()));
     words.extend(
         bits.map(|bits| word(format!("+{}", layout::NUMBER_VALUE.offset()), bits, "the double's bits")),
     );
     words
+}
+
+fn bigint_words(bigint: JsBigInt) -> Vec<Word> {
+    let (digits, place) = (bigint.digits(), |offset: i32| format!("+{offset}"));
+    let header = vec![
+        word(place(layout::BIGINT_LENGTH.offset()), digits.len().to_string(), "how many digits of 32 bits"),
+        word(
+            place(layout::BIGINT_IS_NEGATIVE.offset()),
+            u8::from(bigint.is_negative()).to_string(),
+            "whether it is negative",
+        ),
+    ];
+    let digit = |(index, digit): (i32, &u32)| {
+        word(place(layout::BIGINT_DIGITS + 4 * index), format!("{digit:#010x}"), format!("digit {index}"))
+    };
+    [header, first_of(digits.len(), (0..).zip(digits).map(digit))].concat()
 }
 
 fn proxy_words(proxy: JsObject) -> Vec<Word> {
@@ -151,7 +168,13 @@ fn element_words(object: JsObject) -> Vec<Word> {
     }
     if kind.is_typed() {
         let words = (0..object.typed_length()).filter_map(|index| {
-            let value = format!("{} {}", kind.name(), describe_number(object.typed_element(index)?));
+            let bits = object.raw_element(index)?;
+            let number = if kind.is_bigint() {
+                kind.integer_of(bits).to_string()
+            } else {
+                describe_number(kind.number_of(bits))
+            };
+            let value = format!("{} {number}", kind.name());
             Some(word(format!("data+{}", index * kind.element_size()), value, format!("[{index}]")))
         });
         return first_of(object.typed_length(), words);

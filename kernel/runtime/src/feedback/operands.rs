@@ -56,7 +56,7 @@ impl fmt::Display for OperatorState {
 }
 
 /// What one operand, or the result, of an arithmetic operator has been. Each includes those below it:
-/// `None < Smi < Number < NumberOrOddball < Generic`, and `None < String < Generic`.
+/// `None < Smi < Number < NumberOrOddball < Generic`, `None < String < Generic` and `None < BigInt < Generic`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, FromRepr)]
 #[repr(u8)]
 pub enum OperandType {
@@ -70,6 +70,8 @@ pub enum OperandType {
     NumberOrOddball,
     /// Only strings, at a `+`.
     String,
+    /// Only BigInts. The stub has no code for them, but the optimizer learns that no script will run.
+    BigInt,
     /// Anything.
     Generic,
 }
@@ -83,6 +85,7 @@ impl OperandType {
                 OperandType::NumberOrOddball
             }
             other if other.is_string() => OperandType::String,
+            InstanceType::BigInt => OperandType::BigInt,
             _ => OperandType::Generic,
         }
     }
@@ -90,6 +93,9 @@ impl OperandType {
     fn join(self, other: OperandType) -> OperandType {
         match (self.min(other), self.max(other)) {
             (narrow, OperandType::String) if narrow.is_numeric() => OperandType::Generic,
+            (narrow, OperandType::BigInt) if narrow.is_numeric() || narrow == OperandType::String => {
+                OperandType::Generic
+            }
             (_, wide) => wide,
         }
     }
@@ -200,16 +206,19 @@ impl TypeSet {
     pub const HEAP_NUMBER: TypeSet = TypeSet(1 << 7);
     /// Any string: it includes the internalized ones.
     pub const STRING: TypeSet = TypeSet(1 << 8 | 1 << 5);
+    /// Any BigInt.
+    pub const BIGINT: TypeSet = TypeSet(1 << 9);
     /// A Smi or a heap number.
     pub const NUMBER: TypeSet = TypeSet::SMI.union(TypeSet::HEAP_NUMBER);
     /// Every kind of value.
-    pub const ANY: TypeSet = TypeSet(0x1FF);
+    pub const ANY: TypeSet = TypeSet(0x3FF);
 
     pub(crate) fn of_type(instance_type: InstanceType) -> TypeSet {
         match instance_type {
             internalized if internalized <= InstanceType::LAST_INTERNALIZED => TypeSet::INTERNALIZED_STRING,
             string if string.is_string() => TypeSet::STRING,
             InstanceType::Symbol => TypeSet::SYMBOL,
+            InstanceType::BigInt => TypeSet::BIGINT,
             // A site that has seen one double will see Smis too, since whole results are stored as Smis.
             InstanceType::HeapNumber => TypeSet::NUMBER,
             InstanceType::Boolean => TypeSet::BOOLEAN,
@@ -251,10 +260,11 @@ impl TypeSet {
 
 impl fmt::Display for TypeSet {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        const NAMES: [(TypeSet, &str); 10] = [
+        const NAMES: [(TypeSet, &str); 11] = [
             (TypeSet::ANY, "Generic"),
             (TypeSet::NUMBER, "Number"),
             (TypeSet::SMI, "Smi"),
+            (TypeSet::BIGINT, "BigInt"),
             (TypeSet::STRING, "String"),
             (TypeSet::INTERNALIZED_STRING, "InternalizedString"),
             (TypeSet::OBJECT, "Object"),

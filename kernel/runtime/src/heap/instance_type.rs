@@ -29,6 +29,8 @@ instance_types! {
     TwoByteRope,
     /// A symbol or a private name.
     Symbol,
+    /// An integer of any size.
+    BigInt,
     /// A boxed double.
     HeapNumber,
     /// `true` or `false`.
@@ -65,7 +67,7 @@ instance_types! {
     Arguments,
     /// An error. Its internal slot has the calls that were under way.
     Error,
-    /// Internal slot 0 is the primitive, in all four wrappers.
+    /// Internal slot 0 is the primitive, in all five wrappers.
     BooleanWrapper,
     /// `new Number(1)`
     NumberWrapper,
@@ -73,6 +75,8 @@ instance_types! {
     StringWrapper,
     /// `Object(Symbol())`
     SymbolWrapper,
+    /// `Object(1n)`
+    BigIntWrapper,
     /// Its internal slot is the time value.
     Date,
     /// Its first internal slot is the compiled pattern.
@@ -111,6 +115,9 @@ instance_types! {
     Module,
 }
 
+// A stub keeps a set of types in one word.
+const _: () = assert!(ALL.len() <= u64::BITS as usize);
+
 impl InstanceType {
     /// Up to here, strings with the same text are the same cell.
     pub const LAST_INTERNALIZED: InstanceType = InstanceType::InternalizedTwoByteString;
@@ -145,9 +152,10 @@ impl InstanceType {
         use InstanceType::*;
         match self {
             Array | Error | BooleanWrapper | NumberWrapper | StringWrapper | SymbolWrapper | Date | Map
-            | Set | WeakMap | WeakSet | ArrayBuffer | Proxy => 1,
+            | Set | WeakMap | WeakSet | Proxy | BigIntWrapper => 1,
             Function | RegExp | DataView => 3,
-            TypedArray | RegExpStringIterator => 4,
+            ArrayBuffer | RegExpStringIterator => 4,
+            TypedArray => 5,
             Generator | AsyncGenerator | Module => 1,
             Promise => 3,
             _ => 0,

@@ -74,6 +74,7 @@ impl Value {
             Unpacked::Boolean(truth) => truth,
             Unpacked::Number(number) => number != 0.0 && !number.is_nan(),
             Unpacked::String(string) => string.length() > 0,
+            Unpacked::BigInt(bigint) => !bigint.digits().is_empty(),
             _ => true,
         }
     }
@@ -88,6 +89,7 @@ impl Runtime {
             Unpacked::Number(_) => self.names.number,
             Unpacked::String(_) => self.names.string,
             Unpacked::Symbol(_) => self.names.symbol,
+            Unpacked::BigInt(_) => self.names.bigint,
             _ if value.is_callable() => self.names.function,
             _ => self.names.object,
         }
@@ -159,8 +161,18 @@ impl Runtime {
                 .as_decimal()
                 .map_or_else(|| parse_number(&string.to_vec()), f64::from),
             Unpacked::Symbol(_) => return Err(self.type_error("Cannot convert a Symbol value to a number")),
+            Unpacked::BigInt(_) => return Err(self.type_error("Cannot convert a BigInt value to a number")),
             _ => f64::NAN,
         })
+    }
+
+    /// What most operators make of an operand: a BigInt, or else a number.
+    #[inline]
+    pub fn to_numeric(&mut self, value: Value) -> JsResult<Value> {
+        match self.to_primitive(value, Hint::Number)? {
+            numeric if numeric.is_number() || numeric.as_bigint().is_some() => Ok(numeric),
+            other => self.convert_to_number(other).map(|number| self.heap.number(number)),
+        }
     }
 
     /// The integer part; 0 for NaN and -0; infinities as they are.
@@ -203,6 +215,7 @@ impl Runtime {
             Unpacked::String(string) => return Ok(string),
             Unpacked::Number(number) => return Ok(self.heap.number_to_string(number)),
             Unpacked::Symbol(_) => return Err(self.type_error("Cannot convert a Symbol value to a string")),
+            Unpacked::BigInt(bigint) => return Ok(self.heap.new_string(&bigint.to_text(10))),
             Unpacked::Null => self.names.null,
             Unpacked::Boolean(true) => self.names.true_,
             Unpacked::Boolean(false) => self.names.false_,

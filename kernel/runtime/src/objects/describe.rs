@@ -16,6 +16,7 @@ pub fn describe_value(value: Value) -> String {
             let ellipsis = if string.length() > MAX_STRING { "…" } else { "" };
             format!("{:?}{ellipsis}", String::from_utf16_lossy(&string.prefix(MAX_STRING)))
         }
+        Unpacked::BigInt(bigint) => bigint.describe(),
         Unpacked::Symbol(symbol) => symbol.to_string(),
         Unpacked::Object(object) if object.is_proxy() => describe_proxy(object),
         Unpacked::Object(object) => match value.as_function() {

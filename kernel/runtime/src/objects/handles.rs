@@ -17,6 +17,10 @@ handle! {
     pub JsSymbol if |value| value.instance_type() == InstanceType::Symbol
 }
 handle! {
+    /// A BigInt. `==` compares identity; [`JsBigInt::equals`] compares integers.
+    pub JsBigInt if |value| value.instance_type() == InstanceType::BigInt
+}
+handle! {
     /// Any string or symbol: a cell that has room for a hash.
     pub NameCell if |value| value.instance_type() <= InstanceType::Symbol
 }
@@ -41,6 +45,10 @@ handle! {
 handle! {
     /// The object that a call of a generator function makes.
     pub JsGenerator if |value| value.instance_type() == InstanceType::Generator
+}
+handle! {
+    /// An `ArrayBuffer`.
+    pub JsBuffer if |value| value.instance_type() == InstanceType::ArrayBuffer
 }
 handle! {
     /// An `Int32Array` or one of its kin.

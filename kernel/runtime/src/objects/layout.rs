@@ -7,8 +7,8 @@
 use std::mem::offset_of;
 
 use super::handles::{
-    ElementStore, JsArray, JsFunction, JsGenerator, JsObject, JsString, JsSymbol, NameCell, PropertyStore,
-    Rope, TypedArray,
+    ElementStore, JsArray, JsBigInt, JsBuffer, JsFunction, JsGenerator, JsObject, JsString, JsSymbol,
+    NameCell, PropertyStore, Rope, TypedArray,
 };
 use super::{AllocationSite, PropertyCell, Shape, SharedFunction};
 pub use crate::heap::layout::*;
@@ -29,6 +29,12 @@ cell_fields! {
     /// A string, or `undefined`.
     SYMBOL_DESCRIPTION: <JsSymbol, Value> = NAME_POINTERS;
 
+    /// A raw count of digits. With the sign it fills the word where a heap number has its double, and that word too
+    /// reads as zero just if the value is. So one truth test serves both.
+    BIGINT_LENGTH: <JsBigInt, u32, Guarded> = NUMBER_VALUE.offset();
+    /// Raw: 1 or 0.
+    BIGINT_IS_NEGATIVE: <JsBigInt, u32, Guarded> = NUMBER_VALUE.offset() + 4;
+
     /// A fixed array of the fields that do not fit in the object, or a dictionary.
     OBJECT_PROPERTIES: <JsObject, PropertyStore> = 8;
     /// A flat array of the indexed properties, or a sparse table of them.
@@ -47,7 +53,14 @@ cell_fields! {
     /// The context in which its call is [saved](syntax::ast::FrameSlot).
     GENERATOR_FRAME: <JsGenerator, Value> = internal_slot(0);
 
-    /// How many elements there are. It never changes.
+    /// A Smi, or `null` once the buffer is detached. The slot before it has the bytes.
+    BUFFER_LENGTH: <JsBuffer, Value> = internal_slot(1);
+    /// `true` or `false`.
+    BUFFER_IS_RESIZABLE: <JsBuffer, Value> = internal_slot(2);
+    /// The typed arrays on it: `undefined`, the only one, or a weak list.
+    BUFFER_VIEWS: <JsBuffer, Value> = internal_slot(3);
+
+    /// How many elements there are. It changes only when the buffer is resized or detached.
     TYPED_ARRAY_LENGTH: <TypedArray, Smi, Guarded> = internal_slot(0);
     /// The raw address of element 0, for generated code. It never changes.
     TYPED_ARRAY_DATA: <TypedArray, u64, Guarded> = RAW_DATA_POINTER;
@@ -55,10 +68,14 @@ cell_fields! {
     TYPED_ARRAY_BUFFER: <TypedArray, JsObject, Guarded> = internal_slot(2);
     /// The byte of the buffer at which element 0 is.
     TYPED_ARRAY_OFFSET: <TypedArray, Smi, Guarded> = internal_slot(3);
+    /// The length that it was made with, or `undefined` if it goes to the end of its buffer.
+    TYPED_ARRAY_EXTENT: <TypedArray, Value> = internal_slot(4);
 }
 
 /// Where a flat string's units start.
 pub const STRING_CHARACTERS: i32 = 16;
+/// Where a BigInt's digits start.
+pub const BIGINT_DIGITS: i32 = 16;
 /// The size of a rope, in bytes.
 pub const ROPE_SIZE: usize = 32;
 pub(super) const SYMBOL_SIZE: usize = 24;

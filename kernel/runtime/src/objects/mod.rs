@@ -3,6 +3,7 @@
 //! This layer knows nothing of feedback, code or frames. The little that it needs from above is in `above`.
 
 mod above;
+mod bigint;
 mod convert;
 mod dependency;
 mod describe;
@@ -21,8 +22,8 @@ mod value;
 pub(crate) use above::{Attachment, Executor, Supervisor};
 use dependency::Affected;
 pub use handles::{
-    ElementStore, JsArray, JsFunction, JsGenerator, JsObject, JsString, JsSymbol, Name, NameCell,
-    PropertyStore, Rope, TypedArray,
+    ElementStore, JsArray, JsBigInt, JsBuffer, JsFunction, JsGenerator, JsObject, JsString, JsSymbol, Name,
+    NameCell, PropertyStore, Rope, TypedArray,
 };
 pub use value::Unpacked;
 

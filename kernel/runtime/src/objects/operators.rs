@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use syntax::ast::{ArithmeticOp, CompareOp};
 
 use crate::heap::{Heap, Root, Value};
-use crate::objects::{Hint, JsResult, Unpacked, describe_value, to_int32};
+use crate::objects::{Hint, JsBigInt, JsResult, Unpacked, describe_value, to_int32};
 use crate::{Runtime, math};
 
 pub use vocabulary::MathFunction;
@@ -64,6 +64,7 @@ impl Heap {
         match (left.unpack(), right.unpack()) {
             (Unpacked::Number(left), Unpacked::Number(right)) => left == right,
             (Unpacked::String(left), Unpacked::String(right)) => self.strings_equal(left, right),
+            (Unpacked::BigInt(left), Unpacked::BigInt(right)) => left.equals(right),
             _ => left == right,
         }
     }
@@ -95,8 +96,24 @@ impl Runtime {
                 return self.concat(left, right).map(Value::from);
             }
         }
-        let result = compute(op, self.to_number(left)?, self.to_number(right)?);
-        Ok(self.heap.number(result))
+        let (left, right) = (self.to_numeric(left)?, self.to_numeric(right)?);
+        match left.as_number().zip(right.as_number()) {
+            Some((left, right)) => Ok(self.heap.number(compute(op, left, right))),
+            None => self.arithmetic_with_bigint(op, left, right),
+        }
+    }
+
+    /// Both operands are numeric, and at least one is a BigInt.
+    fn arithmetic_with_bigint(&mut self, op: ArithmeticOp, left: Value, right: Value) -> JsResult<Value> {
+        let (op, right) = match op.as_binary() {
+            Some(_) if op == ArithmeticOp::ToNumber => return self.to_number(left).map(|_| left),
+            Some((binary, constant)) => (binary, self.heap.small_bigint(constant.into()).value()),
+            None => (op, right),
+        };
+        match left.as_bigint().zip(right.as_bigint()) {
+            Some((left, right)) => self.bigint_arithmetic(op, left, right).map(Value::from),
+            None => Err(self.type_error("Cannot mix BigInt and other types, use explicit conversions")),
+        }
     }
 
     /// `left < right` and its kin, with all their conversions.
@@ -113,7 +130,20 @@ impl Runtime {
         if let (Some(left), Some(right)) = (left.as_string(), right.as_string()) {
             return Ok(holds(self.heap.units(&left).compare(self.heap.units(&right))));
         }
-        Ok(self.to_number(left)?.partial_cmp(&self.to_number(right)?).is_some_and(holds))
+        Ok(self.numeric_order(left, right)?.is_some_and(holds))
+    }
+
+    /// Orders two primitives as numbers. A BigInt is not rounded for that, and nor is a string that it is compared with.
+    fn numeric_order(&mut self, left: Value, right: Value) -> JsResult<Option<Ordering>> {
+        let mut against = |bigint: JsBigInt, other: Value| {
+            let other = if other.is_string() { other } else { self.to_numeric(other)? };
+            Ok(bigint.compare_with(other.unpack()))
+        };
+        match (left.as_bigint(), right.as_bigint()) {
+            (Some(left), _) => against(left, right),
+            (_, Some(right)) => against(right, left).map(|order| order.map(Ordering::reverse)),
+            _ => Ok(self.to_number(left)?.partial_cmp(&self.to_number(right)?)),
+        }
     }
 
     fn loosely_equal(&mut self, left: Value, right: Value) -> JsResult<bool> {
@@ -129,7 +159,7 @@ impl Runtime {
         if has_identity(left) || has_identity(right) || (left.is_string() && right.is_string()) {
             return Ok(self.heap.strictly_equal(left, right));
         }
-        Ok(self.to_number(left)? == self.to_number(right)?)
+        Ok(self.numeric_order(left, right)? == Some(Ordering::Equal))
     }
 
     /// `value instanceof constructor`

@@ -29,6 +29,7 @@ prototypes! {
     Number: NumberWrapper, Object;
     String: StringWrapper, Object;
     Symbol: Object, Object;
+    BigInt: Object, Object;
     Error: Object, Object;
     EvalError: Object, Error;
     RangeError: Object, Error;
@@ -108,6 +109,7 @@ pub(crate) struct Realm {
     array_iteration: Gc<PropertyCell>,
     instance_of: Gc<PropertyCell>,
     no_proxies: Gc<PropertyCell>,
+    typed_lengths: Gc<PropertyCell>,
     registered: [Value; Registered::BoundConstructor as usize + 1],
 }
 
@@ -124,10 +126,15 @@ impl Realm {
                     protector
                 },
             );
-        let no_proxies = names.name(heap, "no-proxies protector");
+        // No stub reads these, so they need no root.
+        let [no_proxies, typed_lengths] = ["no-proxies protector", "typed lengths protector"].map(|name| {
+            let name = names.name(heap, name);
+            heap.new_cell(name, Some(true.into()))
+        });
         Realm {
             prototypes: Vec::new(),
-            no_proxies: heap.new_cell(no_proxies, Some(true.into())),
+            no_proxies,
+            typed_lengths,
             lexicals: None,
             keeper_for_null: None,
             shapes: std::array::from_fn(|index| heap.root(Root::ALL[index]).as_native()),
@@ -250,6 +257,11 @@ impl Runtime {
     /// Intact until the first proxy is made.
     pub fn no_proxies_protector(&self) -> Gc<PropertyCell> {
         self.realm.no_proxies
+    }
+
+    /// Intact until the first buffer is resized or detached.
+    pub fn typed_lengths_protector(&self) -> Gc<PropertyCell> {
+        self.realm.typed_lengths
     }
 
     pub(crate) fn create_realm(&mut self) {

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{JsFunction, JsObject, JsString, JsSymbol, describe_value};
+use super::{JsBigInt, JsFunction, JsObject, JsString, JsSymbol, describe_value};
 use crate::heap::{InstanceType, Value};
 
 /// A value taken apart, for `match`.
@@ -16,6 +16,8 @@ pub enum Unpacked {
     Boolean(bool),
     /// A Smi or a heap number: scripts cannot tell which.
     Number(f64),
+    /// An integer of any size.
+    BigInt(JsBigInt),
     /// A string, flat or not.
     String(JsString),
     /// A symbol.
@@ -30,6 +32,12 @@ impl Value {
     /// This value as a string, if it is one. Nothing is converted.
     #[inline]
     pub fn as_string(self) -> Option<JsString> {
+        self.cast()
+    }
+
+    /// This value as a BigInt, if it is one.
+    #[inline]
+    pub fn as_bigint(self) -> Option<JsBigInt> {
         self.cast()
     }
 
@@ -71,6 +79,7 @@ impl Value {
             InstanceType::Null => Some(Unpacked::Null),
             InstanceType::Boolean => self.as_boolean().map(Unpacked::Boolean),
             InstanceType::HeapNumber => self.as_number().map(Unpacked::Number),
+            InstanceType::BigInt => self.as_bigint().map(Unpacked::BigInt),
             InstanceType::Symbol => self.as_symbol().map(Unpacked::Symbol),
             other if other.is_string() => self.as_string().map(Unpacked::String),
             _ => self.as_object().map(Unpacked::Object),

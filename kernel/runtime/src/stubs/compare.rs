@@ -103,6 +103,11 @@ pub(super) fn compare(masm: &mut Masm, state: CompareState) {
         }
         masm.bind(not_numbers);
         if op.is_equality() {
+            if left.contains(TypeSet::BIGINT) && right.contains(TypeSet::BIGINT) {
+                // The same integer may be at two addresses.
+                masm.cmp(LEFT_TYPE.dword(), InstanceType::BigInt as u8);
+                masm.jcc(Cond::Equal, miss);
+            }
             let undecided = masm.label();
             compare_identities(masm, op, undecided);
             masm.bind(undecided);
@@ -135,7 +140,7 @@ fn compare_doubles(masm: &mut Masm, op: CompareOp) {
 }
 
 /// Decides the equalities that need no more than the addresses and the instance types.
-/// The operands are not both numbers.
+/// The operands are not both numbers, nor both BigInts.
 fn compare_identities(masm: &mut Masm, op: CompareOp, otherwise: Label) {
     let by_address = masm.label();
     let jump_if_both = |masm: &mut Masm, set: TypeSet, target: Label| {
@@ -241,6 +246,7 @@ pub(super) fn to_boolean(masm: &mut Masm, seen: TypeSet) {
         test_membership(masm, instance_type, TypeSet::OBJECT.union(TypeSet::SYMBOL));
         masm.jcc_short(Cond::CARRY, has_no_number);
         // `undefined` and `null` hold NaN and 0 where a heap number has its value, and NaN compares as equal.
+        // A BigInt has a zero there if it is zero.
         masm.xorpd(zero, zero);
         masm.ucomisd(zero, field(value, layout::NUMBER_VALUE));
         return_whether(masm, Cond::NotEqual);

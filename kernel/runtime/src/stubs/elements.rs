@@ -222,8 +222,9 @@ pub(super) fn any_kind(masm: &mut Masm, mode: AccessMode, otherwise: Label) {
     masm.cmp(field(SHAPE, layout::SHAPE_INSTANCE_TYPE).byte(), InstanceType::FIRST_OBJECT as u8);
     masm.jcc(Cond::Below, otherwise);
     masm.movzx(actual_kind, field(SHAPE, layout::SHAPE_ELEMENTS_KIND).byte());
+    let typed = ElementsKind::TYPED.into_iter().filter(|kind| kind.has_fast_access());
     // In ascending order, each standing for the kinds up to it.
-    for kind in [HoleySmi, HoleyDouble, Holey, Dictionary].into_iter().chain(ElementsKind::TYPED) {
+    for kind in [HoleySmi, HoleyDouble, Holey, Dictionary].into_iter().chain(typed) {
         let next = masm.label();
         masm.cmp(actual_kind, kind as u8);
         masm.jcc(Cond::Above, next);

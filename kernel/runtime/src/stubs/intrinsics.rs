@@ -7,7 +7,7 @@
 //!     test dl, 1
 //!     je slow                            ; a Smi needs a wrapper
 //!     mov r10, [rdx-1]
-//!     cmp byte ptr [r10+0xf], 0x12       ; the instance types of objects come after all others
+//!     cmp byte ptr [r10+0xf], 0x13       ; the instance types of objects come after all others
 //!     jb slow
 //!     mov rax, rdx
 //!     ret

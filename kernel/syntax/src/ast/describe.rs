@@ -186,6 +186,7 @@ impl fmt::Display for Literal {
             Literal::Boolean(value) => write!(out, "{value}"),
             Literal::Number(value) if *value == 0.0 && value.is_sign_negative() => out.write_str("-0"),
             Literal::Number(value) => out.write_str(ryu_js::Buffer::new().format(*value)),
+            Literal::BigInt(digits) => write!(out, "{digits}n"),
             Literal::String(text) => write!(out, "{text:?}"),
         }
     }

@@ -251,6 +251,8 @@ pub enum Literal {
     Boolean(bool),
     /// Any number, `NaN` and `Infinity` included.
     Number(f64),
+    /// A BigInt, by its decimal digits.
+    BigInt(Text),
     /// A string, with its escapes resolved.
     String(Text),
 }

@@ -1,6 +1,6 @@
 //! The operators that survive into the core AST.
 
-/// An operator whose stub records operand types. The last five take one operand.
+/// An operator whose stub records operand types. The last six take one operand.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::FromRepr)]
 #[repr(u8)]
 pub enum ArithmeticOp {
@@ -32,6 +32,8 @@ pub enum ArithmeticOp {
     Negate,
     /// `+a`.
     ToNumber,
+    /// A BigInt as it is, and anything else as a number: the value of `a++`.
+    ToNumeric,
     /// `~a`.
     BitNot,
     /// The number after `a`, for `++`.
@@ -44,7 +46,7 @@ impl ArithmeticOp {
     /// How the language writes it.
     pub fn symbol(self) -> &'static str {
         match self {
-            ArithmeticOp::Add | ArithmeticOp::ToNumber => "+",
+            ArithmeticOp::Add | ArithmeticOp::ToNumber | ArithmeticOp::ToNumeric => "+",
             ArithmeticOp::Sub | ArithmeticOp::Negate => "-",
             ArithmeticOp::Mul => "*",
             ArithmeticOp::Div => "/",
@@ -67,7 +69,7 @@ impl ArithmeticOp {
     pub fn as_binary(self) -> Option<(ArithmeticOp, i32)> {
         match self {
             ArithmeticOp::Negate => Some((ArithmeticOp::Mul, -1)),
-            ArithmeticOp::ToNumber => Some((ArithmeticOp::Mul, 1)),
+            ArithmeticOp::ToNumber | ArithmeticOp::ToNumeric => Some((ArithmeticOp::Mul, 1)),
             ArithmeticOp::BitNot => Some((ArithmeticOp::BitXor, -1)),
             ArithmeticOp::Increment => Some((ArithmeticOp::Sub, -1)),
             ArithmeticOp::Decrement => Some((ArithmeticOp::Sub, 1)),
@@ -134,6 +136,8 @@ pub enum TypeTest {
     Number,
     /// A primitive string, not its wrapper.
     String,
+    /// A primitive BigInt, not its wrapper.
+    BigInt,
     /// A primitive symbol, not its wrapper.
     Symbol,
     /// Anything that can be called.
@@ -154,6 +158,7 @@ impl TypeTest {
             "boolean" => TypeTest::Boolean,
             "number" => TypeTest::Number,
             "string" => TypeTest::String,
+            "bigint" => TypeTest::BigInt,
             "symbol" => TypeTest::Symbol,
             "function" => TypeTest::Function,
             "object" => TypeTest::TypeofObject,

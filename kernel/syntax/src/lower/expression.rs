@@ -106,7 +106,7 @@ impl<'a> Lowerer<'a> {
                 at.intrinsic(Intrinsic::RegExp, [at.string(pattern), at.string(&*flags)])
             }
             Expression::V8IntrinsicExpression(it) => self.native_call(it),
-            Expression::BigIntLiteral(_) => at.refuse("BigInt"),
+            Expression::BigIntLiteral(it) => at.literal(Literal::BigInt(it.value.as_str().into())),
             Expression::ImportExpression(it) if it.phase.is_some() => {
                 at.refuse("`import.source` or `import.defer`")
             }

@@ -110,6 +110,7 @@ impl<'a> Lowerer<'a> {
             js::PropertyKey::StaticIdentifier(name) => {
                 Some(At::of(key).string(self.text(name.name.as_str())))
             }
+            js::PropertyKey::BigIntLiteral(digits) => Some(At::of(key).string(digits.value.as_str())),
             js::PropertyKey::StringLiteral(_) | js::PropertyKey::NumericLiteral(_) => {
                 Some(self.expression(key.to_expression()))
             }

@@ -276,7 +276,7 @@ impl<'a> Lowerer<'a> {
         if update.prefix || !is_value_used {
             return self.store(first, at.unary(op, old), at);
         }
-        let (old, result) = at.unary(ArithmeticOp::ToNumber, old).kept_in(self.temporary(".old"));
+        let (old, result) = at.unary(ArithmeticOp::ToNumeric, old).kept_in(self.temporary(".old"));
         at.after(vec![self.store(first, at.unary(op, old), at).into()], result)
     }
 

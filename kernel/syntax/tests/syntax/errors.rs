@@ -51,7 +51,6 @@ fn a_missing_feature_is_refused_only_when_it_is_reached() {
         ("async function f() { await 1 }", "async functions"),
         ("class A { constructor() { const f = async () => 1 } }", "async functions"),
         ("function f() { for (using x of y); }", "`using`"),
-        ("function f() { return 1n }", "BigInt"),
         ("function f() { import('fs') }", "`import`"),
     ] {
         let tree = tree(text);

@@ -114,7 +114,7 @@ fn learn_element(
     let reach = reach.map(|reach| reach.max(old.and_then(|old| old.kind.reach()).unwrap_or(reach)));
     let needs_protector =
         !kind.is_typed() && (reach > Some(Reach::Present) || (after.is_some() && kind.is_holey()));
-    let is_object = shape.instance_type.is_object() && kind != ElementsKind::Dictionary;
+    let is_object = shape.instance_type.is_object() && kind.has_fast_access();
     let start = rt.primitive_prototype(shape.instance_type).map_or(shape, |prototype| prototype.shape());
     let holes_are_empty = protector.is_intact() && !start.meets_proxy();
     let handler_kind = match (reach.filter(|_| !needs_protector || holes_are_empty), after) {

@@ -198,7 +198,7 @@ impl Runtime {
         let Some(property) = self.admit(object, key, property) else { return Ok(true) };
         match key {
             PropertyKey::Index(index) if object.elements_kind().is_typed() => {
-                object.set_typed_element(index as usize, self.to_number(property.value)?);
+                object.set_raw_element(index as usize, self.to_raw(object.elements_kind(), property.value)?);
             }
             PropertyKey::Index(index) => {
                 let is_sparse_array = object.is_array() && !object.elements_kind().is_fast();
@@ -224,7 +224,7 @@ impl Runtime {
             }
             // An element that is out of range.
             PropertyKey::Name(_) if key.is_typed_index(&object.shape()) => {
-                self.to_number(property.value)?;
+                self.to_raw(object.elements_kind(), property.value)?;
             }
             PropertyKey::Name(name) => self.put_named(object, name, property, key_was_computed),
         }
@@ -238,7 +238,9 @@ impl Runtime {
         } else if self.is_locked(object) {
             return Ok(());
         }
-        if integrity > Integrity::NotExtensible
+        if object.may_gain_elements() {
+            return Err(self.type_error("Cannot prevent extensions of a view on a resizable buffer"));
+        } else if integrity > Integrity::NotExtensible
             && object.elements_kind().is_typed()
             && object.typed_length() > 0
         {

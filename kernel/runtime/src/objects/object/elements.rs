@@ -100,8 +100,8 @@ impl Runtime {
         }
         if kind.is_typed() {
             return object
-                .typed_element(index as usize)
-                .map(|number| Property::plain(self.heap.number(number)));
+                .raw_element(index as usize)
+                .map(|bits| Property::plain(self.heap.raw_to_value(kind, bits)));
         }
         if let Some(character) =
             object.wrapped_string().and_then(|string| self.heap.character_at(string, index))

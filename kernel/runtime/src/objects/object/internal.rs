@@ -43,6 +43,8 @@ impl Runtime {
     pub fn prevent_extensions(&mut self, object: JsObject) -> JsResult<bool> {
         if object.is_proxy() {
             return self.proxy_prevent_extensions(object);
+        } else if object.may_gain_elements() {
+            return Ok(false);
         }
         self.restrict(object, Integrity::NotExtensible).map(|()| true)
     }

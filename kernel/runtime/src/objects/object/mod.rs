@@ -16,6 +16,7 @@ mod iteration;
 mod named;
 mod protocol;
 mod proxy;
+mod raw;
 mod storage;
 mod traps;
 mod typed;
@@ -98,12 +99,13 @@ impl Runtime {
         self.heap.new_object_of_shape(shape)
     }
 
-    /// The object that wraps a boolean, number, string or symbol.
+    /// The object that wraps a primitive.
     pub fn new_wrapper(&mut self, primitive: Value, prototype: JsObject) -> JsObject {
         let instance_type = match primitive.instance_type() {
             InstanceType::Boolean => InstanceType::BooleanWrapper,
             InstanceType::HeapNumber => InstanceType::NumberWrapper,
             InstanceType::Symbol => InstanceType::SymbolWrapper,
+            InstanceType::BigInt => InstanceType::BigIntWrapper,
             _ => InstanceType::StringWrapper,
         };
         let wrapper = self.new_instance(instance_type, prototype);

@@ -89,6 +89,7 @@ impl Runtime {
             InstanceType::HeapNumber => Prototype::Number,
             InstanceType::Boolean => Prototype::Boolean,
             InstanceType::Symbol => Prototype::Symbol,
+            InstanceType::BigInt => Prototype::BigInt,
             other if other.is_string() => Prototype::String,
             _ => return None,
         };

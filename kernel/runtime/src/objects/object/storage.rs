@@ -77,9 +77,9 @@ impl JsObject {
             .map(TaggedWord::get)
     }
 
-    /// The bytes of an `ArrayBuffer`. Any other object has none.
+    /// All the bytes that an `ArrayBuffer` has room for. Any other object has none.
     #[inline]
-    pub fn buffer_bytes(&self) -> &[Cell<u8>] {
+    pub(super) fn buffer_store(&self) -> &[Cell<u8>] {
         let bytes = self.buffer_word().and_then(|word| word.get().cast::<ByteArray>());
         // SAFETY: a buffer keeps its byte array for life.
         bytes.map_or(&[], |bytes| unsafe { bytes.value().items(layout::FIXED_ITEMS, bytes.bytes().len()) })
@@ -87,7 +87,7 @@ impl JsObject {
 
     #[inline]
     fn buffer_word(&self) -> Option<&TaggedWord> {
-        // SAFETY: a buffer has one internal slot.
+        // SAFETY: that is a buffer's first internal slot.
         (self.instance_type() == InstanceType::ArrayBuffer)
             .then(|| unsafe { &self.value().items(layout::internal_slot(0), 1)[0] })
     }
@@ -97,9 +97,16 @@ impl JsObject {
     pub fn typed_bytes(&self) -> &[Cell<u8>] {
         let Some(array) = self.value().cast::<TypedArray>() else { return &[] };
         let size = layout::TYPED_ARRAY_LENGTH.get(array).size() * self.elements_kind().element_size();
-        // SAFETY: `new_view` checked that these bytes are in the buffer, which the array keeps for life, and
+        // SAFETY: `fit_to_buffer` checked that these bytes are in the buffer, which the array keeps for life, and
         // `set_shape` never changes the kind.
         unsafe { std::slice::from_raw_parts(layout::TYPED_ARRAY_DATA.get(array) as *const Cell<u8>, size) }
+    }
+
+    /// Gives a typed array as many elements as its buffer now has for it. Generated code checks only their index.
+    pub(super) fn fit_to_buffer(self) {
+        let array: TypedArray = self.value().cast().expect("the object is a typed array");
+        // SAFETY: that many elements are in the buffer, from the array's offset on.
+        unsafe { layout::TYPED_ARRAY_LENGTH.write(array, Smi::of_size(self.fitting_length().unwrap_or(0))) };
     }
 }
 
@@ -184,28 +191,32 @@ impl Heap {
         buffer
     }
 
-    /// Panics unless the elements are aligned, and fit in the buffer: generated code checks only their index.
+    /// Panics unless the elements are aligned, and start within the buffer's store.
     pub(super) fn new_view(
         &mut self,
         shape: Gc<Shape>,
         buffer: JsObject,
         offset: usize,
-        length: usize,
+        extent: Option<usize>,
     ) -> JsObject {
         let kind: ElementsKind = shape.elements_kind;
         assert!(shape.instance_type == InstanceType::TypedArray && kind.is_typed());
         assert!(
             buffer.instance_type() == InstanceType::ArrayBuffer && offset.is_multiple_of(kind.element_size())
         );
-        let data = &buffer.buffer_bytes()[offset..][..length.saturating_mul(kind.element_size())];
+        let data = &buffer.buffer_store()[offset..];
         // SAFETY: its slots are all written, with what was just checked.
-        unsafe {
+        let array: JsObject = unsafe {
             let array: TypedArray = self.allocate_object(shape);
-            layout::TYPED_ARRAY_LENGTH.write(array, Smi::of_size(length));
+            layout::TYPED_ARRAY_LENGTH.write(array, Smi::of_size(0));
             layout::TYPED_ARRAY_DATA.write(array, data.as_ptr() as u64);
             layout::TYPED_ARRAY_BUFFER.write(array, buffer);
             layout::TYPED_ARRAY_OFFSET.write(array, Smi::of_size(offset));
+            layout::TYPED_ARRAY_EXTENT
+                .set(array, extent.map_or(Value::undefined(), |it| Smi::of_size(it).value()));
             array.into()
-        }
+        };
+        array.fit_to_buffer();
+        array
     }
 }

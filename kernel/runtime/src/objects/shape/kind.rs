@@ -37,6 +37,12 @@ pub enum ElementsKind {
     Float32,
     /// The raw numbers of a `Float64Array`.
     Float64,
+    /// The raw numbers of a `Float16Array`. From here on, only the runtime reads and writes the elements.
+    Float16,
+    /// The raw integers of a `BigInt64Array`.
+    BigInt64,
+    /// The raw integers of a `BigUint64Array`.
+    BigUint64,
 }
 
 use crate::heap::{Root, Trace};
@@ -46,8 +52,20 @@ impl ElementsKind {
     /// The kinds that are kept in a flat store, narrowest first.
     pub const FAST: [ElementsKind; 6] = [PackedSmi, HoleySmi, PackedDouble, HoleyDouble, Packed, Holey];
     /// The kinds of typed arrays.
-    pub const TYPED: [ElementsKind; 9] =
-        [Int8, Uint8, Uint8Clamped, Int16, Uint16, Int32, Uint32, Float32, Float64];
+    pub const TYPED: [ElementsKind; 12] = [
+        Int8,
+        Uint8,
+        Uint8Clamped,
+        Int16,
+        Uint16,
+        Int32,
+        Uint32,
+        Float32,
+        Float64,
+        Float16,
+        BigInt64,
+        BigUint64,
+    ];
 
     /// Whether the elements are in a flat store.
     #[inline]
@@ -59,6 +77,18 @@ impl ElementsKind {
     #[inline]
     pub fn is_typed(self) -> bool {
         self >= Int8
+    }
+
+    /// Whether the elements are BigInts, which do not mix with numbers.
+    #[inline]
+    pub fn is_bigint(self) -> bool {
+        self >= BigInt64
+    }
+
+    /// Whether generated code can read and write the elements.
+    #[inline]
+    pub fn has_fast_access(self) -> bool {
+        self != Dictionary && self < Float16
     }
 
     /// Whether every element is a small integer.
@@ -102,7 +132,7 @@ impl ElementsKind {
     pub fn element_size(self) -> usize {
         match self {
             Int8 | Uint8 | Uint8Clamped => 1,
-            Int16 | Uint16 => 2,
+            Int16 | Uint16 | Float16 => 2,
             Int32 | Uint32 | Float32 => 4,
             _ => 8,
         }
@@ -117,7 +147,7 @@ impl ElementsKind {
 
     /// What views call it.
     pub fn name(self) -> &'static str {
-        const NAMES: [&str; 16] = [
+        const NAMES: [&str; 19] = [
             "packed Smi",
             "holey Smi",
             "packed double",
@@ -134,6 +164,9 @@ impl ElementsKind {
             "Uint32",
             "Float32",
             "Float64",
+            "Float16",
+            "BigInt64",
+            "BigUint64",
         ];
         NAMES[self as usize]
     }

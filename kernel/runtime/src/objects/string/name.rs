@@ -204,7 +204,7 @@ macro_rules! name_table {
 name_table! {
     /// Names that the engine itself uses often.
     Names, NameTable::name,
-    boolean = "boolean", callee = "callee", cause = "cause",
+    bigint = "bigint", boolean = "boolean", callee = "callee", cause = "cause",
     configurable = "configurable", constructor = "constructor", default = "default", done = "done",
     enumerable = "enumerable", false_ = "false", function = "function", get = "get", groups = "groups",
     index = "index", input = "input", last_index = "lastIndex", length = "length", message = "message",

@@ -249,9 +249,9 @@ fn has_mixed_operands(engine: &Engine, Located { account, place }: Located) -> b
             state.result != OperandType::String
                 && [state.left, state.right, state.result].contains(&OperandType::Generic)
         }
-        Some(Stub::Operator(OperatorState::Compare(state))) => {
-            !TypeSet::STRING.contains(state.left.union(state.right))
-        }
+        Some(Stub::Operator(OperatorState::Compare(state))) => ![TypeSet::STRING, TypeSet::BIGINT]
+            .iter()
+            .any(|kind| kind.contains(state.left.union(state.right))),
         _ => false,
     }
 }
