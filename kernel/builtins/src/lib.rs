@@ -36,6 +36,7 @@ mod support;
 mod symbol;
 mod timers;
 mod uri;
+mod weak_ref;
 
 use runtime::Runtime;
 
@@ -69,6 +70,7 @@ pub fn install(rt: &mut Runtime) {
         async_iterator::install,
         timers::install,
         bigint::install,
+        weak_ref::install,
     ];
     rt.without_collection(|rt, _| families.into_iter().for_each(|install| install(rt)));
     rt.seal_builtins();

@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use std::f64::consts;
 
 use runtime::heap::Value;
-use runtime::objects::{Builtin, Call, JsResult, MathFunction, evaluate_math};
+use runtime::objects::{Builtin, Call, ElementsKind, JsResult, MathFunction, evaluate_math};
 use runtime::{Runtime, math};
 use smallvec::SmallVec;
 
@@ -21,6 +21,11 @@ pub fn install(rt: &mut Runtime) {
             ("round", 1, |rt, call| unary(rt, call, round)),
             ("trunc", 1, |rt, call| unary(rt, call, f64::trunc)),
             ("fround", 1, |rt, call| unary(rt, call, |number| f64::from(number as f32))),
+            ("f16round", 1, |rt, call| {
+                unary(rt, call, |number| {
+                    ElementsKind::Float16.number_of(ElementsKind::Float16.bits_of(number))
+                })
+            }),
             ("sign", 1, |rt, call| {
                 unary(rt, call, |number| if number == 0.0 { number } else { number.signum() })
             }),

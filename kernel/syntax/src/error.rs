@@ -136,6 +136,8 @@ pub fn advice_for_missing_global(name: &str) -> Option<&'static str> {
         }
         "module" | "exports" => Some(NO_COMMON_JS),
         "Intl" => Some("Cutaway does not support Intl"),
+        "Temporal" => Some("Cutaway does not support Temporal, but `Date` works"),
+        "SharedArrayBuffer" | "Atomics" => Some("Cutaway does not support shared memory: it runs one thread"),
         _ => None,
     }
 }

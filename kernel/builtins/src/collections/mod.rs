@@ -1,5 +1,6 @@
 //! `Map` and `Set`. Either is an object with a [`Table`]; a set maps each member to itself.
 
+mod algebra;
 mod iterator;
 mod table;
 mod weak;
@@ -31,6 +32,7 @@ pub fn install(rt: &mut Runtime) {
     install_shared::<false>(rt, &set);
     set.members(rt).alias("keys", "values").alias(symbols.iterator, "values");
 
+    algebra::install(set.members(rt));
     let drain = rt.new_native_function("drainCollection", 3, iterator::drain);
     rt.register(Registered::DrainCollection, drain);
     weak::install(rt);

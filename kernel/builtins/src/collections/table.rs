@@ -201,6 +201,14 @@ impl Table {
             .map(move |entry| (self.words.get(entry + KEY), self.words.get(entry + VALUE)))
     }
 
+    /// Moves a walk on by one key. The collection may have been changed since the last.
+    pub fn next_key(place: &mut (Table, usize)) -> Option<Value> {
+        let (table, position) = place.0.resume(place.1);
+        let entry = table.entries_from(position).next()?;
+        *place = (table, entry + ENTRY_SIZE);
+        Some(table.words.get(entry + KEY))
+    }
+
     /// The position of the key's entry, and that of the link that leads to it.
     #[inline(always)]
     fn find(self, rt: &mut Runtime, key: Key) -> Option<(usize, usize)> {

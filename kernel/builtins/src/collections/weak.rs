@@ -3,12 +3,13 @@
 use runtime::Runtime;
 use runtime::heap::InstanceType::{WeakMap, WeakSet};
 use runtime::heap::{Gc, InstanceType, Value, WeakTable};
-use runtime::objects::{Call, JsResult, Prototype, describe_value};
+use runtime::objects::{Call, JsResult, Prototype};
 
 use super::add_all;
 use super::table::TABLE_SLOT;
 use crate::define::Class;
 use crate::support::{incompatible_receiver, new_instance, require_new};
+use crate::weak_ref::require_mortal;
 
 pub fn install(rt: &mut Runtime) {
     let map = Class::define(rt, "WeakMap", 0, |rt, call| construct(rt, call, WeakMap), Prototype::WeakMap);
@@ -47,12 +48,7 @@ fn this_table(rt: &mut Runtime, call: &Call, instance_type: InstanceType) -> JsR
 
 fn insert(rt: &mut Runtime, call: &Call, instance_type: InstanceType, value: Value) -> JsResult<Value> {
     let table = this_table(rt, call, instance_type)?;
-    let key = call.argument(0);
-    // A registered symbol can be had again by its name, so it never dies.
-    if !key.is_object() && key.as_symbol().is_none_or(|symbol| crate::symbol::is_registered(rt, symbol)) {
-        let role = if instance_type == WeakMap { "as weak map key" } else { "in weak set" };
-        return Err(rt.type_error(format!("Invalid value used {role}: {}", describe_value(key))));
-    }
-    table.insert(key, value);
+    let role = if instance_type == WeakMap { "as weak map key" } else { "in weak set" };
+    table.insert(require_mortal(rt, call.argument(0), role)?, value);
     Ok(call.this)
 }

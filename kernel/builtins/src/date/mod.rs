@@ -66,6 +66,8 @@ pub fn install(rt: &mut Runtime) {
             ("toLocaleDateString", 0, |rt, call| format_locally(rt, call, Wanted::Date)),
             ("toLocaleTimeString", 0, |rt, call| format_locally(rt, call, Wanted::Time)),
             ("toJSON", 1, to_json),
+            ("getYear", 0, |rt, call| derive(rt, call, |time| parts_of(time)[YEAR] - 1900.0)),
+            ("setYear", 1, set_short_year),
         ])
         .alias("toGMTString", "toUTCString")
         .method_with((symbols.to_primitive, 1, to_primitive), Attributes::CONFIGURABLE);
@@ -89,14 +91,17 @@ pub fn describe(date: JsObject) -> String {
     text::format(time_in(date), Form::Iso)
 }
 
+/// A year of two digits is one of the twentieth century.
+fn full_year(year: f64) -> f64 {
+    if (0.0..100.0).contains(&year) { year + 1900.0 } else { year }
+}
+
 fn time_of_arguments(rt: &mut Runtime, call: &Call) -> JsResult<f64> {
     let mut parts = start_of(f64::NAN);
     for (part, &argument) in parts.iter_mut().zip(call.arguments) {
         *part = rt.to_number(argument)?.trunc();
     }
-    if (0.0..100.0).contains(&parts[YEAR]) {
-        parts[YEAR] += 1900.0;
-    }
+    parts[YEAR] = full_year(parts[YEAR]);
     Ok(clip(time_of(parts)))
 }
 
@@ -133,10 +138,22 @@ fn settable_from(part: usize) -> Range<usize> {
 fn set(rt: &mut Runtime, call: &Call, first_part: usize) -> JsResult<Value> {
     let date = this_of_type(rt, call, InstanceType::Date)?;
     // Only setting the year can mend an invalid date.
-    let mut parts = parts_of(if first_part == YEAR && time_in(date).is_nan() { 0.0 } else { time_in(date) });
+    let was_invalid = time_in(date).is_nan();
+    let mut parts = parts_of(if first_part == YEAR && was_invalid { 0.0 } else { time_in(date) });
     for (index, part) in settable_from(first_part).enumerate().take(call.arguments.len().max(1)) {
         parts[part] = rt.to_number(call.argument(index))?;
     }
+    if was_invalid && first_part != YEAR {
+        // A conversion may have mended it meanwhile, and that stands.
+        return Ok(rt.heap.number(f64::NAN));
+    }
+    Ok(store(rt, date, time_of(parts)))
+}
+
+fn set_short_year(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
+    let date = this_of_type(rt, call, InstanceType::Date)?;
+    let mut parts = parts_of(if time_in(date).is_nan() { 0.0 } else { time_in(date) });
+    parts[YEAR] = full_year(rt.to_number(call.argument(0))?.trunc());
     Ok(store(rt, date, time_of(parts)))
 }
 

@@ -112,7 +112,7 @@ impl Heading {
                 let role = if yields == Yields::Entries { "Entries" } else { "Iterator" };
                 return opened(format!("[{} {role}] ", &kind[..3]), braces, true);
             }
-            WeakMap | WeakSet | ArrayBuffer | DataView | Promise => {
+            WeakRef | WeakMap | WeakSet | ArrayBuffer | DataView | Promise => {
                 return opened(identity.prefix(&kind, None) + " ", braces, true);
             }
             Module => return opened("[Module: null prototype] ".into(), braces, true),

@@ -247,6 +247,12 @@ impl<'rt> Inspector<'rt> {
             TypedArray => return self.elements(object, object.typed_length() as u32),
             Map | Set | MapIterator | SetIterator => return self.collection(object),
             WeakMap | WeakSet => vec!["<items unknown>".into()],
+            WeakRef => Vec::from_iter(
+                object
+                    .internal(0)
+                    .as_native::<runtime::jobs::WeakCell>()
+                    .map(|cell| self.nested(cell.peek())),
+            ),
             Promise => vec![match runtime::jobs::Promise::of(object.value()).and_then(|it| it.outcome()) {
                 None => "<pending>".into(),
                 Some(Ok(value)) => self.nested(value),

@@ -172,21 +172,20 @@ impl Found {
         }
     }
 
-    pub fn range(&self, rt: &mut Runtime, subject: JsString) -> JsResult<Range<usize>> {
-        if let Found::Raw(found, _) = self {
-            return Ok(found.range());
-        }
-        let length = self.text(rt, subject)?.length();
+    /// Fills in what a replacement may refer to, and gives the range that it replaces.
+    pub fn describe(
+        &self,
+        rt: &mut Runtime,
+        subject: JsString,
+        occurrence: &mut Occurrence,
+    ) -> JsResult<Range<usize>> {
+        let (count, text) = (self.group_count(rt)?, self.text(rt, subject)?);
         let start = (self.index(rt).and_then(|index| rt.to_integer(index))? as usize).min(subject.length());
-        Ok(start..subject.length().min(start + length))
-    }
-
-    pub fn describe(&self, rt: &mut Runtime, subject: JsString, occurrence: &mut Occurrence) -> JsResult<()> {
-        for index in 0..self.group_count(rt)? {
+        occurrence.groups.push(text.into());
+        for index in 1..count {
             rt.reserve(index * size_of::<Value>())?;
             let group = self.group(rt, subject, index)?;
-            let group =
-                if index > 0 && optional(group).is_none() { group } else { rt.to_string(group)?.into() };
+            let group = optional(group).map_or(Ok(group), |group| rt.to_string(group).map(Value::from))?;
             occurrence.groups.push(group);
         }
         occurrence.named = match self {
@@ -195,6 +194,6 @@ impl Found {
             }
             Found::Scripted(result) => rt.get(*result, rt.names.groups)?,
         };
-        Ok(())
+        Ok(start..subject.length().min(start + text.length()))
     }
 }

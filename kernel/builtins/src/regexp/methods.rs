@@ -8,7 +8,7 @@ use super::exec::{Found, advance, exec, last_index, set_last_index};
 use super::pattern::{Flags, Pattern};
 use super::untouched_pattern;
 
-use crate::string::Replacer;
+use crate::string::{Occurrence, Replacer};
 use crate::support::{optional, property, require_object, species_constructor, this_object, this_of_type};
 
 fn this_and_subject(rt: &mut Runtime, call: &Call) -> JsResult<(JsObject, JsString)> {
@@ -19,30 +19,42 @@ fn flags_of(rt: &mut Runtime, regexp: JsObject) -> JsResult<Flags> {
     if let Some(pattern) = untouched_pattern(rt, regexp) {
         return Ok(pattern.flags);
     }
-    let letters = property(rt, regexp, "flags").and_then(|letters| rt.to_string(letters))?;
+    flag_letters(rt, regexp).map(|letters| flags_among(rt, letters))
+}
+
+fn flag_letters(rt: &mut Runtime, regexp: JsObject) -> JsResult<JsString> {
+    match untouched_pattern(rt, regexp) {
+        Some(pattern) => Ok(rt.heap.new_string(&pattern.flags.letters())),
+        None => property(rt, regexp, "flags").and_then(|letters| rt.to_string(letters)),
+    }
+}
+
+fn flags_among(rt: &mut Runtime, letters: JsString) -> Flags {
     let letters = rt
         .heap
         .units(&letters)
         .iter()
         .filter_map(|unit| u8::try_from(unit).ok().filter(u8::is_ascii_lowercase));
-    Ok(letters.fold(Flags::default(), |flags, letter| flags.with(letter.into())))
+    letters.fold(Flags::default(), |flags, letter| flags.with(letter.into()))
 }
 
-/// One step of a global match. It steps over an empty match, which would otherwise be found for ever.
+/// One step of a global match, and the text that it matched.
+/// It steps over an empty match, which would otherwise be found for ever.
 fn exec_and_advance(
     rt: &mut Runtime,
     regexp: JsObject,
     subject: JsString,
     flags: Flags,
-) -> JsResult<Option<Found>> {
+) -> JsResult<Option<(Found, JsString)>> {
     rt.poll()?;
     let Some(found) = exec(rt, regexp, subject)? else { return Ok(None) };
-    if found.range(rt, subject)?.is_empty() {
+    let text = found.text(rt, subject)?;
+    if text.length() == 0 {
         let index = last_index(rt, regexp)?;
         let next = advance(rt, subject, index, flags);
         set_last_index(rt, regexp, next)?;
     }
-    Ok(Some(found))
+    Ok(Some((found, text)))
 }
 
 /// Every match of a global regular expression. `visit` cannot disturb the search.
@@ -56,7 +68,7 @@ fn for_each_match(
     set_last_index(rt, regexp, 0)?;
     let Some(pattern) = untouched_pattern(rt, regexp) else {
         let mut all = RootedVec::default();
-        while let Some(found) = exec_and_advance(rt, regexp, subject, flags)? {
+        while let Some((found, _)) = exec_and_advance(rt, regexp, subject, flags)? {
             all.push(found);
         }
         return all.iter().try_for_each(|found| visit(rt, found));
@@ -85,9 +97,16 @@ pub fn match_(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
         return Ok(exec(rt, regexp, subject)?.map_or(Value::null(), |found| found.to_value(rt, subject)));
     }
     let all = rt.new_array(&[]);
-    for_each_match(rt, regexp, subject, flags, |rt, found| {
-        found.text(rt, subject).map(|text| rt.push(all, text.into()))
-    })?;
+    if untouched_pattern(rt, regexp).is_some() {
+        for_each_match(rt, regexp, subject, flags, |rt, found| {
+            found.text(rt, subject).map(|text| rt.push(all, text.into()))
+        })?;
+    } else {
+        set_last_index(rt, regexp, 0)?;
+        while let Some((_, text)) = exec_and_advance(rt, regexp, subject, flags)? {
+            rt.push(all, text.into());
+        }
+    }
     Ok(if all.array_length() == 0 { Value::null() } else { all.into() })
 }
 
@@ -96,8 +115,22 @@ pub fn replace(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
     let mut replacer = Replacer::new(rt, subject, call.argument(1))?;
     let flags = flags_of(rt, regexp)?;
     let mut replace_one = |rt: &mut Runtime, found: &Found| {
-        let range = found.range(rt, subject)?;
-        replacer.replace(rt, range, |rt, occurrence| found.describe(rt, subject, occurrence))
+        match found {
+            Found::Raw(raw, _) => replacer
+                .replace(rt, raw.range(), |rt, occurrence| found.describe(rt, subject, occurrence).map(drop)),
+            Found::Scripted(_) => {
+                // A script can tell what is read, so all is, whether the replacement needs it or not.
+                let mut read = Occurrence { groups: RootedVec::default(), named: Value::undefined() };
+                let range = found.describe(rt, subject, &mut read)?;
+                if read.named.is_null() && !call.argument(1).is_callable() {
+                    rt.to_object(read.named)?;
+                }
+                replacer.replace(rt, range, |_, occurrence| {
+                    *occurrence = read;
+                    Ok(())
+                })
+            }
+        }
     };
     if flags.has('g') {
         for_each_match(rt, regexp, subject, flags, replace_one)?;
@@ -124,10 +157,14 @@ pub fn search(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
 }
 
 /// A copy with its own `lastIndex`, made by the regular expression's class.
-fn copy(rt: &mut Runtime, regexp: JsObject, extra_flags: Flags) -> JsResult<(JsObject, Flags)> {
+fn copy(rt: &mut Runtime, regexp: JsObject, must_be_sticky: bool) -> JsResult<(JsObject, Flags)> {
     let class = species_constructor(rt, regexp)?.unwrap_or(rt.registered(Registered::RegExp));
-    let flags = extra_flags.letters().chars().fold(flags_of(rt, regexp)?, Flags::with);
-    let letters = rt.heap.new_string(&flags.letters());
+    let mut letters = flag_letters(rt, regexp)?;
+    let flags = flags_among(rt, letters);
+    if must_be_sticky && !flags.has('y') {
+        let sticky = rt.intern_str("y");
+        letters = rt.concat(letters, sticky)?;
+    }
     let copy = rt.construct(class, &[regexp.into(), letters.into()], class)?;
     Ok((require_object(rt, copy, "The result of a constructor")?, flags))
 }
@@ -143,8 +180,7 @@ pub fn split(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
     let (regexp, subject) = this_and_subject(rt, call)?;
     let (splitter, flags) = match untouched_pattern(rt, regexp) {
         Some(pattern) if !pattern.flags.has('y') => (Splitter::Searching(pattern), pattern.flags),
-        _ => copy(rt, regexp, Flags::default().with('y'))
-            .map(|(copy, flags)| (Splitter::Sticky(copy), flags))?,
+        _ => copy(rt, regexp, true).map(|(copy, flags)| (Splitter::Sticky(copy), flags))?,
     };
     let limit = optional(call.argument(1)).map_or(Ok(u32::MAX), |limit| rt.to_uint32(limit))?;
     let find = |rt: &mut Runtime, start: usize| match splitter {
@@ -174,6 +210,9 @@ pub fn split(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
                 let piece = rt.heap.substring(subject, start..range.start);
                 add(rt, piece.into())?;
                 for index in 1..found.group_count(rt)? {
+                    if pieces.array_length() == limit {
+                        break;
+                    }
                     found.group(rt, subject, index).and_then(|group| add(rt, group))?;
                 }
                 (start, next) = (range.end, range.end);
@@ -181,7 +220,7 @@ pub fn split(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
             _ => next = advance(rt, subject, next, flags),
         }
     }
-    if subject.length() > 0 || find(rt, 0)?.is_none() {
+    if limit > 0 && (subject.length() > 0 || find(rt, 0)?.is_none()) {
         let piece = rt.heap.substring(subject, start..subject.length());
         add(rt, piece.into())?;
     }
@@ -195,7 +234,7 @@ const FLAGS_SLOT: usize = 2;
 
 pub fn match_all(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
     let (regexp, subject) = this_and_subject(rt, call)?;
-    let (copy, flags) = copy(rt, regexp, Flags::default())?;
+    let (copy, flags) = copy(rt, regexp, false)?;
     last_index(rt, regexp).and_then(|index| set_last_index(rt, copy, index))?;
     let iterator =
         rt.new_instance(InstanceType::RegExpStringIterator, rt.prototype(Prototype::RegExpStringIterator));
@@ -214,7 +253,7 @@ pub fn next_match(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
     );
     let (Some(regexp), Some(subject), Some(flags)) = state else { return Ok(step_result(rt, None)) };
     let found = if flags.has('g') {
-        exec_and_advance(rt, regexp, subject, *flags)?
+        exec_and_advance(rt, regexp, subject, *flags)?.map(|(found, _)| found)
     } else {
         exec(rt, regexp, subject)?
     };

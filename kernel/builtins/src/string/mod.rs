@@ -1,5 +1,6 @@
 //! `String`: the constructor, and the methods that pick out characters and substrings.
 
+mod html;
 mod patterns;
 mod replacer;
 mod search;
@@ -81,6 +82,7 @@ pub fn install(rt: &mut Runtime) {
         .known(&[("charAt", Builtin::StringCharAt), ("charCodeAt", Builtin::StringCharCodeAt)])
         .alias("trimLeft", "trimStart")
         .alias("trimRight", "trimEnd");
+    html::install(class.members(rt));
     let script = script!("string/iterator.js");
     IteratorClass::define(
         rt,

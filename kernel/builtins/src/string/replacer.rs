@@ -49,12 +49,15 @@ impl Replacer {
     ) -> JsResult<()> {
         let subject = rt.heap.units(&self.subject);
         let done = self.done.unwrap_or(0);
-        // Only a script's own `exec` can go backwards.
-        if range.start < done {
-            return Ok(());
-        }
-        self.text.push_units(subject.slice(done..range.start));
-        self.done = Some(range.end);
+        // Only a script's own `exec` can go backwards. Such a replacement is worked out, and then dropped.
+        let mut dropped = StringBuilder::default();
+        let text = if range.start < done {
+            &mut dropped
+        } else {
+            self.text.push_units(subject.slice(done..range.start));
+            self.done = Some(range.end);
+            &mut self.text
+        };
         if let Some(occurrence) = &mut self.occurrence {
             occurrence.groups.change(Vec::clear);
             describe(rt, occurrence)?;
@@ -63,7 +66,7 @@ impl Replacer {
             (Some(template), Some(occurrence)) => {
                 let context = [subject.slice(0..range.start), subject.slice(range.end..subject.len())];
                 let template = rt.heap.units(&template);
-                substitute(rt, &mut self.text, template, occurrence, context)?;
+                substitute(rt, text, template, occurrence, context)?;
             }
             (None, Some(occurrence)) => {
                 let rest = [Value::smi(range.start as i32), self.subject.into()]
@@ -71,9 +74,9 @@ impl Replacer {
                     .chain(optional(occurrence.named));
                 rest.for_each(|argument| occurrence.groups.push(argument));
                 let result = rt.call(self.replacement, Value::undefined(), &occurrence.groups)?;
-                self.text.push_string(rt.to_string(result)?);
+                text.push_string(rt.to_string(result)?);
             }
-            (_, None) => self.text.push_string(rt.to_string(self.replacement)?),
+            (_, None) => text.push_string(rt.to_string(self.replacement)?),
         }
         check_progress(rt, &self.text)
     }

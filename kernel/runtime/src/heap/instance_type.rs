@@ -107,6 +107,12 @@ instance_types! {
     SetIterator,
     /// What `matchAll` gives.
     RegExpStringIterator,
+    /// What `iterator.map(f)` and its kin give. Its internal slot has its source and its progress.
+    IteratorHelper,
+    /// Its internal slot is a [`WeakCell`](crate::jobs::WeakCell).
+    WeakRef,
+    /// Its internal slot is a [`Registry`](crate::jobs::Registry).
+    FinalizationRegistry,
     /// Its internal slots are its state, its result or its reactions, and whether anything has handled it.
     Promise,
     /// A call of an async generator function. Its internal slot has the saved frame and the requests.
@@ -152,7 +158,8 @@ impl InstanceType {
         use InstanceType::*;
         match self {
             Array | Error | BooleanWrapper | NumberWrapper | StringWrapper | SymbolWrapper | Date | Map
-            | Set | WeakMap | WeakSet | Proxy | BigIntWrapper => 1,
+            | Set | WeakMap | WeakSet | Proxy | BigIntWrapper | IteratorHelper | WeakRef
+            | FinalizationRegistry => 1,
             Function | RegExp | DataView => 3,
             ArrayBuffer | RegExpStringIterator => 4,
             TypedArray => 5,

@@ -5,6 +5,7 @@
 //! | `promise` | A promise's state, and what resolves it |
 //! | `queue`, `timers` | What runs next |
 //! | `saved_frame`, `async_generator`, `async_iterator` | Resuming a suspended call, for `await` and `yield` |
+//! | `weak_refs` | When the target of a `WeakRef` may die, and the cleanups that then run |
 //! | `closure` | Functions in Rust that remember values, as `resolve` remembers its promise |
 //!
 //! Nothing here runs by itself. The engine turns the loop, by [`Runtime::run_jobs`] and [`Runtime::fire_timer`].
@@ -16,6 +17,7 @@ mod promise;
 mod queue;
 mod saved_frame;
 mod timers;
+mod weak_refs;
 
 use std::collections::VecDeque;
 
@@ -27,6 +29,7 @@ pub use promise::{Capability, Promise};
 pub(crate) use queue::Reaction;
 pub use saved_frame::SavedFrame;
 pub use timers::{Pace, Schedule};
+pub use weak_refs::{Registry, WeakCell};
 
 use crate::Runtime;
 use crate::heap::{Gc, Trace, Value};
@@ -40,6 +43,7 @@ pub type Outcome<T = Value> = Result<T, Value>;
 pub(crate) struct Jobs {
     queue: VecDeque<queue::Job>,
     timers: timers::Timers,
+    weak_refs: weak_refs::WeakRefs,
     /// Those that had no handler when they were rejected, oldest first.
     rejected: Vec<Promise>,
     /// What the closures of each [`NativeClosure`] share, by its address.

@@ -68,6 +68,7 @@ impl Runtime {
             self.poll()?;
             self.run_next_job()?;
         }
+        self.jobs.weak_refs.turn += 1;
         Ok(())
     }
 

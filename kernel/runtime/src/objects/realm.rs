@@ -43,10 +43,14 @@ prototypes! {
     Set: Object, Object;
     WeakMap: Object, Object;
     WeakSet: Object, Object;
+    WeakRef: Object, Object;
+    FinalizationRegistry: Object, Object;
     ArrayBuffer: Object, Object;
     TypedArray: Object, Object;
     DataView: Object, Object;
     Iterator: Object, Object;
+    IteratorHelper: Object, Iterator;
+    WrappedIterator: Object, Iterator;
     ArrayIterator: Object, Iterator;
     StringIterator: Object, Iterator;
     MapIterator: Object, Iterator;
@@ -83,6 +87,8 @@ pub enum Registered {
     StandIns,
     /// An object of what `require` gives, by name.
     NodeModules,
+    /// The constructor `Iterator`, which a getter gives.
+    Iterator,
     /// The one accessor behind `caller`, `arguments` and a strict `callee`.
     ThrowTypeError,
     /// The library's way of emptying an iterator of a `Map` or a `Set` into an array.

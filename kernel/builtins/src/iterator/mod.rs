@@ -4,23 +4,64 @@
 //! `for-of`, escape analysis removes the `{value, done}` and leaves a plain loop. So that JavaScript can read
 //! the iterator's state, it is in three private fields.
 
+mod eager;
+mod lazy;
+
 use runtime::Runtime;
 use runtime::heap::{Gc, InstanceType, Trace, Value};
 use runtime::objects::{
-    Attributes, ElementsKind, JsObject, JsResult, Name, Prototype, Shape, describe_value,
+    Attributes, Call, ElementsKind, JsObject, JsResult, Name, Prototype, Registered, Shape, describe_value,
 };
+use smallvec::SmallVec;
 
-use crate::define::{Holder, Script, script};
+use crate::define::{Class, Holder, Script, script};
 use crate::library::Library;
-use crate::support::require_object;
+use crate::support::{new_instance, require_new, require_object, text, this_object};
 
 pub fn install(rt: &mut Runtime) {
     let symbols = rt.symbols;
-    let prototype = rt.prototype(Prototype::Iterator);
-    Holder::new(rt, prototype, "Iterator.prototype")
-        .methods(&[(symbols.iterator, 0, |_, call| Ok(call.this))]);
+    let class = Class::define(rt, "Iterator", 0, construct, Prototype::Iterator);
+    rt.register(Registered::Iterator, class.constructor);
+    let members = class
+        .members(rt)
+        .methods(&[(symbols.iterator, 0, |_, call| Ok(call.this))])
+        .accessor(
+            "constructor",
+            |rt, _| Ok(rt.registered(Registered::Iterator)),
+            Some(|rt, call| set_on_heir(rt, call, rt.names.constructor)),
+        )
+        .accessor(
+            symbols.to_string_tag,
+            |rt, _| text(rt, "Iterator"),
+            Some(|rt, call| set_on_heir(rt, call, rt.symbols.to_string_tag)),
+        );
+    eager::install(members);
+    lazy::install(class.statics(rt));
     Holder::iterator(rt, Prototype::Generator, "Generator")
         .self_hosted(script!("generator.js"), |helpers| helpers);
+}
+
+fn construct(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
+    require_new(rt, call)?;
+    if call.new_target == call.callee.value() {
+        return Err(rt.type_error("Abstract class Iterator not directly constructable"));
+    }
+    new_instance(rt, call, InstanceType::Object, Prototype::Iterator).map(Value::from)
+}
+
+/// Two properties of `Iterator.prototype` are accessors, so that its heirs can be given theirs even if it is frozen.
+fn set_on_heir(rt: &mut Runtime, call: &Call, name: Name) -> JsResult<Value> {
+    let heir = this_object(rt, call)?;
+    if heir == rt.prototype(Prototype::Iterator) {
+        return Err(
+            rt.type_error(format!("Cannot assign to read only property '{name}' of Iterator.prototype"))
+        );
+    }
+    match rt.own_property(heir, name)? {
+        Some(_) => rt.set(heir, name, call.argument(0))?,
+        None => rt.create_data_property(heir, name, call.argument(0))?,
+    }
+    Ok(Value::undefined())
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -160,16 +201,60 @@ pub fn collect(rt: &mut Runtime, iterable: Value, method: Value) -> JsResult<JsO
     Ok(items)
 }
 
-struct Iteration {
-    iterator: JsObject,
+/// Passes a result on, but closes the iterator first if it is an exception.
+fn closing_on_error<T>(rt: &mut Runtime, iterator: JsObject, result: JsResult<T>) -> JsResult<T> {
+    result.or_else(|thrown| {
+        let exception = rt.catch(thrown)?;
+        rt.close_iterator(iterator, true)?;
+        Err(rt.rethrow(exception))
+    })
+}
+
+/// The operands of an iterator helper.
+fn this_and_callback(rt: &mut Runtime, call: &Call) -> JsResult<(JsObject, Value)> {
+    let iterator = this_object(rt, call)?;
+    let callback = rt.require_callable(call.argument(0));
+    Ok((iterator, closing_on_error(rt, iterator, callback)?.value()))
+}
+
+/// An iterator, and the `next` that it had at the start.
+#[derive(Clone, Copy, Trace)]
+pub struct Iteration {
+    pub iterator: JsObject,
     next: Value,
 }
 
 impl Iteration {
-    fn open(rt: &mut Runtime, iterable: Value, method: Value) -> JsResult<Iteration> {
-        let iterator = rt.call(method, iterable, &[])?;
-        let iterator = require_object(rt, iterator, "The result of the Symbol.iterator method")?;
+    fn of(rt: &mut Runtime, iterator: JsObject) -> JsResult<Iteration> {
         Ok(Iteration { iterator, next: rt.get(iterator, rt.names.next)? })
+    }
+
+    pub fn open(rt: &mut Runtime, iterable: Value, method: Value) -> JsResult<Iteration> {
+        let iterator = rt.call(method, iterable, &[])?;
+        require_object(rt, iterator, "The result of the Symbol.iterator method")
+            .and_then(|it| Iteration::of(rt, it))
+    }
+
+    /// The next result, unless it says that the iterator is done.
+    #[inline]
+    fn advance(self, rt: &mut Runtime) -> JsResult<Option<JsObject>> {
+        rt.poll()?;
+        let result = rt.call(self.next, self.iterator.value(), &[])?;
+        let result = require_object(rt, result, "Iterator result")?;
+        Ok((!rt.get(result, rt.names.done)?.to_boolean()).then_some(result))
+    }
+
+    /// The next item, if there is one.
+    #[inline]
+    pub fn step(self, rt: &mut Runtime) -> JsResult<Option<Value>> {
+        self.advance(rt)?.map(|result| rt.get(result, rt.names.value)).transpose()
+    }
+
+    /// Calls a helper's callback with some values and an index, and closes the iterator if that throws.
+    fn call_back(self, rt: &mut Runtime, callback: Value, values: &[Value], index: f64) -> JsResult<Value> {
+        let arguments: SmallVec<[Value; 3]> = values.iter().copied().chain([rt.heap.number(index)]).collect();
+        let answer = rt.call(callback, Value::undefined(), &arguments);
+        closing_on_error(rt, self.iterator, answer)
     }
 
     /// Closes the iterator if `visit` throws.
@@ -179,19 +264,11 @@ impl Iteration {
         mut visit: impl FnMut(&mut Runtime, Value) -> JsResult<()>,
     ) -> JsResult<()> {
         let mut fence = rt.heap.fence();
-        loop {
+        while let Some(item) = self.step(rt)? {
+            let visited = visit(rt, item);
+            closing_on_error(rt, self.iterator, visited)?;
             rt.offer_collection(&mut fence);
-            let result = rt.call(self.next, self.iterator.value(), &[])?;
-            let result = require_object(rt, result, "Iterator result")?;
-            if rt.get(result, rt.names.done)?.to_boolean() {
-                return Ok(());
-            }
-            let item = rt.get(result, rt.names.value)?;
-            if let Err(thrown) = visit(rt, item) {
-                let exception = rt.catch(thrown)?;
-                rt.close_iterator(self.iterator, true)?;
-                return Err(rt.rethrow(exception));
-            }
         }
+        Ok(())
     }
 }
