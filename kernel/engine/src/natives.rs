@@ -91,7 +91,7 @@ impl Engine<'_> {
                 self.rt.poll().map(|()| first)?
             }
             CollectGarbage => {
-                self.rt.collect_garbage();
+                self.rt.collect_on_request()?;
                 Value::undefined()
             }
         })

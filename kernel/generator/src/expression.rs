@@ -1,6 +1,6 @@
 //! Expanding templates: each placeholder that `grammar.rs` lists is filled with a random choice.
 
-use crate::grammar::{ANY, ARRAY, BOOLEAN, FUNCTION, NUMBER, OBJECT, Rules, TEXT};
+use crate::grammar::{ANY, ARRAY, BIGINT, BOOLEAN, FUNCTION, NUMBER, OBJECT, Rules, TEXT};
 use crate::scope::{Body, ProgramWriter};
 use crate::tree::{HOLE, Kind, Node, Type};
 use crate::value::EDGES;
@@ -79,6 +79,12 @@ impl ProgramWriter {
         self.expand(Kind::Expression(Type::Number), template, depth)
     }
 
+    fn bigint(&mut self, depth: usize) -> Node {
+        let template =
+            if depth == 0 { self.random.pick(&["wide", "3n", "big(§n)"]) } else { self.rule(BIGINT) };
+        self.expand(Kind::Expression(Type::Any), template, depth.saturating_sub(1))
+    }
+
     fn call(&mut self, of: Type, depth: usize) -> Node {
         let mut callees = self.functions.clone();
         callees.retain(|callee| of == Type::Any || callee.result == of);
@@ -153,6 +159,7 @@ impl ProgramWriter {
     fn child(&mut self, letter: char, label: &str, depth: usize) -> Node {
         match letter {
             'I' => self.index(depth),
+            'g' => self.bigint(depth),
             'X' => self.wild_value(Type::Number),
             'U' => self.call(Type::Number, depth),
             'W' => self.call(Type::Any, depth),

@@ -5,6 +5,7 @@
 //! | | |
 //! |-|-|
 //! | `N B T O A F V` | an expression: number, boolean, text, object, array, function, any value |
+//! | `g` | an expression that is a BigInt, of no more than a few hundred bits |
 //! | `n b t o a f v` | a variable of that type |
 //! | `=n` and so on | a variable that may be assigned |
 //! | `+n`, `!n` and so on | a new variable, assignable or not, in scope from the next `;` or line |
@@ -39,6 +40,7 @@ pub(crate) const NUMBER: Rules = &[
     (2, "(~§N)"),
     (1, "(+§V)"),
     (1, "(§V - §N)"),
+    (2, "Number(§g)"),
     (1, "(§B + §N)"),
     (6, "(§B ? §N : §N)"),
     (1, "(§N || §N)"),
@@ -117,6 +119,10 @@ pub(crate) const BOOLEAN: Rules = &[
     (3, "((§N & 1) === 0)"),
     (2, "(§V §C §V)"),
     (2, "(§T §C §T)"),
+    (1, "(§g §C §g)"),
+    (1, "(§g §C §V)"),
+    (1, "(!§g)"),
+    (1, "(typeof §V === \"bigint\")"),
     (2, "(§B && §B)"),
     (2, "(§B || §B)"),
     (2, "(!§B)"),
@@ -162,6 +168,25 @@ pub(crate) const TEXT: Rules = &[
     (1, "String.fromCharCode(97 + (§N & 7))"),
 ];
 
+pub(crate) const BIGINT: Rules = &[
+    (6, "big(§N)"),
+    (3, "wide"),
+    (1, "0n"),
+    (1, "9223372036854775807n"),
+    (8, "(§g §P §g)"),
+    (3, "(§g & §g ^ §g)"),
+    (1, "(§g << big(§N & 63))"),
+    (1, "(§g >> big(§N % 64))"),
+    (1, "(-§g)"),
+    (1, "(~§g)"),
+    (1, "(wide++)"),
+    (2, "(wide = BigInt.asIntN(96, §g))"),
+    (1, "BigInt.asUintN(64, §g)"),
+    (1, "(§B ? §g : §g)"),
+    (1, "(§g || §g)"),
+    (2, "(longs[§N & 3] = §g, longs[§N & 3])"),
+];
+
 pub(crate) const OBJECT: Rules = &[
     (5, "new Point(§N, §N)"),
     (2, "new Pixel(§N, §N)"),
@@ -171,6 +196,7 @@ pub(crate) const OBJECT: Rules = &[
     (1, "new Wrapped(§N, §N)"),
     (1, "Pixel.make(§N)"),
     (2, "roomy(§N, §N)"),
+    (1, "new Proxy(§O, traps)"),
     (1, "({ ...§o, x: §N, size: 1, step: twice })"),
     (4, "({ x: §N, y: §N, size: 1, step: twice })"),
     (2, "(§B ? §O : §O)"),
@@ -184,6 +210,7 @@ pub(crate) const ARRAY: Rules = &[
     (1, "gather(§N, §N)"),
     (1, "[...new Set(§A)]"),
     (1, "queue.slice(§I, 6)"),
+    (1, "new Proxy([§N, , §N, 4], traps)"),
     (1, "[§N, , 1.5, §N]"),
     (1, "[§N, ...§a].slice(0, 6)"),
     (2, "§A.map(§!n => §G)"),
@@ -191,7 +218,7 @@ pub(crate) const ARRAY: Rules = &[
     (1, "(§B ? §A : §A)"),
 ];
 
-pub(crate) const FUNCTION: Rules = &[(4, "(§!n => §G)"), (1, "(§B ? §F : §F)")];
+pub(crate) const FUNCTION: Rules = &[(4, "(§!n => §G)"), (1, "(§B ? §F : §F)"), (1, "new Proxy(§F, traps)")];
 
 pub(crate) const ANY: Rules = &[
     (6, "§N"),
@@ -205,6 +232,7 @@ pub(crate) const ANY: Rules = &[
     (1, "(§V && §V)"),
     (1, "(§V ?? §V)"),
     (2, "§o.tag"),
+    (1, "§g"),
     (1, "§o[§T]"),
     (4, "§W"),
 ];

@@ -64,6 +64,12 @@ pub(crate) const NUMBER: Rules = &[
     (1, "(view.setInt32(§N & 3, §N, §B), view.getUint16(§N & 7))"),
     (1, "view.getInt32(§I, §B)"),
     (1, "new Date(§N).getTime()"),
+    (2, "(stretchy[§N & 7] = §N, stretchy[§I] + stretchy.length)"),
+    (1, "Reflect.get(§O, \"size\", §O)"),
+    (1, "Reflect.apply(§F, null, [§N])"),
+    (1, "new WeakRef(§O).deref().x"),
+    (1, "lazily(§A).map(n => n * 2).reduce((§!n, §!n) => §G, §K)"),
+    (1, "lazily(§A).filter(n => n > 1).find(§!n => §G > 1)"),
     (1, "new Date(§N * 1e7).getUTCDay()"),
 ];
 
@@ -86,6 +92,8 @@ pub(crate) const BOOLEAN: Rules = &[
     (1, "ArrayBuffer.isView(§A)"),
     (1, "map.has(§N)"),
     (1, "seen.has(§N)"),
+    (1, "Reflect.set(§o, \"y\", §N)"),
+    (1, "(seen.isSubsetOf?.(map) ?? Array.from(seen).every(n => map.has(n)))"),
 ];
 
 pub(crate) const TEXT: Rules = &[
@@ -103,6 +111,7 @@ pub(crate) const TEXT: Rules = &[
     (1, "cap(cap(§T).split(§Z).join())"),
     (1, "String(token.exec(§T))"),
     (1, "String(§N)"),
+    (1, "cap(§g.toString(16))"),
     (1, "String.fromCharCode(§N & 255, 960 + (§N & 7))"),
     (1, "(§N | 0).toString(2 + (§N & 31))"),
     (1, "Number(§N).toPrecision(3)"),
@@ -115,6 +124,7 @@ pub(crate) const OBJECT: Rules = &[
     (2, "Object.assign(new Point(§N, 1), { y: §N })"),
     (1, "Object.assign(Object.create(Point.prototype), { x: §N, y: §N })"),
     (1, "Object.seal(new Point(§N, §N))"),
+    (1, "Reflect.construct(Point, [§N, §N], §B ? Point : Legacy)"),
     (1, "Object.defineProperty(new Point(1, §N), \"x\", { value: §N, writable: §B })"),
     (1, "Object.fromEntries([[\"x\", §N], [\"y\", §N], [\"step\", twice]])"),
 ];

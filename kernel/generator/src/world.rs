@@ -28,6 +28,14 @@ const HELPERS: &[&str] = &[
     "const map = new Map([[0, 1], [1, 0.5]]);",
     "const seen = new Set([1, 2]), weights = new WeakMap();",
     "const bytes = new Uint8Array(12), view = new DataView(bytes.buffer);",
+    "let wide = 1n;\nconst longs = new BigInt64Array(4), big = n => BigInt(n | 0) * 4294967297n;",
+    "const stretchy = new Int16Array(new ArrayBuffer(8, { maxByteLength: 16 }));",
+    // Each trap counts, so that one run twice, or not at all, is seen.
+    "let trapped = 0;\nconst traps = {\nget: (o, key, self) => (trapped++, Reflect.get(o, key, self)),\n\
+set: (o, key, value) => (trapped++, Reflect.set(o, key, value)),\nhas: (o, key) => (trapped++, key in o),\n\
+apply: (f, self, all) => (trapped++, Reflect.apply(f, self, all)),\n};",
+    // An older Node has no iterator helpers, but an array's methods give the same.
+    "const lazily = all => globalThis.Iterator ? Array.from(all).values() : Array.from(all);",
     "const token = /\\d+|[a-z]/g;",
 ];
 
@@ -97,6 +105,10 @@ const CHANGES: Rules = &[
     (1, "Number.isInteger = Array.isArray = n => n > 1;"),
     (1, "Map.prototype.get = function (n) { return n + this.size; };"),
     (1, "token.exec = () => null;"),
+    (1, "Object.setPrototypeOf(Point.prototype, new Proxy({ extra: 5 }, traps));"),
+    (1, "Object.setPrototypeOf(origin, new Proxy(new Point(3, 4), traps));"),
+    (1, "twice = new Proxy(twice, traps);"),
+    (2, "stretchy.buffer.resize(§N & 14);"),
     (2, "throw \"surprise\";"),
 ];
 
@@ -145,6 +157,7 @@ impl ProgramWriter {
             parts.push(self.dynamic_scopes(is_strict, calls));
         }
         parts.push(Node::statement("console.log(count, flag, word, thing, list, origin);", []));
+        parts.push(Node::statement("console.log(wide, longs, stretchy, trapped);", []));
         Node::list("\n", parts)
     }
 
