@@ -16,6 +16,7 @@ mod parallel;
 mod python;
 mod run;
 mod show;
+mod test262;
 
 use std::io::{ErrorKind, Write};
 use std::process::ExitCode;
@@ -53,6 +54,8 @@ enum Command {
     Doctor(doctor::Doctor),
     /// Run random programs in every mode of the engine, and report any that differ
     Fuzz(fuzz::Fuzz),
+    /// Run a checkout of test262, the conformance suite of JavaScript
+    Test262(test262::Test262),
     /// Be a Jupyter kernel; Jupyter runs this
     Kernel(kernel::Kernel),
     /// Build what Rust cells need; `lab` runs this in the background
@@ -92,6 +95,7 @@ fn main() -> ExitCode {
         Command::Author(author) => author.run(),
         Command::Doctor(doctor) => doctor.run(),
         Command::Fuzz(fuzz) => fuzz.run(),
+        Command::Test262(suite) => suite.run(),
         Command::FuzzWorker => fuzz::serve(),
         Command::Kernel(kernel) => kernel.run(),
         Command::PrepareRust => install::prepare_rust(),

@@ -46,6 +46,9 @@ pub struct EngineOptions {
     /// Collect garbage as in a browser, and use the simulator
     #[arg(long)]
     browser_gc: bool,
+    /// Let a promise be rejected with no handler
+    #[arg(long)]
+    ignore_rejections: bool,
     /// Write optimizations, bailouts and deopts to FILE, one JSON object a line
     #[arg(long, value_name = "FILE")]
     events: Option<PathBuf>,
@@ -122,6 +125,7 @@ impl EngineOptions {
             stress_deopt: self.stress_deopt.map(u32::from),
             stress_gc: self.stress_gc.map(u32::from),
             browser_gc: self.browser_gc,
+            ignores_rejections: self.ignore_rejections,
             ..native::engine_options(self.limits.max_heap, self.limits.simulate)
         }
     }

@@ -1,16 +1,17 @@
 //! The little of d8 and of Node that the first lines of a benchmark ask for.
 //!
-//! `print` and `gc` are globals. `process`, `require` and `global` are *stand-ins*: a script that uses one gets it, but
+//! `print` and `gc` are globals. The others are *stand-ins*: a script that uses `process` gets it, but
 //! `typeof process` is `"undefined"`. A library makes that test to learn whether it may use the rest of Node.
 
 use runtime::heap::{InstanceType, Value};
-use runtime::objects::{Call, ErrorKind, JsResult, Registered};
+use runtime::objects::{Attributes, Call, ErrorKind, JsResult, Registered};
 use runtime::platform::Stopwatch;
 use runtime::{Runtime, Stream};
 
-use crate::define::Holder;
+use crate::define::{Holder, qualified_name};
 use crate::support::{element, optional, property, require_object};
 
+const LOADING: &str = "Load a plain script first, with `%run FILE` or `cutaway run LIBRARY FILE`";
 const NANOSECONDS: i64 = 1_000_000_000;
 
 pub fn install(rt: &mut Runtime) {
@@ -22,30 +23,40 @@ pub fn install(rt: &mut Runtime) {
     Holder::new(rt, stdout, "process.stdout").closure("write", 1, |rt, call| write(rt, call, Stream::Stdout));
     Holder::new(rt, stderr, "process.stderr").closure("write", 1, |rt, call| write(rt, call, Stream::Stderr));
     let start = Stopwatch::start();
-    let mut members = Holder::new(rt, process, "process")
+    let members = Holder::new(rt, process, "process")
         .closure("hrtime", 1, move |rt, call| high_resolution_time(rt, call, start))
         .value("stdout", stdout)
         .value("stderr", stderr)
         .value("argv", argv)
         .value("env", env);
-    for (name, instead) in [
-        ("nextTick", "Use `queueMicrotask`"),
-        ("memoryUsage", "`%heap` shows what is in the heap"),
-        ("exit", "Throw an error to stop a script"),
-    ] {
-        members = members.closure(name, 0, move |rt, _| {
-            Err(rt.type_error(format!("Cutaway does not support process.{name}. {instead}")))
-        });
-    }
+    refuse(
+        members,
+        &[
+            ("nextTick", "Use `queueMicrotask`"),
+            ("memoryUsage", "`%heap` shows what is in the heap"),
+            ("exit", "Throw an error to stop a script"),
+        ],
+    );
     let key = rt.name("performance");
-    rt.define_value(hooks, key, performance, runtime::objects::Attributes::DEFAULT);
+    rt.define_value(hooks, key, performance, Attributes::DEFAULT);
     Holder::new(rt, modules, "").value("perf_hooks", hooks).value("process", process);
-    Holder::new(rt, stand_ins, "")
+    let names = Holder::new(rt, stand_ins, "")
         .value("process", process)
         .value("global", global)
         .methods(&[("require", 1, require)]);
+    // Emscripten's output takes these two as it starts, and may never call them.
+    refuse(names, &[("load", LOADING), ("read", "A script has no files: put the text in the script")]);
     rt.register(Registered::StandIns, stand_ins);
     rt.register(Registered::NodeModules, modules);
+}
+
+/// Adds functions that only say what to use instead.
+fn refuse(holder: Holder, table: &[(&str, &'static str)]) {
+    table.iter().fold(holder, |holder, &(name, instead)| {
+        holder.closure(name, 0, move |rt, call| {
+            Err(rt.type_error(format!("Cutaway does not support `{}`. {instead}", qualified_name(call))))
+        })
+    });
 }
 
 /// d8's: it converts its arguments to strings, where `console.log` looks inside them.
@@ -92,11 +103,8 @@ fn require(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
         return Ok(module);
     }
     let advice = match name {
-        "v8" => "The natives syntax and `gc` need no flags here",
-        _ => {
-            "Of Node's it has only `perf_hooks` and `process`. Load a plain script with `%run FILE` or \
-             `cutaway run LIBRARY FILE`"
-        }
+        "v8" => "The natives syntax and `gc` need no flags here".into(),
+        _ => format!("Of Node's it has only `perf_hooks` and `process`. {LOADING}"),
     };
     Err(rt.throw_error(ErrorKind::Error, format!("Cutaway does not support the module '{typed}'. {advice}")))
 }

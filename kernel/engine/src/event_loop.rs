@@ -43,7 +43,8 @@ impl Engine<'_> {
     }
 
     fn check_rejections(&mut self) -> Result<(), ScriptError> {
-        let Some(reason) = self.rt.take_unhandled_rejection() else { return Ok(()) };
+        let unhandled = self.rt.take_unhandled_rejection().filter(|_| !self.options().ignores_rejections);
+        let Some(reason) = unhandled else { return Ok(()) };
         let error = self.error_of(reason);
         let message = format!("{} (unhandled promise rejection)", error.message).trim_start().into();
         Err(ScriptError { message, ..error })

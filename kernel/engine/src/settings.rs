@@ -62,6 +62,8 @@ pub struct Options {
     pub simulate: bool,
     /// Whether to keep events, graphs and deopts for views. A plain run saves the time and the memory.
     pub keep_history: bool,
+    /// Whether a rejected promise that has no handler is no error.
+    pub ignores_rejections: bool,
 }
 
 impl Default for Options {
@@ -76,6 +78,7 @@ impl Default for Options {
             max_heap_mib: 2048,
             simulate: false,
             keep_history: true,
+            ignores_rejections: false,
         }
     }
 }
