@@ -4,6 +4,7 @@ mod cells;
 mod compositions;
 mod counts;
 mod deopt_records;
+mod exotic_values;
 mod export;
 mod failing;
 mod fences;
