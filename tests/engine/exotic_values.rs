@@ -11,7 +11,7 @@ fn no_view_runs_a_trap() {
              const proxy = new Proxy({ x: 1 }, handler), callable = new Proxy(function twice(n) { return 2 * n; }, handler);
              const heir = Object.create(proxy), { proxy: revoked, revoke } = Proxy.revocable({}, handler);
              function use(o) { return callable(o.x); }
-             revoke(); use(proxy); use(heir); use(heir); traps = 0;",
+             revoke(); use(proxy); use(proxy); use(heir); use(heir); traps = 0;",
         );
         assert_eq!(lab.run("[proxy, callable, revoked]"), "[ { x: 1 }, [Function: twice], <Revoked Proxy> ]");
         lab.run("console.log(proxy, heir, callable); console.table([proxy]); console.log('%o', proxy)");

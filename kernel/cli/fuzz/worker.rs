@@ -17,10 +17,17 @@ const TIME_LIMIT: Duration = Duration::from_secs(60);
 
 /// Reads programs as JSON lines, and answers each with what it printed, in the worker's form.
 const NODE_WORKER: &str = r#"
+// A newer Node prints `Proxy(...)` around a target, unless it is given the target to print.
+const PRINT_TARGETS = `{
+  const targets = new WeakMap(), [get, set] = [targets.get, targets.set].map(method => method.bind(targets));
+  Proxy = new Proxy(Proxy, { construct(Class, parts) { const it = new Class(parts[0], parts[1]); set(it, parts[0]); return it; } });
+  Object.prototype[Symbol.for("nodejs.util.inspect.custom")] = function () { return get(this) ?? this; };
+}`;
 require("readline").createInterface({ input: process.stdin }).on("line", line => {
   let output = "";
   const log = (...values) => { output += require("util").format(...values) + "\n"; };
-  try { require("vm").runInNewContext(JSON.parse(line)[1], { console: { log } }); }
+  const vm = require("vm"), context = vm.createContext({ console: { log } });
+  try { for (const source of [PRINT_TARGETS, JSON.parse(line)[1]]) vm.runInContext(source, context); }
   catch (error) { output += `uncaught ${error?.name ?? ""}\n`; }
   console.log(JSON.stringify([output, []]));
 });"#;

@@ -30,10 +30,11 @@ const HELPERS: &[&str] = &[
     "const bytes = new Uint8Array(12), view = new DataView(bytes.buffer);",
     "let wide = 1n;\nconst longs = new BigInt64Array(4), big = n => BigInt(n | 0) * 4294967297n;",
     "const stretchy = new Int16Array(new ArrayBuffer(8, { maxByteLength: 16 }));",
-    // Each trap counts, so that one run twice, or not at all, is seen.
-    "let trapped = 0;\nconst traps = {\nget: (o, key, self) => (trapped++, Reflect.get(o, key, self)),\n\
-set: (o, key, value) => (trapped++, Reflect.set(o, key, value)),\nhas: (o, key) => (trapped++, key in o),\n\
-apply: (f, self, all) => (trapped++, Reflect.apply(f, self, all)),\n};",
+    // The traps count, so that one run twice, or not at all, is seen. They leave out what Node asks as it prints.
+    "let trapped = 0;\nconst tally = key => trapped += typeof key === \"string\" && \"size step extra y 0123\".includes(key);",
+    "const traps = {\nget: (o, key, self) => (tally(key), Reflect.get(o, key, self)),\n\
+     set: (o, key, value) => (tally(key), Reflect.set(o, key, value)),\nhas: (o, key) => (tally(key), key in o),\n\
+     apply: (f, self, all) => (trapped++, Reflect.apply(f, self, all)),\n};",
     // An older Node has no iterator helpers, but an array's methods give the same.
     "const lazily = all => globalThis.Iterator ? Array.from(all).values() : Array.from(all);",
     "const token = /\\d+|[a-z]/g;",

@@ -36,7 +36,7 @@ console.log(["", " 12 ", "-0", "0x1F", "0b11", "1e3", "-0x1", "1n", "1_0", 1e21,
 console.log(2n ** 53n + 1n > 2 ** 53, 1n < 1.5, -1n > -1.5, 1n < NaN, 10n ** 400n < Infinity, "x" < 1n, 1n == true, 0n == "");
 console.log(Number(2n ** 53n + 1n), Number(2n ** 80n + 2n ** 27n + 1n), Number(10n ** 400n), (-255n).toString(2), (12345678n ** 3n).toLocaleString());
 console.log(new Map([[2n ** 70n, "found"]]).get(2n ** 70n), new Set([1n, BigInt(1), 1]), [5n, 6n].indexOf(BigInt(6)), Object.is(0n, -0n), { 1n: "key" }[1n]);
-console.log(Object(1n), `${1n}`, attempt(() => JSON.stringify([1n])), attempt(() => new BigInt(1)), [3n, -1n, 20n].sort());
+console.log(Object(1n), `${1n}`, attempt(() => JSON.stringify([1n])), attempt(() => new BigInt(1)), [3n, -1n, 20n].sort(), attempt(() => [2n, 1n].sort((a, b) => a - b)));
 console.log([() => 2n ** 2n ** 40n, () => 1n << 2n ** 40n, () => BigInt.asUintN(2 ** 40, -1n), () => 1n ** 2n ** 40n, () => -5n >> 2n ** 70n].map(attempt));
 
 const signed = BigInt64Array.of(5n, -1n, 2n ** 63n), view = new DataView(signed.buffer);

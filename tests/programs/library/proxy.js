@@ -66,6 +66,7 @@ console.log(attempt(() => circle.missing));
 // Printing runs no trap, and a private name belongs to the proxy itself.
 const loud = new Proxy({ a: [1] }, { get() { throw new Error("ran"); }, ownKeys() { throw new Error("ran"); } });
 console.log([loud, new Proxy(Math.max, {}), new Proxy(new Proxy([1], {}), {})]);
+console.log(Object.create(new Proxy(new (class Animal {})(), {})));
 class Stamp extends (function (object) { return object; }) { #mark = 7; static read = object => object.#mark; }
 console.log(Stamp.read(new Stamp(loud)));
 

@@ -10,9 +10,9 @@
   // The end of the run at `start`. One that falls is turned round.
   function endOfRun(items, start, length, compare) {
     if (start + 1 === length) return length;
-    const falls = compare(items[start + 1], items[start]) < 0;
+    const falls = +compare(items[start + 1], items[start]) < 0;
     let end = start + 2;
-    while (end < length && compare(items[end], items[end - 1]) < 0 === falls) end++;
+    while (end < length && +compare(items[end], items[end - 1]) < 0 === falls) end++;
     for (let low = start, high = end - 1; falls && low < high; low++, high--) {
       const item = items[low];
       items[low] = items[high];
@@ -27,7 +27,7 @@
       let low = start, high = next;
       while (low < high) {
         const middle = (low + high) >> 1;
-        if (compare(item, items[middle]) < 0) high = middle;
+        if (+compare(item, items[middle]) < 0) high = middle;
         else low = middle + 1;
       }
       for (let place = next; place > low; place--) items[place] = items[place - 1];
@@ -36,7 +36,7 @@
   }
 
   function precedes(item, key, winsTies, compare) {
-    return winsTies ? !(compare(key, item) < 0) : compare(item, key) < 0;
+    return winsTies ? !(+compare(key, item) < 0) : +compare(item, key) < 0;
   }
 
   // The first place from `start` to `end` whose item does not precede `key`, sought in doubling steps from `hint`.
@@ -67,7 +67,7 @@
     merging: while (left < last && right < end) {
       let leftWins = 0, rightWins = 0;
       while (leftWins < patience && rightWins < patience) {
-        if (compare(items[right], spare[left]) < 0) {
+        if (+compare(items[right], spare[left]) < 0) {
           items[place++] = items[right++];
           rightWins++, leftWins = 0;
           if (right === end) break merging;
@@ -106,7 +106,7 @@
     merging: while (right > 0 && left >= start) {
       let leftWins = 0, rightWins = 0;
       while (leftWins < patience && rightWins < patience) {
-        if (compare(spare[right], items[left]) < 0) {
+        if (+compare(spare[right], items[left]) < 0) {
           items[place--] = items[left--];
           leftWins++, rightWins = 0;
           if (left < start) break merging;

@@ -6,7 +6,7 @@ use runtime::objects::{Attributes, JsFunction, JsObject, Name, PropertyKey, Prot
 use syntax::ast::{Coroutine, FunctionKind};
 
 use super::layout::Brackets;
-use super::{Inspector, own_data};
+use super::{Inspector, own_data, visible_chain};
 use crate::iterator::{IteratorClass, Yields};
 
 pub struct Heading {
@@ -35,9 +35,10 @@ impl Identity {
         let rt = &mut *inspector.rt;
         let constructor = rt.names.constructor;
         let tag = rt.symbols.to_string_tag;
-        let mut constructors = object.chain().filter_map(|link| own_data(link, constructor)?.as_function());
+        let mut constructors =
+            visible_chain(object).filter_map(|link| own_data(link, constructor)?.as_function());
         let made_it = |class: &JsFunction| {
-            object.chain().skip(1).any(|link| Some(link.value()) == class.peek_prototype())
+            visible_chain(object).skip(1).any(|link| Some(link.value()) == class.peek_prototype())
         };
         let class = constructors
             .find_map(|class| Some(class).filter(made_it).and_then(|class| name_of(rt, class.value())));
@@ -99,7 +100,8 @@ impl Heading {
         let sized =
             |size: usize, brackets| opened(identity.prefix(&kind, Some(size)) + " ", brackets, size > 0);
         let (braces, brackets) = (['{', '}'], ['[', ']']);
-        let is_error = object.chain().skip(1).any(|link| link == inspector.rt.prototype(Prototype::Error));
+        let is_error =
+            visible_chain(object).skip(1).any(|link| link == inspector.rt.prototype(Prototype::Error));
         let base = match instance_type {
             Array if identity.is_plainly("Array") => {
                 return opened(String::new(), brackets, object.array_length() > 0);

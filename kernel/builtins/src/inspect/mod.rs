@@ -62,11 +62,21 @@ pub fn own_data(object: JsObject, name: Name) -> Option<Value> {
 }
 
 /// A proxy is printed as its target is, so that no trap runs. `None` if it has been revoked.
-pub fn behind_proxies(mut value: Value) -> Option<Value> {
+fn behind_proxies(mut value: Value) -> Option<Value> {
     while let Some(proxy) = value.as_object().filter(|object| object.is_proxy()) {
         value = proxy.proxy_parts()?.0.value();
     }
     Some(value)
+}
+
+/// An object and its prototypes, with its target in the place of each proxy. Those can make a circle.
+fn visible_chain(object: JsObject) -> impl Iterator<Item = JsObject> {
+    std::iter::successors(Some(object), |link| visible_object(link.shape().prototype)).take(MAX_DEPTH)
+}
+
+/// The object whose properties are listed. A revoked proxy has none.
+fn visible_object(value: Value) -> Option<JsObject> {
+    behind_proxies(value)?.as_object()
 }
 
 struct Inspector<'rt> {

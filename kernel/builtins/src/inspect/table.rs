@@ -30,7 +30,8 @@ impl Column {
 }
 
 fn cell(rt: &mut Runtime, value: Value) -> JsResult<String> {
-    let is_large = value.as_object().is_some_and(|object| !object.is_array() && object.own_names().len() > 2);
+    let is_large =
+        super::visible_object(value).is_some_and(|object| !object.is_array() && object.own_names().len() > 2);
     let style = Style { max_items: 3, ..Style::USUAL };
     let text = Inspector::new(rt, usize::from(!is_large)).print_for_console(value, style)?;
     Ok(text.lines().map(str::trim_start).collect::<Vec<_>>().join(" "))
@@ -65,7 +66,7 @@ fn property_columns(rt: &mut Runtime, rows: JsObject, chosen: Option<JsObject>) 
         rt.poll()?;
         rt.reserve(row * (columns.len() + 1) * size_of::<String>())?;
         let item = rt.get(rows, row_key)?;
-        let Some(record) = item.as_object() else {
+        let Some(record) = super::visible_object(item) else {
             values.put(row, cell(rt, item)?);
             continue;
         };
@@ -87,6 +88,7 @@ fn property_columns(rt: &mut Runtime, rows: JsObject, chosen: Option<JsObject>) 
 
 /// `chosen` may be an array of the columns to show.
 pub fn tabulate(rt: &mut Runtime, rows: JsObject, chosen: Value) -> JsResult<String> {
+    let rows = super::visible_object(rows.value()).unwrap_or(rows);
     let columns = match rows.instance_type() {
         InstanceType::Map | InstanceType::Set => collection_columns(rt, rows)?,
         _ => property_columns(rt, rows, chosen.as_instance_of(InstanceType::Array))?,

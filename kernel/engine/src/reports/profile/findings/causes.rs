@@ -145,7 +145,8 @@ fn of_cache(engine: &Engine, located: Located) -> Option<Cause> {
     let shapes = || misses.iter().filter_map(|&(shape, _)| shape);
     let is_megamorphic = vector.state(slot) == IcState::Megamorphic;
     let asks_runtime = located.place.counts.runtime_calls >= MANY_CALLS;
-    let is_sparse = |shape: Gc<Shape>| shape.elements_kind == ElementsKind::Dictionary;
+    let is_sparse =
+        |shape: Gc<Shape>| shape.elements_kind == ElementsKind::Dictionary && !shape.has(Shape::PROXY);
     match misses.last()?.1 {
         Miss::OtherKey | Miss::ObjectKey => Some(Cause::ManyKeys { function: located.account.function.id }),
         _ if is_keyed && asks_runtime && shapes().any(is_sparse) => Some(Cause::SparseElements),

@@ -236,7 +236,11 @@ fn slow_path(engine: &Engine, first: Located, request: Stub) -> String {
              beforehand.",
             first.seen(engine)
         ),
-        _ => {
+        _ if causes::misses(engine, first).iter().any(|(shape, _)| shape.is_some_and(|it| it.meets_proxy())) => {
+"It meets a proxy, which no cache can learn anything of: each access asks the handler anew. Read what is \
+             needed once, before the loop, or use the target.".into()
+}
+_ => {
             let reason =
                 causes::misses(engine, first).into_iter().rev().find_map(|(_, miss)| sites::reason(miss));
             let latest =
