@@ -23,12 +23,16 @@ pub fn install(rt: &mut Runtime) {
     Holder::new(rt, stdout, "process.stdout").closure("write", 1, |rt, call| write(rt, call, Stream::Stdout));
     Holder::new(rt, stderr, "process.stderr").closure("write", 1, |rt, call| write(rt, call, Stream::Stderr));
     let start = Stopwatch::start();
-    let members = Holder::new(rt, process, "process")
+    let mut members = Holder::new(rt, process, "process")
         .closure("hrtime", 1, move |rt, call| high_resolution_time(rt, call, start))
         .value("stdout", stdout)
         .value("stderr", stderr)
         .value("argv", argv)
         .value("env", env);
+    let hrtime = members.get("hrtime").as_object().expect("it is a function");
+    Holder::new(members.rt, hrtime, "process.hrtime").closure("bigint", 0, move |rt, _| {
+        Ok(rt.heap.small_bigint(start.elapsed().as_nanos() as i128).into())
+    });
     refuse(
         members,
         &[

@@ -83,6 +83,8 @@ impl Engine<'_> {
             HasFixedUint32Elements => elements(|kind| kind == Kind::Uint32),
             HasFixedFloat32Elements => elements(|kind| kind == Kind::Float32),
             HasFixedFloat64Elements => elements(|kind| kind == Kind::Float64),
+            HasFixedBigInt64Elements => elements(|kind| kind == Kind::BigInt64),
+            HasFixedBigUint64Elements => elements(|kind| kind == Kind::BigUint64),
             IsSmi => first.is_smi().into(),
 
             FlattenString => first.as_string().map_or(first, |string| self.rt.heap.flatten(string).value()),

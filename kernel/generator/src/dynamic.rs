@@ -58,7 +58,8 @@ impl ProgramWriter {
         parts.push(self.last_chapter(4));
 
         let (scope, inner) = (self.fresh_name("scope"), self.function());
-        let name = &self.functions.last().expect("it has just been written").name;
+        let function = self.functions.last().expect("it has just been written").clone();
+        let name = &function.name;
         let text = match has_with {
             true => format!("var {name}, {scope} = {{ held: 3 }};\nwith ({scope}) {name} = @;"),
             false => format!(
@@ -68,10 +69,13 @@ impl ProgramWriter {
         };
         parts.push(Node::statement(text, [Node { kind: Kind::Fixed, ..inner }]));
         parts.push(self.last_chapter(calls));
-        for _ in 0..2 {
+        for _ in 0..3 {
             let change = self.rule(if has_with { CHANGES_OF_OBJECT } else { CHANGES_BY_EVAL });
             parts.push(self.expand(Kind::Statement, &change.replace('#', &scope), 0));
-            parts.push(self.last_chapter(4));
+            let arguments = function.parameters.iter().map(|&of| self.tame_value(of)).collect();
+            let call = format!("try {{ console.log({name}(@)); }} catch (error) {{ report(error); }}");
+            let calls = format!("for (let i = 0; i < 3; i++) {call}");
+            parts.push(Node::statement(calls, [Node::list(", ", arguments)]));
         }
         Node::list("\n", parts)
     }

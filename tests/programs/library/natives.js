@@ -29,4 +29,5 @@ console.log(outer(3, false), outer(4, true), outer(5, false));
 %CollectGarbage("all");
 
 const [seconds, nanoseconds] = process.hrtime(start);
+console.log(typeof (process.hrtime.bigint() - process.hrtime.bigint()));
 process.stdout.write(`${seconds >= 0 && nanoseconds < 1e9} ${performance.now() > 0}\n`);

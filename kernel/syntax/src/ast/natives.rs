@@ -77,6 +77,10 @@ pub enum V8Native {
     HasFixedFloat32Elements,
     /// Whether it is a `Float64Array`.
     HasFixedFloat64Elements,
+    /// Whether it is a `BigInt64Array`.
+    HasFixedBigInt64Elements,
+    /// Whether it is a `BigUint64Array`.
+    HasFixedBigUint64Elements,
     /// Whether a value is a small integer, which needs no box.
     IsSmi,
     /// Copies a rope's pieces into one string, and gives it.

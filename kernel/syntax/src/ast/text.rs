@@ -72,7 +72,11 @@ impl Source {
     /// A text that a script has made. Its lone surrogates reach its literals, unless it also has what stands in for
     /// them.
     pub fn of_units(name: &str, units: &[u16]) -> Rc<Source> {
-        let (is_free, mut has_stand_ins) = (!units.iter().any(|unit| STAND_INS.contains(unit)), false);
+        let may_escape_one =
+            |run: &[u16]| [br"\ue", br"\uE", br"\u{"].iter().any(|it| *run == it.map(u16::from));
+        let is_taken =
+            units.iter().any(|unit| STAND_INS.contains(unit)) || units.windows(3).any(may_escape_one);
+        let (is_free, mut has_stand_ins) = (!is_taken, false);
         let mut stand_in = |surrogate: u16| {
             has_stand_ins = is_free;
             char::from_u32((surrogate + TO_STAND_IN).into())
