@@ -113,6 +113,9 @@ fn eval_and_with_keep_only_their_own_function_in_baseline_code() {
             assert_eq!(tree.refused.len(), 1);
             assert_eq!(tree.refused[0].reason, "target contains unsupported syntax [early]");
             assert_eq!(lab.run("outer(3)"), "5");
+            let emit = view!(lab, Emit { function: "slow".into(), opt: Which::Current, tier: None });
+            assert_eq!(emit.code.tier, report::Tier::Baseline);
+            assert!(view!(lab, Export { function: "slow".into() }).compilations.is_empty());
             // What is hidden from the `eval` is not made for it.
             let outer = lab.0.view(&Request::Parse { function: "outer".into() }).unwrap();
             assert!(!format!("{outer:?}").contains("Arguments"));

@@ -10,6 +10,7 @@ records! {
         /// Its current feedback.
         feedback: Feedback,
         /// Its optimizations and those that inlined it, oldest first; then a trial compile if it has none of its own.
+        /// A function that the optimizer refuses by its syntax has none at all.
         compilations: Vec<ExportedCompilation>,
         /// The deopts of those optimizations.
         deopts: Deopts,

@@ -62,6 +62,7 @@ for (const text of [
 
 show("a lone surrogate", () => [eval("'\ud800'").charCodeAt(0), eval("/\udc00/").source.charCodeAt(0)]);
 show("a template's strings", () => { const tag = strings => strings, run = () => eval("tag`a`"); return run() === run(); });
+show("a caller", function outer() { function inner() { return inner.caller; } return eval("inner()") === outer; });
 show("without end", () => { const text = "eval(text)"; eval(text); });
 
 // An optimized closure must see what an `eval` beside it assigns and declares.

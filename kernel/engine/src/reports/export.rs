@@ -2,7 +2,7 @@
 
 use report::{Export, ExportedCompilation, Problem};
 
-use super::source;
+use super::{source, stays_in_baseline};
 use crate::Engine;
 use crate::compilation::Compilation;
 use crate::what_if::includes;
@@ -13,7 +13,7 @@ impl Engine<'_> {
         let mut compilations = self.state.chronicle.borrow().compilations.clone();
         compilations.retain(|compilation| includes(compilation.code(), shared));
         let ids: Vec<u32> = compilations.iter().filter_map(|compilation| compilation.id()).collect();
-        if compilations.iter().all(|compilation| compilation.function() != shared) {
+        if !stays_in_baseline(shared) && compilations.iter().all(|it| it.function() != shared) {
             compilations.push(self.trial_compilation(name)?);
         }
         let mut deopts = self.deopts(None)?;

@@ -27,8 +27,15 @@ mod timeline;
 use report::{Problem, Reloc, Report, Request, Tier, Which};
 use runtime::code::Code;
 use runtime::heap::Gc;
+use runtime::objects::SharedFunction;
 
 use crate::Engine;
+
+/// Whether the optimizer will refuse a function, whatever its feedback.
+fn stays_in_baseline(function: Gc<SharedFunction>) -> bool {
+    let is_forbidden = function.tiering.get().is_forbidden && function.optimized().is_none();
+    is_forbidden || function.ast().is_some_and(|ast| ast.obstacle.is_some())
+}
 
 impl Engine<'_> {
     /// Answers a request for a view.
@@ -51,7 +58,7 @@ impl Engine<'_> {
                 Report::Regalloc(self.compilation(function, *opt)?.regalloc())
             }
             Request::Reloc { function, opt, tier, bytes, mask, move_by } => {
-                let reloc = if *tier == Some(Tier::Baseline) {
+                let reloc = if self.means_baseline(function, *opt, *tier) {
                     let code = self.baseline_code(function, *opt)?;
                     let instructions = code::instructions(&self.rt, &code, None);
                     code::machine_code(&code).reloc(code::describe(&code), &instructions, mask, *move_by)?
@@ -60,7 +67,7 @@ impl Engine<'_> {
                 };
                 Report::Reloc(Reloc { bytes_only: *bytes, ..reloc })
             }
-            Request::Emit { function, opt, tier: Some(Tier::Baseline) } => {
+            Request::Emit { function, opt, tier } if self.means_baseline(function, *opt, *tier) => {
                 let code = self.baseline_code(function, *opt)?;
                 let emit =
                     code::emit(code::describe(&code), &code, code::instructions(&self.rt, &code, None));
@@ -82,6 +89,14 @@ impl Engine<'_> {
             Request::Profile { expression } => Report::Profile(Box::new(self.profile(expression)?)),
             Request::Step { expression, limit } => Report::Step(self.step(expression, *limit)?),
         })
+    }
+
+    /// A function that can have no other code needs no `--tier baseline`.
+    fn means_baseline(&mut self, name: &str, opt: Which, tier: Option<Tier>) -> bool {
+        match tier {
+            None => opt == Which::Current && self.find_called_function(name).is_ok_and(stays_in_baseline),
+            Some(tier) => tier == Tier::Baseline,
+        }
     }
 
     fn baseline_code(&mut self, name: &str, opt: Which) -> Result<Gc<Code>, Problem> {

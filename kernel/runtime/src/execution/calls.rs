@@ -178,7 +178,10 @@ fn caller_of(
             "Cutaway does not support a running function's `arguments` property. Use `arguments` inside it",
         ));
     }
-    let caller = calls[index + 1..].iter().find(|call| !call.is_builtin()).filter(|call| {
+    let is_eval =
+        |it: &StackEntry| it.function.kind == FunctionKind::Script && it.function.source.is_generated;
+    let is_caller = |call: &&ActiveCall| !call.is_builtin() && !call.entry.as_ref().is_some_and(is_eval);
+    let caller = calls[index + 1..].iter().find(is_caller).filter(|call| {
         call.entry
             .as_ref()
             .is_some_and(|it| !it.function.is_strict && it.function.kind != FunctionKind::Script)

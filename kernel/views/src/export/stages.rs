@@ -28,6 +28,13 @@ impl View for Export {
 
 /// The tabs and all that is under them; none if `is_interrupted` says so between two stages.
 pub fn all_stages(export: &Export, room: Room, is_interrupted: &dyn Fn() -> bool) -> Option<Element> {
+    if export.compilations.is_empty() {
+        // The optimizer refuses it, so these are all the stages that it has.
+        let views: [(&str, &dyn View); 2] = [("1 AST", &export.parse), ("2 Feedback", &export.feedback)];
+        let tabs = views
+            .map(|(name, view)| (name.to_owned(), section(view, &view.heading(), &view.body(room).markup)));
+        return Some(tabbed(tabs.into()).data("data-scope", ""));
+    }
     let mut pages = Vec::new();
     // The function's own latest optimization is the one most often wanted.
     let is_callers = |compilation: &&ExportedCompilation| compilation.parse.source != export.parse.source;

@@ -5,7 +5,7 @@ use report::{FindingKind, thousands};
 use runtime::execution::Callee;
 use runtime::feedback::Miss;
 use runtime::stubs::{RuntimeFunction, Stub};
-use syntax::ast::Intrinsic;
+use syntax::ast::{Intrinsic, Obstacle};
 
 use super::super::ledger::{Ledger, service_name};
 use super::causes::{self, Cause};
@@ -228,6 +228,18 @@ fn why_dictionaries(engine: &Engine, ledger: &Ledger) -> String {
 
 fn slow_path(engine: &Engine, first: Located, request: Stub) -> String {
     match request {
+        Stub::Intrinsic(Intrinsic::HasBinding | Intrinsic::GetBinding | Intrinsic::SetBinding) => {
+            "The object of a `with`, or a `var` of an `eval`, may hold this name, so it is looked up afresh each time. \
+             Write `object.name`, or copy it to a local variable first."
+                .into()
+        }
+        Stub::Intrinsic(Intrinsic::ResolveEval | Intrinsic::MapArguments)
+            if first.account.ast().obstacle == Some(Obstacle::Eval) =>
+        {
+            "A direct `eval` may use any variable in sight, `arguments` included, so each call makes them all ready. \
+             `new Function` compiles a text once, and sees only its parameters and the globals."
+                .into()
+        }
         Stub::Intrinsic(intrinsic) => {
             format!("Generated code leaves this case of `{}` to Rust. {}", intrinsic.name(), intrinsic.help())
         }
