@@ -23,10 +23,11 @@ const PRINT_TARGETS = `{
   Proxy = new Proxy(Proxy, { construct(Class, parts) { const it = new Class(parts[0], parts[1]); set(it, parts[0]); return it; } });
   Object.prototype[Symbol.for("nodejs.util.inspect.custom")] = function () { return get(this) ?? this; };
 }`;
+process.on("unhandledRejection", () => {});
 require("readline").createInterface({ input: process.stdin }).on("line", line => {
   let output = "";
   const log = (...values) => { output += require("util").format(...values) + "\n"; };
-  const vm = require("vm"), context = vm.createContext({ console: { log } });
+  const vm = require("vm"), context = vm.createContext({ console: { log } }, { microtaskMode: "afterEvaluate" });
   try { for (const source of [PRINT_TARGETS, JSON.parse(line)[1]]) vm.runInContext(source, context); }
   catch (error) { output += `uncaught ${error?.name ?? ""}\n`; }
   console.log(JSON.stringify([output, []]));

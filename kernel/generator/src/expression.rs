@@ -30,7 +30,9 @@ impl ProgramWriter {
             return self.leaf(of);
         }
         let calls_library = self.calls_library();
+        let coroutine = self.body.coroutine.filter(|_| self.random.one_in(4));
         let template = self.allowed_rule(match of {
+            Type::Number if let Some(sort) = coroutine => sort.numbers,
             Type::Number if calls_library => library::NUMBER,
             Type::Boolean if calls_library => library::BOOLEAN,
             Type::Text if calls_library => library::TEXT,
@@ -102,6 +104,17 @@ impl ProgramWriter {
 
     /// Fills in a template's placeholders. The variables that it declares stay in scope.
     pub fn expand(&mut self, kind: Kind, template: &str, depth: usize) -> Node {
+        // A placeholder inside a function that the template writes could not suspend the one around it.
+        let coroutine = self.body.coroutine;
+        self.body
+            .coroutine
+            .take_if(|_| ["=>", "function", "() {"].iter().any(|sign| template.contains(sign)));
+        let node = self.fill_in(kind, template, depth);
+        self.body.coroutine = coroutine;
+        node
+    }
+
+    fn fill_in(&mut self, kind: Kind, template: &str, depth: usize) -> Node {
         let (mut text, mut children) = (String::new(), Vec::new());
         let mut named: Vec<String> = Vec::new();
         let mut undeclared: Vec<(String, Type, bool)> = Vec::new();

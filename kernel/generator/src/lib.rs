@@ -19,6 +19,7 @@
 #![warn(missing_docs)]
 
 mod composition;
+mod coroutine;
 mod dynamic;
 mod expression;
 mod grammar;

@@ -1,6 +1,7 @@
 //! What the generator knows as it writes: the variables in scope, the functions so far, and the work that the
 //! current function may still do. A function calls only earlier ones, so there is no unbounded recursion.
 
+use crate::coroutine::Sort;
 use crate::grammar::Rules;
 use crate::random::Random;
 use crate::tree::Type;
@@ -37,11 +38,13 @@ pub(crate) struct Body {
     pub work: usize,
     /// Methods, accessors and closures can be reached from anywhere, so they call nothing that we wrote.
     pub is_leaf: bool,
+    /// There if this point may have a `yield` or an `await`.
+    pub coroutine: Option<Sort>,
 }
 
 impl Body {
     pub fn new(result: Option<Type>, is_leaf: bool) -> Body {
-        Body { result, loops: Vec::new(), nesting: 0, repeats: 1, work: 0, is_leaf }
+        Body { result, loops: Vec::new(), nesting: 0, repeats: 1, work: 0, is_leaf, coroutine: None }
     }
 }
 

@@ -130,12 +130,14 @@ impl ProgramWriter {
         let depth = 1 + self.random.below(3);
         let may_nest = usize::from(self.body.nesting < 3);
         let simple = if self.calls_library() { library::STATEMENTS } else { SIMPLE };
+        let suspending = self.body.coroutine.map_or(&[][..], |sort| sort.statements);
         let rules = self.random.weighted(&[
             (8, simple),
             (5, DECLARATIONS),
             (3 * may_nest, COMPOUND),
             (3 * may_nest * usize::from(!self.body.is_leaf), LOOPS),
             (6 * may_nest * usize::from(!self.dynamic_rules.is_empty()), self.dynamic_rules),
+            (3 * may_nest * usize::from(!suspending.is_empty()), suspending),
             (2 * usize::from(!self.body.loops.is_empty()), LOOP_EXITS),
             (usize::from(self.body.result.is_some()), &[(1, "if (§B) return §R;")]),
         ]);

@@ -4,6 +4,7 @@
 //! a wild argument, or a change to the world that optimized code may have assumed constant. A change can also
 //! be left on a fuse that `tick` burns down, so that it happens *under* a running optimized frame.
 
+use crate::coroutine::Sort;
 use crate::grammar::Rules;
 use crate::scope::{Body, Function, ProgramWriter};
 use crate::tree::{Kind, Node, Type};
@@ -157,6 +158,9 @@ impl ProgramWriter {
         if self.random.one_in(4) {
             parts.push(self.dynamic_scopes(is_strict, calls));
         }
+        if self.random.one_in(3) {
+            parts.push(self.coroutines(calls));
+        }
         parts.push(Node::statement("console.log(count, flag, word, thing, list, origin);", []));
         parts.push(Node::statement("console.log(wide, longs, stretchy, trapped);", []));
         Node::list("\n", parts)
@@ -192,11 +196,16 @@ impl ProgramWriter {
     }
 
     pub fn function(&mut self) -> Node {
+        self.function_of(None)
+    }
+
+    pub fn function_of(&mut self, coroutine: Option<Sort>) -> Node {
+        let keywords = coroutine.map_or("function", |sort| sort.keywords);
         let name = self.fresh_name("f");
         let result = if self.random.one_in(3) { Type::Any } else { Type::Number };
         let mut parameters = vec![Type::Number];
         parameters.extend((0..self.random.below(3)).map(|_| self.random.weighted(PARAMETER_TYPES)));
-        let (node, work) = self.within(Body::new(Some(result), false), |this| {
+        let (node, work) = self.within(Body { coroutine, ..Body::new(Some(result), false) }, |this| {
             let mut names = Vec::new();
             for &of in &parameters {
                 let name = this.name_for(of);
@@ -205,7 +214,7 @@ impl ProgramWriter {
             }
             let count = this.random.pick(&[0, 2, 3, 4, 5, 6, 8, 10]);
             Node::statement(
-                format!("function {name}({}) {{\n@\n}}", names.join(", ")),
+                format!("{keywords} {name}({}) {{\n@\n}}", names.join(", ")),
                 [this.body_and_return(count)],
             )
         });

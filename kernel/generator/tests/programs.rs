@@ -46,6 +46,10 @@ fn a_few_hundred_programs_use_every_kind_of_construct() {
         "eval(yield)",
         "with (scope",
         "Symbol.unscopables",
+        "(yield* upTo",
+        "(await later",
+        "for await",
+        "(yield* slowly",
     ] {
         assert!(all.contains(construct), "no program has {construct}");
     }
