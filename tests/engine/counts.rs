@@ -10,7 +10,7 @@ use crate::support::{Lab, manually, view};
 const PROGRAM: &str = "
     class Box { constructor(x) { this.x = x; } }
     function square(x) { return x * x; }
-    function* two() { yield 1; yield 2; }
+    function* two() { with ({}) yield 1; yield 2; }
     function squares(n) { let sum = 0; for (let i = 0; i < n; i++) sum += square(i); return sum; }
     function drain() { return [...two()].length; }";
 
@@ -77,7 +77,7 @@ fn a_listing_says_what_its_counts_are_of_or_where_they_are() {
             emit(lab, "squares", Tier::Optimized).code.notes,
             ["The counts are of one evaluation by `%bench squares(1000) + drain()`."]
         );
-        // A generator runs in baseline code in both tiers' evaluations.
+        // A function that has a `with` runs in baseline code in both tiers' evaluations.
         let entries = |lab: &mut Lab, name| {
             let instructions = emit(lab, name, Tier::Baseline).instructions;
             instructions.into_iter().find(|instruction| instruction.text == "push rbp").unwrap().executed

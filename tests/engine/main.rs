@@ -2,6 +2,7 @@
 
 mod cells;
 mod compositions;
+mod coroutines;
 mod counts;
 mod deopt_records;
 mod exotic_values;
@@ -15,6 +16,7 @@ mod history_views;
 mod language;
 mod layers;
 mod mechanisms;
+mod modules;
 mod natives;
 mod pass_accounts;
 mod positions;

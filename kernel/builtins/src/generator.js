@@ -2,7 +2,7 @@
 (function () {
   "use strict";
   return {
-    next(value) { return $ResumeGenerator(this, value, 0); },
+    next(value) { return $ResumeGenerator(this, value, undefined); },
     return(value) { return $ResumeGenerator(this, value, 1); },
     throw(exception) { return $ResumeGenerator(this, exception, 2); },
   };

@@ -25,6 +25,7 @@ pub fn install(rt: &mut Runtime) {
     let start = Stopwatch::start();
     let mut members = Holder::new(rt, process, "process")
         .closure("hrtime", 1, move |rt, call| high_resolution_time(rt, call, start))
+        .closure("nextTick", 1, crate::timers::next_tick)
         .value("stdout", stdout)
         .value("stderr", stderr)
         .value("argv", argv)
@@ -35,11 +36,7 @@ pub fn install(rt: &mut Runtime) {
     });
     refuse(
         members,
-        &[
-            ("nextTick", "Use `queueMicrotask`"),
-            ("memoryUsage", "`%heap` shows what is in the heap"),
-            ("exit", "Throw an error to stop a script"),
-        ],
+        &[("memoryUsage", "`%heap` shows what is in the heap"), ("exit", "Throw an error to stop a script")],
     );
     let key = rt.name("performance");
     rt.define_value(hooks, key, performance, Attributes::DEFAULT);

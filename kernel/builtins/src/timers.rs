@@ -37,6 +37,10 @@ fn queue_microtask(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
     callback(rt, call).and_then(|callback| rt.queue_call(callback)).map(|()| Value::undefined())
 }
 
+pub fn next_tick(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
+    callback(rt, call).and_then(|_| rt.queue_tick(call.arguments)).map(|()| Value::undefined())
+}
+
 /// As in Node, a delay that is not from 1 to 2³¹ − 1 milliseconds counts as 1.
 fn set_timer(rt: &mut Runtime, call: &Call, repeats: bool) -> JsResult<Value> {
     let asked = rt.to_number(call.argument(1))?;

@@ -14,6 +14,7 @@ use runtime::objects::JsFunction;
 use syntax::ast::ResumeMode;
 
 use crate::Engine;
+use crate::scripts::excerpt;
 
 /// How many timers a cell fires once nothing but intervals is left.
 const MAX_INTERVAL_CALLS: u32 = 1000;
@@ -60,7 +61,12 @@ impl Engine<'_> {
     }
 
     /// Turns the loop until the promise of some top-level code is settled.
-    pub(crate) fn wait_for(&mut self, promise: Promise, occasion: Occasion) -> Result<Value, ScriptError> {
+    pub(crate) fn wait_for(
+        &mut self,
+        promise: Promise,
+        code: SavedFrame,
+        occasion: Occasion,
+    ) -> Result<Value, ScriptError> {
         promise.mark_as_handled();
         let mut fence = self.rt.heap.fence();
         loop {
@@ -72,9 +78,11 @@ impl Engine<'_> {
             if !self.rt.has_work_waiting() {
                 let message = "a top-level `await` can never end: its promise is still pending, and no job or \
                                timer is left that could settle it";
+                let excerpt = code.place().as_ref().and_then(excerpt);
                 return Err(ScriptError {
                     name: "Error".into(),
                     message: message.into(),
+                    excerpt,
                     ..Default::default()
                 });
             }
@@ -96,7 +104,11 @@ impl Engine<'_> {
         let frame = Rooted::new(SavedFrame::of(returned));
         let begun = self.rt.resume(*frame, ResumeMode::Next, Value::undefined());
         let value = begun.map_err(|thrown| self.uncaught(thrown)).and_then(|promise| {
-            self.wait_for(Promise::of(promise).expect("a script that awaits gives a promise"), occasion)
+            self.wait_for(
+                Promise::of(promise).expect("a script that awaits gives a promise"),
+                *frame,
+                occasion,
+            )
         });
         // If it has failed, a later cell may yet settle what it was waiting for.
         frame.finish();

@@ -29,7 +29,7 @@ impl Engine<'_> {
 
     fn evaluate_module(&mut self, module: Gc<Module>, occasion: Occasion) -> Result<(), ScriptError> {
         let promise = self.rt.evaluate_module(module).map_err(|thrown| self.uncaught(thrown))?;
-        self.wait_for(promise, occasion).map(drop)
+        self.wait_for(promise, module.code(), occasion).map(drop)
     }
 
     /// In a notebook it runs each time that it is asked to, and its named exports become globals.

@@ -37,7 +37,7 @@ pub(crate) fn parse_with(
 }
 
 /// The line of a position, marked from there to the end of the smallest expression that it stands for.
-fn excerpt(entry: &StackEntry) -> Option<Box<Excerpt>> {
+pub(crate) fn excerpt(entry: &StackEntry) -> Option<Box<Excerpt>> {
     let (position, mut end) = (entry.position?, None);
     entry.function.walk(|node| match node {
         Node::Expr(expression) if expression.position == position && expression.span.end > position => {

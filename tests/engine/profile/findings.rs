@@ -38,7 +38,6 @@ cliffs! {
     megamorphic after 2000: Megamorphic at "coupons[i % 5].off" says "`{min,off}`";
     many_targets after 2000: Megamorphic at "rules[i % 3](round)" says "more than one function";
     deopts after 0: Deopts at "a * i" says "not a Smi";
-    generator after 2000: NeverOptimized at "function* primes(limit)" says "It is a generator";
     not_inlined after 2000: NotInlined at "tax(cents)" says "too big";
     boxing after 2000: Boxing at "readings[1 + (i & 1)] = i + 0.25" says "on the heap";
     allocation after 2000: Allocation at "{ item: i, count: round }" says "escaping";

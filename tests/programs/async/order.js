@@ -18,6 +18,8 @@ Promise.race([new Promise(() => {}), 1]).then(note("race"));
 (async function* () { return 1; })().next().then(note("generator's return"));
 (async () => { for await (const item of ["for await"]) seen.push(item); })();
 queueMicrotask(note("microtask"));
+process.nextTick(what => { seen.push(what); process.nextTick(note("next tick")); }, "tick");
+queueMicrotask(() => process.nextTick(note("late tick")));
 seen.push("script");
 
 setTimeout(() => console.log(seen.join(", ")));

@@ -32,7 +32,7 @@ pub use timers::{Pace, Schedule};
 pub use weak_refs::{Registry, WeakCell};
 
 use crate::Runtime;
-use crate::heap::{Gc, Trace, Value};
+use crate::heap::{FixedArray, Gc, Trace, Value};
 use crate::objects::{JsResult, SharedFunction};
 
 /// A value, or what was thrown instead. To a promise, they are fulfilment and rejection.
@@ -42,12 +42,20 @@ pub type Outcome<T = Value> = Result<T, Value>;
 #[derive(Default, Trace)]
 pub(crate) struct Jobs {
     queue: VecDeque<queue::Job>,
+    /// The calls of `process.nextTick`: each a function and its arguments.
+    ticks: VecDeque<FixedArray>,
     timers: timers::Timers,
     weak_refs: weak_refs::WeakRefs,
     /// Those that had no handler when they were rejected, oldest first.
     rejected: Vec<Promise>,
     /// What the closures of each [`NativeClosure`] share, by its address.
     closures: FxHashMap<usize, Gc<SharedFunction>>,
+}
+
+impl Jobs {
+    fn count(&self) -> usize {
+        self.queue.len() + self.ticks.len() + self.timers.count()
+    }
 }
 
 impl Runtime {
@@ -61,12 +69,12 @@ impl Runtime {
 
     /// Whether any job or timer is waiting.
     pub fn has_work_waiting(&self) -> bool {
-        !self.jobs.queue.is_empty() || self.jobs.timers.count() > 0
+        self.jobs.count() > 0
     }
 
     /// Drops every job and timer, and forgets the rejections that nothing has handled.
     pub fn cancel_waiting_work(&mut self) {
-        (self.jobs.queue, self.jobs.rejected) = Default::default();
+        (self.jobs.queue, self.jobs.ticks, self.jobs.rejected) = Default::default();
         self.jobs.timers.cancel_all();
     }
 }

@@ -11,7 +11,7 @@ use syntax::ast::ResumeMode;
 
 use super::{Capability, Outcome, Promise, SavedFrame};
 use crate::Runtime;
-use crate::heap::{Termination, Trace, Value};
+use crate::heap::{FixedArray, RootedVec, Termination, Trace, Value};
 use crate::objects::JsResult;
 
 /// What is to happen when a promise has been settled.
@@ -47,7 +47,7 @@ impl Runtime {
 
     /// An exception would only reject one more promise, so a program that has too many is stopped.
     pub(super) fn make_room_for_job(&mut self) -> JsResult<()> {
-        let is_full = self.jobs.queue.len() + self.jobs.timers.count() >= Runtime::MAX_JOBS;
+        let is_full = self.jobs.count() >= Runtime::MAX_JOBS;
         if is_full { Err(self.terminate(Termination::TooManyJobs)) } else { Ok(()) }
     }
 
@@ -60,16 +60,26 @@ impl Runtime {
         self.enqueue(Job::Call(callback))
     }
 
-    /// Runs jobs until there are none, or one throws.
+    /// `process.nextTick(...call)`
+    pub fn queue_tick(&mut self, call: &[Value]) -> JsResult<()> {
+        self.make_room_for_job().map(|()| self.jobs.ticks.push_back(self.heap.fixed_array_of(call)))
+    }
+
+    /// Runs jobs until there are none, or one throws. As in Node, all ticks and all other jobs take turns.
     pub fn run_jobs(&mut self) -> JsResult<()> {
-        let mut fence = self.heap.fence();
-        while !self.jobs.queue.is_empty() {
+        let (mut fence, mut is_ticking) = (self.heap.fence(), true);
+        while !self.jobs.queue.is_empty() || !self.jobs.ticks.is_empty() {
             self.offer_collection(&mut fence);
             self.poll()?;
-            self.run_next_job()?;
+            is_ticking = (is_ticking || self.jobs.queue.is_empty()) && !self.jobs.ticks.is_empty();
+            if is_ticking { self.run_next_tick() } else { self.run_next_job() }?;
         }
-        self.jobs.weak_refs.turn += 1;
         Ok(())
+    }
+
+    fn run_next_tick(&mut self) -> JsResult<()> {
+        let call: RootedVec = self.jobs.ticks.pop_front().into_iter().flat_map(FixedArray::iter).collect();
+        self.call(call[0], Value::undefined(), &call[1..]).map(drop)
     }
 
     fn run_next_job(&mut self) -> JsResult<()> {

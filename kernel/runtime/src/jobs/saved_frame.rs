@@ -7,7 +7,7 @@ use syntax::ast::{FrameSlot, ResumeMode};
 
 use crate::Runtime;
 use crate::heap::{Context, Trace, Value};
-use crate::objects::{Executor, JsFunction, JsResult};
+use crate::objects::{Executor, JsFunction, JsResult, StackEntry};
 
 /// The context in which a call of a generator or an async function waits; see [`FrameSlot`].
 #[derive(Clone, Copy, Trace)]
@@ -40,9 +40,20 @@ impl SavedFrame {
         self.get(FrameSlot::State) == Value::smi(FrameSlot::DONE)
     }
 
+    /// The `yield` or `await` at which it has stopped; for a module that has not begun, its start.
+    pub fn place(self) -> Option<StackEntry> {
+        let (function, point) =
+            (self.function().shared().ast()?.clone(), self.get(FrameSlot::Point).as_smi()?);
+        let mut position = None;
+        function
+            .walk(|node| position = position.or((node.id().0 == point as u32).then_some(node.span().start)));
+        Some(StackEntry { function, position })
+    }
+
     /// Says how the call is to go on.
     pub(crate) fn send(self, mode: ResumeMode, value: Value) {
-        self.0.set(FrameSlot::State as u32, Value::smi(mode as i32));
+        let state = if mode == ResumeMode::Next { Value::undefined() } else { Value::smi(mode as i32) };
+        self.0.set(FrameSlot::State as u32, state);
         self.0.set(FrameSlot::Sent as u32, value);
     }
 

@@ -103,7 +103,7 @@ fn walk(rt: &mut Runtime, module: Gc<Module>, stack: &mut RootedVec<Gc<Module>>)
 
 /// Runs a module's own code. One that awaits never throws here: a job hears how it has ended.
 fn run(rt: &mut Runtime, module: Gc<Module>) -> JsResult<()> {
-    let result = rt.resume(module.instance().1, ResumeMode::Next, Value::undefined())?;
+    let result = rt.resume(module.code(), ResumeMode::Next, Value::undefined())?;
     let Some(promise) = Promise::of(result) else { return Ok(()) };
     let ended = |rt: &mut Runtime, [module, ..]: [Value; 3], outcome: Outcome| {
         let module = module.as_native().expect("it was given below");

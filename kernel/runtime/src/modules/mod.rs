@@ -80,6 +80,11 @@ impl HeapStruct for Module {
 }
 
 impl Module {
+    /// The call that runs its top level.
+    pub fn code(&self) -> SavedFrame {
+        self.instance().1
+    }
+
     fn source(&self) -> &Rc<Source> {
         &self.ast.function.source
     }

@@ -22,8 +22,8 @@ use x64::{Cond, Label, Mem, R8, R9, RBP, Reg};
 use super::descriptors::{INTRINSIC_OPERANDS, JsCall, RESULT};
 use super::trampolines::{self, AfterExit};
 use super::{Masm, SCRATCH, Stub, field, indexed_field, literals, natives, strings};
-use crate::heap::{InstanceType, Root};
-use crate::objects::layout::{self, SMI_PAYLOAD};
+use crate::heap::{InstanceType, Root, Value};
+use crate::objects::layout;
 use crate::objects::{ElementsKind, Shape};
 
 const FIRST: Reg = INTRINSIC_OPERANDS[0];
@@ -133,7 +133,8 @@ fn resume_generator(masm: &mut Masm, slow: Label) {
     masm.compare_instance_type(generator, InstanceType::Generator);
     masm.jcc(Cond::NotEqual, slow);
     masm.mov(frame, field(generator, layout::GENERATOR_FRAME));
-    masm.cmp(saved(FrameSlot::State).offset(SMI_PAYLOAD).dword(), FrameSlot::SUSPENDED);
+    masm.load_value(SCRATCH, Value::smi(FrameSlot::SUSPENDED));
+    masm.cmp(SCRATCH, saved(FrameSlot::State));
     masm.jcc(Cond::NotEqual, slow);
     masm.mov(saved(FrameSlot::State), mode);
     masm.store_tagged(saved(FrameSlot::Sent), sent);

@@ -65,11 +65,12 @@ impl FrameSlot {
     }
 }
 
-/// How a suspended call is to go on.
+/// How a suspended call is to go on. As a value, the usual one is `undefined`, so that testing for it needs no feedback.
+/// The others are their numbers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ResumeMode {
     /// The `yield` or `await` gives the value that was sent.
-    Next = 0,
+    Next,
     /// The `yield` returns that value, through any `finally`.
     Return = 1,
     /// The `yield` or `await` throws it.

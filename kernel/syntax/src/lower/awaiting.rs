@@ -32,7 +32,7 @@ impl<'a> Lowerer<'a> {
         let body = vec![
             at.intrinsic(Intrinsic::Await, [at.read(frame), value]).into(),
             self.suspend(at.read(outlet), at),
-            at.when(at.holds(state, ResumeMode::Throw as u32), at.rethrow(sent)),
+            at.unless(at.is_mode(state, ResumeMode::Next), at.rethrow(sent)),
         ];
         at.after(body, at.read(sent))
     }

@@ -7,7 +7,7 @@
 //!                             try {
 //!                               Await(.frame, x)                has the job queue call f again, with this frame
 //!                               Suspend .frame, .promise        saves the locals, and returns
-//!                               if (.state === 2) throw .sent   `Resume` jumps here
+//!                               if (.state) throw .sent         `Resume` jumps here
 //!                               return ResolvePromise(.promise, 1 + .sent)
 //!                             } catch (.exception) { return RejectPromise(.promise, .exception) }
 //! ```
@@ -15,6 +15,16 @@
 use super::scope::Alias;
 use super::{At, BindingId, Lowerer};
 use crate::ast::*;
+
+impl At {
+    /// Whether a variable holds this mode.
+    pub fn is_mode(self, variable: BindingId, mode: ResumeMode) -> Condition {
+        match mode {
+            ResumeMode::Next => self.is(TypeTest::Undefined, self.read(variable)),
+            _ => self.holds(variable, mode as u32),
+        }
+    }
+}
 
 impl<'a> Lowerer<'a> {
     /// The local that holds the saved frame. An async function that never awaits has none.

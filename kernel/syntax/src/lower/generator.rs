@@ -51,8 +51,8 @@ impl<'a> Lowerer<'a> {
     fn obey(&mut self, mode: BindingId, sent: BindingId, at: At) -> Stmt {
         let throw = at.stmt(StmtKind::Throw { value: at.read(sent), is_rethrow: false });
         let abrupt =
-            at.either(at.holds(mode, ResumeMode::Throw as u32), throw, self.return_value(at.read(sent), at));
-        at.unless(at.holds(mode, ResumeMode::Next as u32), abrupt)
+            at.either(at.is_mode(mode, ResumeMode::Throw), throw, self.return_value(at.read(sent), at));
+        at.unless(at.is_mode(mode, ResumeMode::Next), abrupt)
     }
 
     /// Gives the resumer what it asked for: a result object, or from an async generator the value for one. Then
@@ -69,7 +69,7 @@ impl<'a> Lowerer<'a> {
         // The argument of `return` is awaited, and if it is rejected that is thrown instead.
         let settle = at.assign(sent, self.awaited(at.read(sent), at));
         let settle = at.try_catch(settle, sent, at.assign(mode, at.number(ResumeMode::Throw as u32)));
-        body.push(at.when(at.holds(mode, ResumeMode::Return as u32), settle));
+        body.push(at.when(at.is_mode(mode, ResumeMode::Return), settle));
         body
     }
 
@@ -100,7 +100,7 @@ impl<'a> Lowerer<'a> {
         let [iterator, next, method, sent, mode, result] =
             [".iterator", ".next", ".method", ".received", ".mode", ".result"]
                 .map(|name| self.temporary(name));
-        let is_mode = |wanted: ResumeMode| at.holds(mode, wanted as u32);
+        let is_mode = |wanted: ResumeMode| at.is_mode(mode, wanted);
         let if_missing = |name: &str, then: Stmt| {
             at.when(at.is(TypeTest::Nullish, at.write(method, at.get(at.read(iterator), name))), then)
         };
@@ -133,7 +133,7 @@ impl<'a> Lowerer<'a> {
             at.assign(iterator, iterable.at().intrinsic(open, [iterable])),
             at.assign(next, at.get(at.read(iterator), "next")),
             at.assign(sent, at.undefined()),
-            at.assign(mode, at.number(ResumeMode::Next as u32)),
+            at.assign(mode, at.undefined()),
             at.repeat(label, None, at.block(round), Vec::new()),
             at.assign(sent, at.get(at.read(result), "value")),
             at.when(is_mode(ResumeMode::Return), self.return_value(at.read(sent), at)),

@@ -26,7 +26,7 @@ fn curly_quotes_are_named() {
 #[test]
 fn import_and_export_say_what_to_do_instead() {
     for text in ["import fs from 'fs'", "export function f() {}"] {
-        assert!(error(text).0.contains("Cutaway has no modules"), "{text}");
+        assert!(error(text).0.contains("ends in .mjs"), "{text}");
     }
 }
 
@@ -34,9 +34,9 @@ fn import_and_export_say_what_to_do_instead() {
 fn advice_is_given_only_where_it_applies() {
     assert_eq!(error("let a = 2 *").0, "Unexpected end of input");
     assert!(error("try {}").0.contains("catch"));
-    assert!(error("function f() { await g() }").0.contains("async functions"));
-    assert!(!error("f() awaited").0.contains("async functions"));
-    assert!(!error("let import = 1").0.contains("modules"));
+    assert!(error("function f() { await g() }").0.contains("Mark the function `async`"));
+    assert!(!error("f() awaited").0.contains("async"));
+    assert!(!error("let import = 1").0.contains(".mjs"));
     assert!(!error("f(1 'it’s')").0.contains("curly"));
 }
 
@@ -48,10 +48,8 @@ fn a_redeclaration_points_at_the_second_name() {
 #[test]
 fn a_missing_feature_is_refused_only_when_it_is_reached() {
     for (text, feature) in [
-        ("async function f() { await 1 }", "async functions"),
-        ("class A { constructor() { const f = async () => 1 } }", "async functions"),
         ("function f() { for (using x of y); }", "`using`"),
-        ("function f() { import('fs') }", "`import`"),
+        ("function f() { import.defer('fs') }", "`import.defer`"),
     ] {
         let tree = tree(text);
         assert!(tree.contains("Intrinsic Refuse") && tree.contains(feature), "{text}");

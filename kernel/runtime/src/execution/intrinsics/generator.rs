@@ -32,10 +32,15 @@ pub(super) fn new_generator(rt: &mut Runtime, frame: SavedFrame) -> JsResult<JsO
     Ok(object)
 }
 
-pub(super) fn resume_generator(rt: &mut Runtime, receiver: Value, sent: Value, mode: u32) -> JsResult<Value> {
+pub(super) fn resume_generator(
+    rt: &mut Runtime,
+    receiver: Value,
+    sent: Value,
+    mode: Value,
+) -> JsResult<Value> {
     let (mode, method) =
         [(ResumeMode::Next, "next"), (ResumeMode::Return, "return"), (ResumeMode::Throw, "throw")]
-            [mode as usize];
+            [mode.as_smi().unwrap_or(0) as usize];
     let Some(frame) = frame_of(receiver) else {
         let receiver = describe_value(receiver);
         return Err(rt.type_error(format!("{method} method called on incompatible receiver {receiver}")));

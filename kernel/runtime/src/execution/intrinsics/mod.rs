@@ -182,7 +182,7 @@ pub(super) fn call(rt: &mut Runtime, intrinsic: Intrinsic, operands: [Value; 4])
             Ok(true.into())
         }
         NewGenerator => generator::new_generator(rt, SavedFrame::of(first)).map(Value::from),
-        ResumeGenerator => generator::resume_generator(rt, first, second, index(third)),
+        ResumeGenerator => generator::resume_generator(rt, first, second, third),
 
         NewPromise => Ok(rt.new_promise().value()),
         ResolvePromise => rt.resolve(promise(first), second).map(|()| first),

@@ -82,6 +82,8 @@ pub(crate) struct Profiler {
     pending: u64,
     frames: Vec<ActiveFrame>,
     services: Vec<ActiveService>,
+    /// The spot for the ways into jobs and timers, once there has been one.
+    event_loop: Option<usize>,
     /// Whether the stack has been rewritten since `frames` was last right.
     is_adrift: bool,
     /// What Rust had done when its work was last counted.
@@ -113,6 +115,7 @@ impl Profiler {
             pending: 0,
             frames: Vec::new(),
             services: Vec::new(),
+            event_loop: None,
             is_adrift: false,
             effort,
             executed: (executed, executed + PROGRESS_INTERVAL),
@@ -335,10 +338,18 @@ impl Profiler {
     }
 
     /// Rust is about to call JavaScript. The entry stub is counted for the site that is waiting, and what it calls
-    /// stands under the built-in.
+    /// stands under the built-in. No site waits for a job or a timer, so those count for the end of the profiled text.
     pub fn begin_callback(&mut self) {
         if let Some(&ActiveService { caller, entry: Some((_, node)), .. }) = self.services.last() {
             self.switch_to(Account { node, ..caller });
+        } else if self.services.is_empty() && self.recording.spots[0].calls > 0 {
+            let Recording { spots, copies, .. } = &mut self.recording;
+            let spot = *self.event_loop.get_or_insert_with(|| {
+                spots.push(Spot::new(0, copies[0].function.ast().map(|ast| ast.span.end)));
+                spots.len() - 1
+            });
+            self.frames.clear();
+            self.switch_to(Account { spot, ..Account::default() });
         }
     }
 
