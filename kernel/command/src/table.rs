@@ -491,7 +491,7 @@ pub const COMMANDS: &[Definition] = &[
         kinds: &[Kind::Path],
         flags: &[],
         summary: "Run a JavaScript file in this session.",
-        details: &[],
+        details: &["A file that ends in `.mjs` is a module. Its named exports become globals."],
         build: |words| Ok(Command::Run(words.path("a file")?)),
     },
     Definition {
