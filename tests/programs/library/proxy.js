@@ -24,6 +24,7 @@ trace({ a: 1, get b() { return 2; } }, p => Object.isFrozen(Object.freeze(p)));
 trace({ a: 1, b: 2 }, p => { const keys = []; for (const key in p) keys.push(key); return keys; });
 trace([1, , 3], p => p.map(x => x * 2));
 trace([1, , 3], p => [0].concat(p));
+trace([1, , , 4], p => p.reverse().length);
 trace([3, 1, 2], p => p.sort().length);
 trace([1, [2]], p => [p].flat(2));
 trace([1, 2], p => [JSON.stringify(p), Array.isArray(p), Object.prototype.toString.call(p)]);

@@ -128,8 +128,10 @@ pub fn reverse(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
         for (low, high) in (0..length / 2).map(|low| (low, length - 1 - low)) {
             let first = element_if_present(rt, array, low)?;
             let last = element_if_present(rt, array, high)?;
-            store(rt, array, low, last)?;
-            store(rt, array, high, first)?;
+            if first.is_some() || last.is_some() {
+                store(rt, array, low, last)?;
+                store(rt, array, high, first)?;
+            }
         }
     }
     Ok(array.into())
