@@ -17,6 +17,10 @@ PASSING = {
     "raw": ("flags: [raw]", "if (typeof assert !== 'undefined') throw 0"),
     "early": ("negative:\n  phase: parse\n  type: SyntaxError", "let a, a"),
     "thrown": ("negative:\n  phase: runtime\n  type: Test262Error", "assert(false)"),
+    "host": (
+        "flags: [raw]",
+        "var b = new ArrayBuffer(1); $262.detachArrayBuffer(b); if (b.byteLength) throw 0",
+    ),
     "async": ("flags: [async]", "Promise.reject(0); Promise.resolve().then($DONE)"),
     "module": ("flags: [module]", "import { one } from './one_FIXTURE.js'; assert(one === 1 && !this)"),
 }
@@ -55,8 +59,8 @@ def test_each_kind_of_case_passes_and_others_are_skipped(suite):
     assert done.stdout.splitlines() == [
         "Skipped 1 beyond ES2025.",
         "Skipped 1 of features that are left out.",
-        "Skipped 1 that need the host's $262.",
-        "8 of 8 cases pass (100.0%), and 0 crash.",
+        "Skipped 1 that need more of the host's $262.",
+        "9 of 9 cases pass (100.0%), and 0 crash.",
     ]
 
 

@@ -46,16 +46,17 @@ const LEFT_OUT: &[&str] = &[
     "Atomics.waitAsync",
     "SharedArrayBuffer",
     "Temporal",
-    "resizable-arraybuffer",
     "tail-call-optimization",
 ];
+
+/// What the suite may ask of the host's object, `$262`, and `trial.rs` does not give it.
+const NOT_HOSTED: &[&str] = &["$262.createRealm", "$262.evalScript", "$262.agent", "$262.IsHTMLDDA"];
 
 /// Why a case is not run.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Skip {
     Later,
     LeftOut,
-    /// It needs `$262`, the object by which a test makes a second realm or detaches a buffer.
     Host,
 }
 
@@ -64,7 +65,7 @@ impl Skip {
         match self {
             Skip::Later => "beyond ES2025",
             Skip::LeftOut => "of features that are left out",
-            Skip::Host => "that need the host's $262",
+            Skip::Host => "that need more of the host's $262",
         }
     }
 }
@@ -124,7 +125,7 @@ impl Case {
         let skips = [
             (path.starts_with("staging/") || uses(LATER), Skip::Later),
             (path.starts_with("intl402/") || uses(LEFT_OUT), Skip::LeftOut),
-            (body.contains("$262") || list("includes").any(|it| it == "detachArrayBuffer.js"), Skip::Host),
+            (NOT_HOSTED.iter().any(|name| body.contains(name)), Skip::Host),
         ];
         Ok(Case {
             includes: includes.map(String::from).collect(),

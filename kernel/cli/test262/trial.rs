@@ -11,6 +11,9 @@ use super::case::{Case, Mode};
 /// What `doneprintHandle.js` prints when an asynchronous case has passed, and when it has failed.
 const ASYNC_PASSED: &str = "Test262:AsyncTestComplete";
 const ASYNC_FAILED: &str = "Test262:AsyncTestFailure";
+/// The object by which a case asks the host for what the language cannot do.
+const HOST: &str = "Object.defineProperty(this, '$262', { writable: true, configurable: true, value:
+    { global: this, gc, detachArrayBuffer(buffer) { if (!buffer.detached) buffer.transfer(); } } });";
 const POLL: Duration = Duration::from_millis(2);
 
 /// How a case went wrong, in a line.
@@ -32,9 +35,10 @@ impl Runner {
     pub fn run(&self, path: &Path, text: &str, case: &Case, mode: Mode) -> io::Result<Option<Fault>> {
         let folder = tempfile::tempdir()?;
         let entry = lay_out(folder.path(), path, text, mode)?;
-        let [stdout, stderr] = ["stdout", "stderr"].map(|name| folder.path().join(name));
+        let [host, stdout, stderr] = ["$262.js", "stdout", "stderr"].map(|name| folder.path().join(name));
+        fs::write(&host, HOST)?;
         let mut command = Command::new(&self.program);
-        command.args(["run", "--ignore-rejections"]).args(&self.options);
+        command.args(["run", "--ignore-rejections"]).args(&self.options).arg(host);
         command.args(case.includes.iter().map(|name| self.harness.join(name))).arg(entry);
         command.stdin(Stdio::null()).stdout(File::create(&stdout)?).stderr(File::create(&stderr)?);
         let Some(status) = self.wait_for(command)? else {
