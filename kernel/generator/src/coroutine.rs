@@ -26,7 +26,7 @@ const AWAITING: Rules = &[
     (2, "§l: for await (const §!n of slowly(§N)) {\n§L\n}"),
     (1, "§l: for await (const §!n of upTo(later(§N))) {\n§L\n}"),
     (2, "try {\nif (§B) await Promise.reject(§N);\n§S\n} catch (error) {\nreport(error);\n§S\n}"),
-    (1, "later(§N).then(console.log);"),
+    (1, "later(§N).then(n => console.log(n));"),
 ];
 
 const ASYNC: Sort = Sort {
