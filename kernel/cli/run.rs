@@ -9,6 +9,7 @@ use clap::Args;
 use engine::{Engine, Options, RegisterCount, Stream, Tiering};
 use native::files;
 use report::{Event, Problem, ScriptError};
+use session::Files;
 
 use crate::limits::Limits;
 use crate::{Error, print};
@@ -45,6 +46,9 @@ pub struct EngineOptions {
     /// Collect garbage as in a browser, and use the simulator
     #[arg(long)]
     browser_gc: bool,
+    /// Let a promise be rejected with no handler
+    #[arg(long)]
+    ignore_rejections: bool,
     /// Write optimizations, bailouts and deopts to FILE, one JSON object a line
     #[arg(long, value_name = "FILE")]
     events: Option<PathBuf>,
@@ -83,8 +87,11 @@ impl EngineOptions {
                 (Stream::Stdout, Stream::Stdout) => print(text),
                 _ => drop(io::stderr().write_all(text.as_bytes())),
             }));
-            let ran: Result<(), ScriptError> =
-                scripts.iter().try_for_each(|(name, text)| engine.run_script(name, text));
+            engine.set_file_reader(std::rc::Rc::new(|path| {
+                let disk = native::Disk::default();
+                Ok(engine::File { text: disk.read_script(path)?, location: disk.absolute(path) })
+            }));
+            let ran: Result<(), ScriptError> = engine.run_files(&scripts);
             let outcome = ran.map_err(Problem::from).and_then(|()| afterwards(&mut engine));
             let mut events = engine.take_events();
             events.push(Event::Exit { instructions: engine.executed_instructions() });
@@ -118,6 +125,7 @@ impl EngineOptions {
             stress_deopt: self.stress_deopt.map(u32::from),
             stress_gc: self.stress_gc.map(u32::from),
             browser_gc: self.browser_gc,
+            ignores_rejections: self.ignore_rejections,
             ..native::engine_options(self.limits.max_heap, self.limits.simulate)
         }
     }

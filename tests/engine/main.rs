@@ -2,8 +2,10 @@
 
 mod cells;
 mod compositions;
+mod coroutines;
 mod counts;
 mod deopt_records;
+mod exotic_values;
 mod export;
 mod failing;
 mod fences;
@@ -17,6 +19,8 @@ mod language;
 mod last_steps;
 mod layers;
 mod mechanisms;
+mod modules;
+mod natives;
 mod own_passes;
 mod parts;
 mod pass_accounts;

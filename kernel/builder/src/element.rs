@@ -1,9 +1,9 @@
 //! Keyed accesses: elements of arrays, typed arrays and strings, and keys that are always the same name.
 
-use hir::{Comparison, DeoptReason, Holes, Op, Premise, Representation, Storage, Types, ValueId};
+use hir::{Comparison, DeoptReason, Field, Holes, Op, Premise, Representation, Storage, Types, ValueId};
 use runtime::feedback::Reach;
 use runtime::heap::{Gc, InstanceType};
-use runtime::objects::{Name, PropertyKey, Shape};
+use runtime::objects::{Name, PropertyKey, Shape, layout};
 use runtime::stubs::Stub;
 use syntax::ast::{Expr, StoreMode};
 use typer::Receiver;
@@ -219,6 +219,9 @@ impl Builder<'_> {
         }
         // Where there is no element, the prototypes have a say: they might have one, or a setter.
         let meets_prototypes = !is_typed && (reach > Reach::Present || (is_store && is_holey));
+        if meets_prototypes && self.heap.meets_proxy(shape) {
+            return None;
+        }
         (!meets_prototypes || self.rely_on(self.heap.no_elements_protector())).then_some(Elements {
             kind,
             is_array,
@@ -228,6 +231,15 @@ impl Builder<'_> {
     }
 
     pub(crate) fn typed_array_length(&mut self, array: ValueId) -> ValueId {
+        if !self.rely_on(self.heap.typed_lengths_protector()) {
+            // From now on any call may change it, as it may a field.
+            let (name, offset) =
+                (self.graph.table.name("[[ArrayLength]]"), layout::TYPED_ARRAY_LENGTH.offset() as u32);
+            return self.emit(
+                Op::LoadField(Field { name, in_object: true, offset, representation: Representation::Int32 }),
+                &[array],
+            );
+        }
         match self.as_object(array).and_then(|constant| constant.as_instance_of(InstanceType::TypedArray)) {
             Some(constant) => self.graph.int32(constant.typed_length() as i32),
             None => self.emit(Op::TypedArrayLength, &[array]),

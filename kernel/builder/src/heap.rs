@@ -90,6 +90,24 @@ impl<'a> HeapView<'a> {
         self.rt.instance_of_protector()
     }
 
+    /// Intact while no typed array has changed its length.
+    pub fn typed_lengths_protector(&self) -> Gc<PropertyCell> {
+        self.rt.typed_lengths_protector()
+    }
+
+    /// Intact until the first proxy is made.
+    pub fn no_proxies_protector(&self) -> Gc<PropertyCell> {
+        self.rt.no_proxies_protector()
+    }
+
+    /// Whether a value of this shape is a proxy or inherits from one.
+    pub fn meets_proxy(&self, shape: Gc<Shape>) -> bool {
+        self.rt
+            .primitive_prototype(shape.instance_type)
+            .map_or(shape, |prototype| prototype.shape())
+            .meets_proxy()
+    }
+
     /// Intact while no prototype has an indexed property.
     pub fn no_elements_protector(&self) -> Gc<PropertyCell> {
         self.rt.no_elements_protector()
@@ -113,6 +131,11 @@ impl<'a> HeapView<'a> {
     /// The index or the name that a string is, as a key.
     pub fn key_of_string(&mut self, string: JsString) -> PropertyKey {
         self.rt.key_of_string(string)
+    }
+
+    /// The value of a BigInt literal, for the code to embed.
+    pub fn bigint_literal(&mut self, digits: &Text) -> Value {
+        self.rt.heap.bigint_literal(&digits.to_string()).value()
     }
 
     /// A list of constants, for the code to embed.

@@ -9,7 +9,7 @@ use hir::{Inlining, Position, Support, ValueId};
 use parts::{Call, Decision};
 use runtime::heap::Gc;
 use runtime::objects::SharedFunction;
-use syntax::ast::{BailoutId, Expr, Function, FunctionKind};
+use syntax::ast::{BailoutId, Expr, Function};
 use typer::{Feedback, TypedFunction};
 
 use crate::arguments::reads_arguments;
@@ -135,7 +135,8 @@ impl Builder<'_> {
     fn obstacle(&self, shared: Gc<SharedFunction>, ast: &Function) -> Option<Refusal> {
         let reasons = [
             (!self.options.inlining, Refusal::Disabled),
-            (ast.kind == FunctionKind::Generator, Refusal::Generator),
+            (!ast.suspensions.is_empty() || ast.obstacle.is_some(), Refusal::UnsupportedSyntax),
+            (shared.tiering.get().is_forbidden, Refusal::Forbidden),
             (ast.span.end - ast.span.start > Position::OFFSET_LIMIT, Refusal::TextTooBig),
             (self.graph.inlinings.len() as u32 >= Position::INLINING_LIMIT, Refusal::OutOfIds),
             (self.graph.value_limit() > budget::MAX_GRAPH_VALUES, Refusal::GraphFull),

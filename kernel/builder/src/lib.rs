@@ -21,6 +21,7 @@ mod call;
 mod compare;
 mod condition;
 mod construct;
+mod coroutine;
 mod dependency;
 mod element;
 mod expression;
@@ -46,7 +47,7 @@ use runtime::Runtime;
 use runtime::heap::{Gc, Rooted, Trace};
 use runtime::objects::{JsFunction, SharedFunction};
 use runtime::stubs::CompilationTable;
-use syntax::ast::AstId;
+use syntax::ast::{AstId, Obstacle};
 use typer::Assumption;
 
 use builder::Builder;
@@ -115,8 +116,10 @@ pub enum Bailout {
     Native,
     /// It has no baseline code, and so no feedback and nowhere to deoptimize to.
     NeverRan,
-    /// Only baseline code can suspend a frame.
-    Generator,
+    /// It has a direct `eval` or a `with`.
+    Syntax(Obstacle),
+    /// `%NeverOptimizeFunction` has named it.
+    Forbidden,
     /// Optimizing it would be a pause that the user notices.
     TooLarge,
     /// This one is about the loop alone: the function can still be optimized for its next call.
@@ -130,7 +133,9 @@ impl std::fmt::Display for Bailout {
         out.write_str(match self {
             Bailout::Native => "Function is a built-in written in Rust",
             Bailout::NeverRan => "Function has never run",
-            Bailout::Generator => "Generator",
+            Bailout::Syntax(Obstacle::Eval) => "Function calls eval",
+            Bailout::Syntax(Obstacle::With) => "WithStatement",
+            Bailout::Forbidden => "Optimization disabled for test",
             Bailout::TooLarge => "Function is too big to be optimized",
             Bailout::OsrInsideExpression => "Unsupported OSR entry inside an expression",
             Bailout::Inliner(failure) => return failure.fmt(out),

@@ -1,9 +1,10 @@
-//! `Function`, and its hidden sibling that makes generator functions.
+//! `Function`, and its hidden siblings that make generators and async functions.
 
 use runtime::Runtime;
 use runtime::heap::{Root, RootedVec, Value};
 use runtime::objects::{Attributes, Builtin, Call, Integrity, JsFunction, JsResult, Prototype, Registered};
 use syntax::DynamicFunction;
+use syntax::ast::Coroutine;
 
 use crate::define::{Class, Holder, evaluate};
 use crate::support::{element, incompatible_receiver, prototype_for, require_object, text};
@@ -15,7 +16,7 @@ pub fn install(rt: &mut Runtime) {
         rt,
         "Function",
         1,
-        |rt, call| construct(rt, call, Prototype::Function),
+        |rt, call| construct(rt, call, None, Prototype::Function),
         Prototype::Function,
     );
     let restricted = rt.heap.root(Root::ThrowerPair);
@@ -38,25 +39,33 @@ pub fn install(rt: &mut Runtime) {
         rt.restrict(thrower, Integrity::Frozen).expect("a function can be frozen");
     }
 
-    let functions = rt.prototype(Prototype::GeneratorFunction);
-    let generators = rt.prototype(Prototype::Generator);
-    let generator = Class::hidden(
-        rt,
-        "GeneratorFunction",
-        1,
-        |rt, call| construct(rt, call, Prototype::GeneratorFunction),
-        functions,
-    );
-    rt.ordinary_set_prototype(generator.constructor, class.constructor.value());
-    generator
-        .members(rt)
-        .value_with("constructor", generator.constructor, Attributes::CONFIGURABLE)
-        .value_with("prototype", generators, Attributes::CONFIGURABLE)
-        .tag(generator.name);
-    Holder::new(rt, generators, "").value_with("constructor", functions, Attributes::CONFIGURABLE);
+    for (coroutine, functions, generators) in [
+        (Coroutine::Generator, Prototype::GeneratorFunction, Some(Prototype::Generator)),
+        (Coroutine::Async, Prototype::AsyncFunction, None),
+        (Coroutine::AsyncGenerator, Prototype::AsyncGeneratorFunction, Some(Prototype::AsyncGenerator)),
+    ] {
+        let body = move |rt: &mut Runtime, call: &Call| construct(rt, call, Some(coroutine), functions);
+        let sibling = Class::hidden(rt, coroutine.class_name(), 1, body, rt.prototype(functions));
+        rt.ordinary_set_prototype(sibling.constructor, class.constructor.value());
+        sibling.members(rt).value_with("constructor", sibling.constructor, Attributes::CONFIGURABLE);
+        if let Some(generators) = generators.map(|generators| rt.prototype(generators)) {
+            sibling.members(rt).value_with("prototype", generators, Attributes::CONFIGURABLE);
+            Holder::new(rt, generators, "").value_with(
+                "constructor",
+                sibling.prototype,
+                Attributes::CONFIGURABLE,
+            );
+        }
+        sibling.members(rt).tag(sibling.name);
+    }
 }
 
-fn construct(rt: &mut Runtime, call: &Call, default: Prototype) -> JsResult<Value> {
+fn construct(
+    rt: &mut Runtime,
+    call: &Call,
+    coroutine: Option<Coroutine>,
+    default: Prototype,
+) -> JsResult<Value> {
     let mut parts = Vec::new();
     for &argument in call.arguments {
         let part = rt.to_string(argument)?;
@@ -64,9 +73,8 @@ fn construct(rt: &mut Runtime, call: &Call, default: Prototype) -> JsResult<Valu
         parts.push(part.to_string());
     }
     let body = parts.pop().unwrap_or_default();
-    let is_generator = default == Prototype::GeneratorFunction;
     let script =
-        syntax::parse_function(&DynamicFunction { is_generator, parameters: &parts.join(","), body: &body });
+        syntax::parse_function(&DynamicFunction { coroutine, parameters: &parts.join(","), body: &body });
     let function = evaluate(rt, script).and_then(|function| rt.require_callable(function))?;
     let prototype = prototype_for(rt, call, default)?;
     rt.ordinary_set_prototype(function.object(), prototype.value());
@@ -83,23 +91,33 @@ fn apply(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
     if call.argument(1).is_nullish() {
         return rt.call(function, receiver, &[]);
     }
-    let list = require_object(rt, call.argument(1), "The list of arguments")?;
+    with_arguments_in(rt, call.argument(1), &|rt, arguments| rt.call(function, receiver, arguments))
+}
+
+/// Makes a call whose arguments are the elements of something array-like.
+#[inline]
+pub fn with_arguments_in(
+    rt: &mut Runtime,
+    list: Value,
+    call: &dyn Fn(&mut Runtime, &[Value]) -> JsResult<Value>,
+) -> JsResult<Value> {
+    let list = require_object(rt, list, "The list of arguments")?;
     let length = rt.length_of(list)?;
     if length > Runtime::MAX_ARGUMENTS as u64 {
         return Err(rt.range_error("Maximum call stack size exceeded"));
     }
-    // The list keeps these alive until the call has copied them to the stack.
+    // These few are on the stack. The list keeps any more alive until the call has copied them there.
     let stored: Option<SmallVec<[Value; 16]>> =
         list.tagged_elements(0..length as usize).map(Iterator::collect);
     if let Some(arguments) = stored.filter(|items| !items.contains(&Value::hole())) {
-        return rt.call(function, receiver, &arguments);
+        return call(rt, &arguments);
     }
     let mut arguments = RootedVec::default();
     for index in 0..length {
         let argument = element(rt, list, index)?;
         arguments.push(argument);
     }
-    rt.call(function, receiver, &arguments)
+    call(rt, &arguments)
 }
 
 fn bind(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
@@ -130,7 +148,11 @@ fn source_of(function: JsFunction) -> Option<String> {
 fn to_string(rt: &mut Runtime, call: &Call) -> JsResult<Value> {
     let function = this_function(rt, call)?;
     let name = || {
-        if function.bound_target().is_some() { String::new() } else { function.shared().name().to_string() }
+        if function.bound_target().is_some() || function.object().is_proxy() {
+            String::new()
+        } else {
+            function.shared().name().to_string()
+        }
     };
     text(rt, &source_of(function).unwrap_or_else(|| format!("function {}() {{ [native code] }}", name())))
 }

@@ -8,6 +8,8 @@
 #![warn(missing_docs)]
 
 mod array;
+mod async_iterator;
+mod bigint;
 mod binary;
 mod boolean;
 mod collections;
@@ -25,11 +27,16 @@ mod locale;
 mod math;
 mod number;
 mod object;
+mod promise;
+mod reflect;
 mod regexp;
+mod shell;
 mod string;
 mod support;
 mod symbol;
+mod timers;
 mod uri;
+mod weak_ref;
 
 use runtime::Runtime;
 
@@ -61,6 +68,13 @@ pub fn install(rt: &mut Runtime) {
         date::install,
         uri::install,
         console::install,
+        shell::install,
+        reflect::install,
+        promise::install,
+        async_iterator::install,
+        timers::install,
+        bigint::install,
+        weak_ref::install,
     ];
     rt.without_collection(|rt, _| families.into_iter().for_each(|install| install(rt)));
     rt.seal_builtins();

@@ -24,7 +24,8 @@ pub fn overview() -> Help {
     let introduction = "A cell is JavaScript, and a line that starts with `%` is a command. Define a function, \
                         call it, and take it through the five stages. `%help graph` explains one command, and \
                         `%help glossary` has the words of the course, and `%help terms` also the passes, opcodes and deopt reasons. \
-                        `%help api` has the methods for a pass of your own.";
+                        `%help api` has the methods for a pass of your own, and \
+                        `%help natives` lists V8's `%OptimizeFunctionOnNextCall(f)` and its kin.";
     Help { title: "Cutaway".into(), paragraphs: vec![introduction.into()], sections, ..Help::default() }
 }
 

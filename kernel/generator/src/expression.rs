@@ -1,6 +1,6 @@
 //! Expanding templates: each placeholder that `grammar.rs` lists is filled with a random choice.
 
-use crate::grammar::{ANY, ARRAY, BOOLEAN, FUNCTION, NUMBER, OBJECT, Rules, TEXT};
+use crate::grammar::{ANY, ARRAY, BIGINT, BOOLEAN, FUNCTION, NUMBER, OBJECT, Rules, TEXT};
 use crate::scope::{Body, ProgramWriter};
 use crate::tree::{HOLE, Kind, Node, Type};
 use crate::value::EDGES;
@@ -30,7 +30,9 @@ impl ProgramWriter {
             return self.leaf(of);
         }
         let calls_library = self.calls_library();
+        let coroutine = self.body.coroutine.filter(|_| self.random.one_in(4));
         let template = self.allowed_rule(match of {
+            Type::Number if let Some(sort) = coroutine => sort.numbers,
             Type::Number if calls_library => library::NUMBER,
             Type::Boolean if calls_library => library::BOOLEAN,
             Type::Text if calls_library => library::TEXT,
@@ -79,6 +81,12 @@ impl ProgramWriter {
         self.expand(Kind::Expression(Type::Number), template, depth)
     }
 
+    fn bigint(&mut self, depth: usize) -> Node {
+        let template =
+            if depth == 0 { self.random.pick(&["wide", "3n", "big(§n)"]) } else { self.rule(BIGINT) };
+        self.expand(Kind::Expression(Type::Any), template, depth.saturating_sub(1))
+    }
+
     fn call(&mut self, of: Type, depth: usize) -> Node {
         let mut callees = self.functions.clone();
         callees.retain(|callee| of == Type::Any || callee.result == of);
@@ -96,6 +104,17 @@ impl ProgramWriter {
 
     /// Fills in a template's placeholders. The variables that it declares stay in scope.
     pub fn expand(&mut self, kind: Kind, template: &str, depth: usize) -> Node {
+        // A placeholder inside a function that the template writes could not suspend the one around it.
+        let coroutine = self.body.coroutine;
+        self.body
+            .coroutine
+            .take_if(|_| ["=>", "function", "() {"].iter().any(|sign| template.contains(sign)));
+        let node = self.fill_in(kind, template, depth);
+        self.body.coroutine = coroutine;
+        node
+    }
+
+    fn fill_in(&mut self, kind: Kind, template: &str, depth: usize) -> Node {
         let (mut text, mut children) = (String::new(), Vec::new());
         let mut named: Vec<String> = Vec::new();
         let mut undeclared: Vec<(String, Type, bool)> = Vec::new();
@@ -153,12 +172,14 @@ impl ProgramWriter {
     fn child(&mut self, letter: char, label: &str, depth: usize) -> Node {
         match letter {
             'I' => self.index(depth),
+            'g' => self.bigint(depth),
             'X' => self.wild_value(Type::Number),
             'U' => self.call(Type::Number, depth),
             'W' => self.call(Type::Any, depth),
             'R' => self.expression(self.body.result.unwrap_or(Type::Any), depth),
             'G' => self.within(Body::new(None, true), |this| this.expression(Type::Number, 2)).0,
             'S' => self.block(),
+            'x' => self.eval_text(),
             'L' => self.loop_body(label),
             _ => self.expression(type_of(letter).expect("a known placeholder"), depth),
         }

@@ -1,6 +1,8 @@
 //! What the generator knows as it writes: the variables in scope, the functions so far, and the work that the
 //! current function may still do. A function calls only earlier ones, so there is no unbounded recursion.
 
+use crate::coroutine::Sort;
+use crate::grammar::Rules;
 use crate::random::Random;
 use crate::tree::Type;
 
@@ -36,11 +38,13 @@ pub(crate) struct Body {
     pub work: usize,
     /// Methods, accessors and closures can be reached from anywhere, so they call nothing that we wrote.
     pub is_leaf: bool,
+    /// There if this point may have a `yield` or an `await`.
+    pub coroutine: Option<Sort>,
 }
 
 impl Body {
     pub fn new(result: Option<Type>, is_leaf: bool) -> Body {
-        Body { result, loops: Vec::new(), nesting: 0, repeats: 1, work: 0, is_leaf }
+        Body { result, loops: Vec::new(), nesting: 0, repeats: 1, work: 0, is_leaf, coroutine: None }
     }
 }
 
@@ -49,6 +53,8 @@ pub(crate) struct ProgramWriter {
     pub variables: Vec<Variable>,
     pub functions: Vec<Function>,
     pub body: Body,
+    /// The statements with `eval` or `with` that the current function may have.
+    pub dynamic_rules: Rules,
     /// This program uses only the rules whose turn it is. Programs that do a few things often find more bugs
     /// than programs that all do everything.
     theme: u64,
@@ -68,6 +74,7 @@ impl ProgramWriter {
             variables: Vec::new(),
             functions: Vec::new(),
             body,
+            dynamic_rules: &[],
             theme,
             library_share,
             names: 0,

@@ -4,6 +4,7 @@
 //! a wild argument, or a change to the world that optimized code may have assumed constant. A change can also
 //! be left on a fuse that `tick` burns down, so that it happens *under* a running optimized frame.
 
+use crate::coroutine::Sort;
 use crate::grammar::Rules;
 use crate::scope::{Body, Function, ProgramWriter};
 use crate::tree::{Kind, Node, Type};
@@ -28,6 +29,15 @@ const HELPERS: &[&str] = &[
     "const map = new Map([[0, 1], [1, 0.5]]);",
     "const seen = new Set([1, 2]), weights = new WeakMap();",
     "const bytes = new Uint8Array(12), view = new DataView(bytes.buffer);",
+    "let wide = 1n;\nconst longs = new BigInt64Array(4), big = n => BigInt(n | 0) * 4294967297n;",
+    "const stretchy = new Int16Array(new ArrayBuffer(8, { maxByteLength: 16 }));",
+    // The traps count, so that one run twice, or not at all, is seen. They leave out what Node asks as it prints.
+    "let trapped = 0;\nconst tally = key => trapped += typeof key === \"string\" && \"size step extra y 0123\".includes(key);",
+    "const traps = {\nget: (o, key, self) => (tally(key), Reflect.get(o, key, self)),\n\
+     set: (o, key, value) => (tally(key), Reflect.set(o, key, value)),\nhas: (o, key) => (tally(key), key in o),\n\
+     apply: (f, self, all) => (trapped++, Reflect.apply(f, self, all)),\n};",
+    // An older Node has no iterator helpers, but an array's methods give the same.
+    "const lazily = all => globalThis.Iterator ? Array.from(all).values() : Array.from(all);",
     "const token = /\\d+|[a-z]/g;",
 ];
 
@@ -97,6 +107,10 @@ const CHANGES: Rules = &[
     (1, "Number.isInteger = Array.isArray = n => n > 1;"),
     (1, "Map.prototype.get = function (n) { return n + this.size; };"),
     (1, "token.exec = () => null;"),
+    (1, "Object.setPrototypeOf(Point.prototype, new Proxy({ extra: 5 }, traps));"),
+    (1, "Object.setPrototypeOf(origin, new Proxy(new Point(3, 4), traps));"),
+    (1, "twice = new Proxy(twice, traps);"),
+    (2, "stretchy.buffer.resize(§N & 14);"),
     (2, "throw \"surprise\";"),
 ];
 
@@ -117,7 +131,8 @@ fn guarded(statement: Node) -> Node {
 impl ProgramWriter {
     pub fn program(mut self) -> Node {
         let mut parts = Vec::new();
-        if self.random.one_in(3) {
+        let is_strict = self.random.one_in(3);
+        if is_strict {
             parts.push(Node::statement("\"use strict\";", []));
         }
         parts.extend(HELPERS.iter().map(|&helper| Node::statement(helper, [])));
@@ -140,7 +155,14 @@ impl ProgramWriter {
         for function in self.functions.clone().iter().rev().take(3) {
             parts.push(self.chapter(function, calls.min(20_000 / (function.work + 10))));
         }
+        if self.random.one_in(4) {
+            parts.push(self.dynamic_scopes(is_strict, calls));
+        }
+        if self.random.one_in(3) {
+            parts.push(self.coroutines(calls));
+        }
         parts.push(Node::statement("console.log(count, flag, word, thing, list, origin);", []));
+        parts.push(Node::statement("console.log(wide, longs, stretchy, trapped);", []));
         Node::list("\n", parts)
     }
 
@@ -173,12 +195,17 @@ impl ProgramWriter {
         Node::list("\n", vec![statements, result])
     }
 
-    fn function(&mut self) -> Node {
+    pub fn function(&mut self) -> Node {
+        self.function_of(None)
+    }
+
+    pub fn function_of(&mut self, coroutine: Option<Sort>) -> Node {
+        let keywords = coroutine.map_or("function", |sort| sort.keywords);
         let name = self.fresh_name("f");
         let result = if self.random.one_in(3) { Type::Any } else { Type::Number };
         let mut parameters = vec![Type::Number];
         parameters.extend((0..self.random.below(3)).map(|_| self.random.weighted(PARAMETER_TYPES)));
-        let (node, work) = self.within(Body::new(Some(result), false), |this| {
+        let (node, work) = self.within(Body { coroutine, ..Body::new(Some(result), false) }, |this| {
             let mut names = Vec::new();
             for &of in &parameters {
                 let name = this.name_for(of);
@@ -187,7 +214,7 @@ impl ProgramWriter {
             }
             let count = this.random.pick(&[0, 2, 3, 4, 5, 6, 8, 10]);
             Node::statement(
-                format!("function {name}({}) {{\n@\n}}", names.join(", ")),
+                format!("{keywords} {name}({}) {{\n@\n}}", names.join(", ")),
                 [this.body_and_return(count)],
             )
         });
@@ -195,7 +222,7 @@ impl ProgramWriter {
         node
     }
 
-    fn chapter(&mut self, function: &Function, calls: usize) -> Node {
+    pub fn chapter(&mut self, function: &Function, calls: usize) -> Node {
         let tame: Vec<Node> = function.parameters.iter().map(|&of| self.tame_value(of)).collect();
         let print_call = |arguments: &[Node]| {
             let arguments = Node::list(", ", arguments.to_vec());

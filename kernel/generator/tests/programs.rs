@@ -37,7 +37,19 @@ fn a_few_hundred_programs_use_every_kind_of_construct() {
         "JSON.stringify",
         ".replace(/",
         "Array.of(",
+        "new Proxy(",
+        "BigInt.asIntN",
+        ".resize(",
+        "lazily([",
         "(a / 2)",
+        "eval(textOf",
+        "eval(yield)",
+        "with (scope",
+        "Symbol.unscopables",
+        "(yield* upTo",
+        "(await later",
+        "for await",
+        "(yield* slowly",
     ] {
         assert!(all.contains(construct), "no program has {construct}");
     }

@@ -60,6 +60,9 @@ opcodes! { own;
     /// The constructor that `new` was applied to, or undefined in a plain call.
     /// It belongs in the entry block, before any call.
     NewTarget => input(Types::FUNCTION | Types::UNDEFINED);
+    /// Where a generator or an async function that is being resumed left its locals, or undefined in its first call.
+    /// It arrives as `NewTarget` does.
+    SavedFrame => input(Types::INTERNAL | Types::UNDEFINED);
     /// A local of the baseline frame that on-stack replacement takes over.
     OsrValue(_local: u32) => input(Types::ANY);
     /// Takes the operand that belongs to the edge by which control arrived.
@@ -137,6 +140,8 @@ opcodes! { own;
     IsPlainArray => test(&[Tagged]).reads(Effects::MAPS);
     /// Whether the second operand is on the first one's prototype chain: the heart of `instanceof`.
     HasInPrototypeChain => test(&[Tagged, Tagged]).reads(Effects::OTHER);
+    /// Whether a value is a proxy or inherits from one, so that its shapes do not tell all its prototypes.
+    MeetsProxy => test(&[Tagged]).reads(Effects::OTHER);
     /// Whether a value is truthy; it deoptimizes on a kind of value that feedback has not seen.
     /// The operand may be in any representation. With `Types::ANY` it never deoptimizes.
     ToBoolean(seen: Types) => test(&[ANY]).guards_if(seen != Types::ANY);

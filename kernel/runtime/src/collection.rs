@@ -104,8 +104,11 @@ impl Runtime {
             isolation,
             stub_cache,
             exception,
+            jobs,
+            modules,
             shared_functions,
             allocation_sites,
+            evals,
             // Scanned, or rid of the dead.
             stack,
             code,
@@ -117,6 +120,7 @@ impl Runtime {
             // What they capture, they root.
             compilers: _,
             output: _,
+            file_reader: _,
             // These hold no values.
             stubs: _,
             exit_frames: _,
@@ -130,7 +134,12 @@ impl Runtime {
         } = self;
         let roots: &[(RootSet, &[&dyn Trace])] = &[
             (RootSet::Globals, &[&globals]),
-            (RootSet::Library, &[names, symbols, realm, isolation, shared_functions, allocation_sites]),
+            (
+                RootSet::Library,
+                &[names, symbols, realm, isolation, shared_functions, allocation_sites, evals],
+            ),
+            (RootSet::Modules, &[modules]),
+            (RootSet::Jobs, &[jobs]),
             (RootSet::StubCache, &[stub_cache]),
             (RootSet::Exception, &[exception]),
         ];

@@ -4,13 +4,15 @@ use std::io;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use syntax::ast::AstId;
+use syntax::ast::{AstId, V8Native};
 
 use crate::code::{Code, CodeSpace};
-use crate::execution::{Deopt, Interrupter, Simulation};
+use crate::execution::{CompiledEval, Deopt, Interrupter, Simulation};
 use crate::feedback::{FeedbackChange, StubCache};
 use crate::heap::{CollectorOff, Gc, Heap, Rooted, RootedVec, Roots, Value, WeakList};
 use crate::isolation::Isolation;
+use crate::jobs::Jobs;
+use crate::modules::{FileReader, Modules};
 use crate::objects::{
     ExceptionState, Invalidation, JsFunction, JsResult, NameTable, Names, Realm, Shape, ShapeNames,
     SharedFunction, WellKnownSymbols,
@@ -47,6 +49,20 @@ pub trait Compilers {
 
     /// Something that optimized code relied on has changed.
     fn on_invalidation(&self, rt: &mut Runtime, off: CollectorOff, code: Gc<Code>, why: &Invalidation);
+
+    /// A script has called `%Name(first, second)`. Without a policy there is nothing for it to steer.
+    fn on_native(
+        &self,
+        rt: &mut Runtime,
+        native: V8Native,
+        _first: Value,
+        _second: Value,
+    ) -> JsResult<Value> {
+        Err(rt.type_error(format!("%{} needs the whole engine", native.name())))
+    }
+
+    /// A module has been linked, and this is its top-level code.
+    fn on_module(&self, _rt: &mut Runtime, _code: Gc<SharedFunction>) {}
 
     /// A notebook cell is about to begin the top-level statement at this byte offset. An error stops it there.
     fn on_statement(&self, _rt: &mut Runtime, _offset: u32) -> JsResult<()> {
@@ -87,6 +103,10 @@ pub struct Runtime {
     pub(crate) stubs: StubTable,
     pub(crate) stub_cache: StubCache,
     pub(crate) exception: ExceptionState,
+    pub(crate) jobs: Jobs,
+    pub(crate) modules: Modules,
+    /// Where `import` finds files.
+    pub file_reader: Option<FileReader>,
     /// Who is asked for code, and told of misses and deopts.
     pub compilers: Rc<dyn Compilers>,
     /// The calls from generated code to Rust that are under way, innermost last.
@@ -95,6 +115,8 @@ pub struct Runtime {
     pub(crate) transfer_words: Vec<u64>,
     pub(crate) shared_functions: WeakList,
     pub(crate) allocation_sites: WeakList,
+    /// The texts that `eval` was last given, newest first.
+    pub(crate) evals: Vec<CompiledEval>,
     pub(crate) stack: platform::Stack,
     pub(crate) stack_limit: u64,
     pub(crate) stress_deopt: Option<u32>,
@@ -130,11 +152,15 @@ impl Runtime {
             code: CodeSpace::new()?,
             stubs: StubTable::default(),
             exception: ExceptionState::default(),
+            jobs: Jobs::default(),
+            modules: Modules::default(),
+            file_reader: None,
             compilers,
             exit_frames: Vec::new(),
             transfer_words: Vec::new(),
             shared_functions: WeakList::default(),
             allocation_sites: WeakList::default(),
+            evals: Vec::new(),
             stack: platform::Stack::of_this_thread(),
             stack_limit: platform::stack_position() - Runtime::STACK_SIZE,
             stress_deopt: None,

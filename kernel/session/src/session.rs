@@ -157,8 +157,12 @@ impl Session {
         context: &mut Context,
     ) -> Result<Option<String>, Failure> {
         self.rust_names.note_javascript(code);
-        let request =
-            Request::Evaluate { name: name.into(), code: cell::in_place(code, line), stop_at: None };
+        let request = Request::Evaluate {
+            name: name.into(),
+            code: cell::in_place(code, line),
+            stop_at: None,
+            files: Vec::new(),
+        };
         Ok(self.supervisor.call(name, request, context)?.into_text())
     }
 

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use messages::{Notice, OwnPart, Question, Reply, Request, Steps};
+use messages::{ImportedFile, Notice, OwnPart, Question, Reply, Request, Steps};
 use parts::Part;
 use report::Event;
 
@@ -10,7 +10,7 @@ use crate::journal::{Ending, Progress, Run};
 use crate::notes::{Note, Notes};
 use crate::pass_test::PassTest;
 use crate::pass_test::part::PartTest;
-use crate::{Console, Failure, Interrupt};
+use crate::{Console, Failure, Files, Interrupt};
 
 /// A request that is over sooner than this shows no progress.
 const PATIENCE: Duration = Duration::from_secs(1);
@@ -80,8 +80,13 @@ impl Lost {
     }
 }
 
-/// Whoever can run and test a student's passes and parts.
+/// Whoever can answer a worker's questions: by running or testing a student's pass or part, or by reading a file.
 pub(crate) trait Passes {
+    /// None, where a program has no business to import anything.
+    fn files(&self) -> Option<&dyn Files> {
+        None
+    }
+
     /// Both graphs are JSON, which the session has no need to read.
     fn run_pass(&mut self, name: &str, graph: &str, console: &mut Console) -> Result<String, String>;
     fn test_pass(&mut self, name: &str, steps: &Steps, parcel: Option<&str>) -> Result<PassTest, String>;
@@ -106,6 +111,8 @@ pub(crate) struct Context<'a, 'console> {
     pub interrupt: &'a Interrupt,
     passes: &'a mut dyn Passes,
     pub events: Vec<Event>,
+    /// The files that workers have asked for.
+    pub imported: Vec<ImportedFile>,
     /// Whether the program's own output is dropped.
     pub quiet: bool,
     /// How long a request may take before the worker is interrupted, although the user has not asked for that.
@@ -118,7 +125,15 @@ impl<'a, 'console> Context<'a, 'console> {
         interrupt: &'a Interrupt,
         passes: &'a mut dyn Passes,
     ) -> Self {
-        Context { console, interrupt, passes, events: Vec::new(), quiet: false, time_limit: None }
+        Context {
+            console,
+            interrupt,
+            passes,
+            events: Vec::new(),
+            imported: Vec::new(),
+            quiet: false,
+            time_limit: None,
+        }
     }
 
     /// Runs `work` with the program's output and events dropped.
@@ -203,9 +218,17 @@ impl Listener for Waiting<'_, '_, '_> {
     }
 
     fn answer(&mut self, question: Question) -> Result<String, String> {
-        let Context { passes, console, .. } = self.context;
+        let Context { passes, console, imported, .. } = self.context;
         match question {
             Question::RunPass { name, graph } => passes.run_pass(&name, &graph, console),
+            Question::ReadFile(path) => {
+                let files = passes.files().ok_or("there are no files here")?;
+                let file =
+                    ImportedFile { location: files.absolute(&path), text: files.read_script(&path), path };
+                let answer = serde_json::json!(file).to_string();
+                imported.push(file);
+                Ok(answer)
+            }
             Question::RunPart { part, name, given } => passes.run_part(part, &name, &given, console),
             Question::TestPart(own) => Ok(serde_json::json!(passes.test_part(&own)?).to_string()),
             Question::TestPass { name, steps, parcel } => {

@@ -7,7 +7,7 @@ use oxc_allocator::Allocator;
 use oxc_diagnostics::OxcDiagnostic;
 use oxc_syntax::identifier::is_identifier_part;
 
-use crate::ast::Span;
+use crate::ast::{Span, V8Native};
 
 /// The script breaks the grammar, an early rule of the language, or a limit of the engine.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -58,7 +58,7 @@ impl SyntaxError {
         }
         let next_word = rest.split(|character| !is_identifier_part(character)).next();
         let message = if next_word == Some("await") {
-            format!("{message}. Cutaway does not support async functions or `await`")
+            format!("{}. {WHERE_TO_AWAIT}", message.trim_end_matches('.'))
         } else if rest.is_empty() && is_bare_surprise(message) {
             "Unexpected end of input".into()
         } else {
@@ -69,7 +69,7 @@ impl SyntaxError {
 
     /// For the error at an `import` or `export` declaration.
     pub(crate) fn with_advice_on_modules(self) -> SyntaxError {
-        SyntaxError { message: format!("{}. {NO_MODULES}", self.message), ..self }
+        SyntaxError { message: format!("{}. {ABOUT_MODULES}", self.message), ..self }
     }
 }
 
@@ -92,11 +92,17 @@ fn opens_endless_string(text: &str) -> bool {
 /// that sort, to compare with.
 fn is_bare_surprise(message: &str) -> bool {
     let allocator = Allocator::default();
-    let sample = crate::parser("1 +", &allocator, false).parse();
+    let sample = crate::read(crate::Goal::Script, "1 +", &allocator, false);
     sample.diagnostics.errors().any(|error| error.message == message)
 }
 
-const NO_MODULES: &str = "Cutaway has no modules: load a library's plain script first, with `%run FILE` or `cutaway run LIBRARY FILE`";
+const WHERE_TO_AWAIT: &str =
+    "Mark the function `async`; outside functions, only a cell or a .mjs file may `await`";
+
+const ABOUT_MODULES: &str =
+    "A file that ends in .mjs may `import` and `export` at its top level, and a cell may `import`";
+
+const NO_COMMON_JS: &str = "Cutaway has no CommonJS: use `export` in a .mjs file, or load a plain script with `%run FILE` or `cutaway run LIBRARY FILE`";
 
 /// The name of a character that stands in for an ASCII one in typeset text, and what to type instead.
 fn typographic(character: char) -> Option<(&'static str, &'static str)> {
@@ -123,14 +129,13 @@ fn is_quote(character: char) -> bool {
 /// What to add to "`name` is not defined" when other engines have that global.
 pub fn advice_for_missing_global(name: &str) -> Option<&'static str> {
     match name {
-        "require" | "module" | "exports" => Some(NO_MODULES),
-        "Promise" | "queueMicrotask" | "setTimeout" | "setInterval" => {
-            Some("Cutaway does not support promises, timers or async functions")
+        _ if name.parse::<V8Native>().is_ok() => {
+            Some("It needs a `%` before it, and a `;` before that: after a value, `%` is the remainder")
         }
-        "Proxy" | "Reflect" => Some("Cutaway does not support Proxy and Reflect"),
-        "BigInt" | "BigInt64Array" | "BigUint64Array" => Some("Cutaway does not support BigInt"),
-        "eval" => Some("Cutaway does not support `eval`, but `new Function(...)` works"),
+        "module" | "exports" => Some(NO_COMMON_JS),
         "Intl" => Some("Cutaway does not support Intl"),
+        "Temporal" => Some("Cutaway does not support Temporal, but `Date` works"),
+        "SharedArrayBuffer" | "Atomics" => Some("Cutaway does not support shared memory: it runs one thread"),
         _ => None,
     }
 }

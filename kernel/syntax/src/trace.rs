@@ -15,6 +15,7 @@ use oxc_span::GetSpan;
 use oxc_syntax::precedence::{GetPrecedence, Precedence};
 use rustc_hash::FxHashMap;
 
+use crate::Goal;
 use crate::ast::{Expr, ExprKind, Function, Node, Span, Text};
 use crate::lower::{self, log::Log};
 
@@ -135,20 +136,24 @@ pub struct Named {
 
 /// Parses the script of `function` again. `None` if its text alone does not give the same function.
 pub fn retrace(function: &Function) -> Option<Trace> {
-    let allocator = Allocator::default();
-    let parsed = crate::parser(&function.source.text, &allocator, true).parse();
+    [Goal::Script, Goal::Cell, Goal::Module].into_iter().find_map(|goal| retrace_as(goal, function))
+}
+
+fn retrace_as(goal: Goal, function: &Function) -> Option<Trace> {
+    let (allocator, source) = (Allocator::default(), &function.source);
+    crate::valid_program_for(goal, source, &allocator).ok()?;
+    let parsed = crate::read(goal, &source.text, &allocator, true);
     let program = &*allocator.alloc(parsed.program);
     let log = Log::of(function);
-    let script = lower::logged_script(
-        program,
-        None,
-        &function.source,
-        &allocator,
-        lower::Unit::File,
-        Some(log.clone()),
-    );
+    let outermost = match goal {
+        Goal::Module => lower::module(program, &[], source, &allocator, Some(log.clone())).function,
+        _ => {
+            lower::logged_script(program, None, source, &allocator, lower::Unit::File, Some(log.clone()))
+                .function
+        }
+    };
     let trace = std::mem::take(&mut log.borrow_mut().trace);
-    let is_same = find(&script.function, function)?.tree(true) == function.tree(true);
+    let is_same = find(&outermost, function)?.tree(true) == function.tree(true);
     let tokens = parsed.tokens.iter().map(|token| (span_of(token.span()), class_of(token.kind())));
     is_same.then(|| Trace {
         tokens: tokens.filter(|&(span, _)| span.start < span.end && holds(function.span, span)).collect(),

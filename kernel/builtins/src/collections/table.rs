@@ -10,9 +10,12 @@
 //! key is the table itself. When the entries run out or half are gaps, the collection gets a new table. An iterator
 //! that is still in the old one finds its place in the new by the serial numbers, which only ever go up.
 
+use std::hash::BuildHasher;
+
 use runtime::Runtime;
 use runtime::heap::{FixedArray, Value, exact_smi};
 use runtime::objects::{ElementsKind, JsObject, JsResult};
+use rustc_hash::FxBuildHasher;
 
 use crate::define::Holder;
 
@@ -54,7 +57,7 @@ pub fn add_layout(helpers: Holder) -> Holder {
 pub struct Key {
     pub value: Value,
     hash: u32,
-    /// Whether an equal key may be at another address, as a string or a heap number may.
+    /// Whether an equal key may be at another address, as a string, a heap number or a BigInt may.
     has_copies: bool,
 }
 
@@ -64,6 +67,9 @@ impl Key {
         if let Some(string) = value.as_string() {
             let flat = rt.heap.flatten(string);
             return Key::mixed(flat.value(), rt.heap.string_hash(flat).into(), true);
+        }
+        if let Some(bigint) = value.as_bigint() {
+            return Key::mixed(value, FxBuildHasher.hash_one(bigint.digits()), true);
         }
         if value.is_smi() || !value.is_number() {
             // The address of an object decides its bucket, but never the order in which a script sees it.
@@ -193,6 +199,14 @@ impl Table {
     pub fn pairs_from(self, position: usize) -> impl Iterator<Item = (Value, Value)> {
         self.entries_from(position)
             .map(move |entry| (self.words.get(entry + KEY), self.words.get(entry + VALUE)))
+    }
+
+    /// Moves a walk on by one key. The collection may have been changed since the last.
+    pub fn next_key(place: &mut (Table, usize)) -> Option<Value> {
+        let (table, position) = place.0.resume(place.1);
+        let entry = table.entries_from(position).next()?;
+        *place = (table, entry + ENTRY_SIZE);
+        Some(table.words.get(entry + KEY))
     }
 
     /// The position of the key's entry, and that of the link that leads to it.

@@ -2,11 +2,11 @@
 
 use runtime::Runtime;
 use runtime::heap::{InstanceType, RootedVec, Value};
-use runtime::objects::{Attributes, JsFunction, JsObject, PropertyKey, Prototype};
-use syntax::ast::FunctionKind;
+use runtime::objects::{Attributes, JsFunction, JsObject, Name, PropertyKey, Prototype};
+use syntax::ast::{Coroutine, FunctionKind};
 
 use super::layout::Brackets;
-use super::{Inspector, own_data};
+use super::{Inspector, own_data, visible_chain};
 use crate::iterator::{IteratorClass, Yields};
 
 pub struct Heading {
@@ -35,9 +35,10 @@ impl Identity {
         let rt = &mut *inspector.rt;
         let constructor = rt.names.constructor;
         let tag = rt.symbols.to_string_tag;
-        let mut constructors = object.chain().filter_map(|link| own_data(link, constructor)?.as_function());
+        let mut constructors =
+            visible_chain(object).filter_map(|link| own_data(link, constructor)?.as_function());
         let made_it = |class: &JsFunction| {
-            object.chain().skip(1).any(|link| Some(link.value()) == class.peek_prototype())
+            visible_chain(object).skip(1).any(|link| Some(link.value()) == class.peek_prototype())
         };
         let class = constructors
             .find_map(|class| Some(class).filter(made_it).and_then(|class| name_of(rt, class.value())));
@@ -99,7 +100,8 @@ impl Heading {
         let sized =
             |size: usize, brackets| opened(identity.prefix(&kind, Some(size)) + " ", brackets, size > 0);
         let (braces, brackets) = (['{', '}'], ['[', ']']);
-        let is_error = object.chain().skip(1).any(|link| link == inspector.rt.prototype(Prototype::Error));
+        let is_error =
+            visible_chain(object).skip(1).any(|link| link == inspector.rt.prototype(Prototype::Error));
         let base = match instance_type {
             Array if identity.is_plainly("Array") => {
                 return opened(String::new(), brackets, object.array_length() > 0);
@@ -112,14 +114,15 @@ impl Heading {
                 let role = if yields == Yields::Entries { "Entries" } else { "Iterator" };
                 return opened(format!("[{} {role}] ", &kind[..3]), braces, true);
             }
-            WeakMap | WeakSet | ArrayBuffer | DataView => {
+            WeakRef | WeakMap | WeakSet | ArrayBuffer | DataView | Promise => {
                 return opened(identity.prefix(&kind, None) + " ", braces, true);
             }
+            Module => return opened("[Module: null prototype] ".into(), braces, true),
             Arguments => return opened("[Arguments] ".into(), braces, false),
             Function => function(inspector.rt, object, &identity),
             RegExp => identity.unless_plainly("RegExp", None) + &crate::regexp::literal(object),
             Date => identity.unless_plainly("Date", None) + &crate::date::describe(object),
-            BooleanWrapper | NumberWrapper | StringWrapper | SymbolWrapper
+            BooleanWrapper | NumberWrapper | StringWrapper | SymbolWrapper | BigIntWrapper
                 if identity.class.as_deref() != Some("Object") =>
             {
                 let kind = kind.trim_end_matches("Wrapper");
@@ -147,7 +150,8 @@ fn function(rt: &mut Runtime, object: JsObject, identity: &Identity) -> String {
             parent.unwrap_or_default()
         );
     }
-    let kind = if kind == Some(FunctionKind::Generator) { "GeneratorFunction" } else { "Function" };
+    let coroutine = object.value().as_function().and_then(|function| function.shared().ast()?.coroutine);
+    let kind = coroutine.map_or("Function", Coroutine::class_name);
     let name = name.map_or(" (anonymous)".into(), |name| format!(": {name}"));
     match identity.class.as_deref() {
         None => format!("[{kind} (null prototype){name}]{tag}"),
@@ -177,6 +181,12 @@ fn error(
     }
     if error.peek(rt.names.cause).is_some() && !keys.contains(&rt.names.cause.into()) {
         keys.push(rt.names.cause.into());
+    }
+    let is_list =
+        |name: Name| own_data(error, name).and_then(Value::as_object).is_some_and(JsObject::is_array);
+    let errors = error.own_names().into_iter().find(|&name| name.is("errors") && is_list(name));
+    if let Some(errors) = errors.filter(|&errors| !keys.contains(&errors.into())) {
+        keys.push(errors.into());
     }
     // The stack was written with the name that the error had at first, so a subclass's name is put in. A script can
     // make either any text, and this is Node's rule for which texts to touch.

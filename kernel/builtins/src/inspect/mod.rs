@@ -1,4 +1,4 @@
-//! Values as Node's `util.inspect` prints them. A getter is shown, never called.
+//! Values as Node's `util.inspect` prints them. A getter is shown, never called, and a proxy shows its target.
 //!
 //! A view runs no script at all. `console` does ask an object how it wants to be printed: see `hooks`.
 //!
@@ -61,6 +61,24 @@ pub fn own_data(object: JsObject, name: Name) -> Option<Value> {
     object.peek(name).filter(|property| property.attributes.is_plain_data()).map(|property| property.value)
 }
 
+/// A proxy is printed as its target is, so that no trap runs. `None` if it has been revoked.
+fn behind_proxies(mut value: Value) -> Option<Value> {
+    while let Some(proxy) = value.as_object().filter(|object| object.is_proxy()) {
+        value = proxy.proxy_parts()?.0.value();
+    }
+    Some(value)
+}
+
+/// An object and its prototypes, with its target in the place of each proxy. Those can make a circle.
+fn visible_chain(object: JsObject) -> impl Iterator<Item = JsObject> {
+    std::iter::successors(Some(object), |link| visible_object(link.shape().prototype)).take(MAX_DEPTH)
+}
+
+/// The object whose properties are listed. A revoked proxy has none.
+fn visible_object(value: Value) -> Option<JsObject> {
+    behind_proxies(value)?.as_object()
+}
+
 struct Inspector<'rt> {
     rt: &'rt mut Runtime,
     /// How many objects may be open at once.
@@ -112,12 +130,14 @@ impl<'rt> Inspector<'rt> {
 
     fn value(&mut self, value: Value) -> String {
         self.values_printed += 1;
+        let Some(value) = behind_proxies(value) else { return "<Revoked Proxy>".into() };
         let value = match self.stand_in(value) {
             Some(text) if !text.is_object() => return self.verbatim(text),
-            other => other.unwrap_or(value),
+            other => other.and_then(behind_proxies).unwrap_or(value),
         };
         match value.unpack() {
             Unpacked::String(string) => self.string(string),
+            Unpacked::BigInt(bigint) => bigint.to_text(10) + "n",
             Unpacked::Object(object) if self.open.contains(&object) => {
                 if !self.circular.contains(&object) {
                     self.circular.push(object);
@@ -215,7 +235,8 @@ impl<'rt> Inspector<'rt> {
         if brackets.close == ']' && entries.len() > 6 {
             let is_number = |index| {
                 let element = self.rt.ordinary_own_property(object, PropertyKey::Index(index));
-                element.is_some_and(|element| element.value.is_number())
+                element
+                    .is_some_and(|element| element.value.is_number() || element.value.as_bigint().is_some())
             };
             let are_numbers = (0..entries.len() as u32).all(is_number);
             let (grouped, rest) =
@@ -236,6 +257,18 @@ impl<'rt> Inspector<'rt> {
             TypedArray => return self.elements(object, object.typed_length() as u32),
             Map | Set | MapIterator | SetIterator => return self.collection(object),
             WeakMap | WeakSet => vec!["<items unknown>".into()],
+            WeakRef => Vec::from_iter(
+                object
+                    .internal(0)
+                    .as_native::<runtime::jobs::WeakCell>()
+                    .map(|cell| self.nested(cell.peek())),
+            ),
+            Promise => vec![match runtime::jobs::Promise::of(object.value()).and_then(|it| it.outcome()) {
+                None => "<pending>".into(),
+                Some(Ok(value)) => self.nested(value),
+                Some(Err(reason)) => format!("<rejected> {}", self.nested(reason)),
+            }],
+            ArrayBuffer if object.is_detached() => vec!["(detached)".into(), "byteLength: 0".into()],
             ArrayBuffer => {
                 let bytes = object.buffer_bytes();
                 let mut shown: Vec<_> =
@@ -318,6 +351,11 @@ impl<'rt> Inspector<'rt> {
             Some(_) if property.attributes.has(Attributes::ENUMERABLE) => name,
             _ => format!("[{name}]"),
         };
-        format!("{name}: {}", self.property_value(property))
+        let value = match object.exported_value(key) {
+            Some(value) if value.is_hole() => "<uninitialized>".into(),
+            Some(value) => self.nested(value),
+            None => self.property_value(property),
+        };
+        format!("{name}: {value}")
     }
 }

@@ -8,7 +8,7 @@ pub use stringify::stringify;
 
 use runtime::Runtime;
 use runtime::heap::Value;
-use runtime::objects::{Attributes, Call, Descriptor, JsObject, JsResult, PropertyKey};
+use runtime::objects::{Attributes, Call, Descriptor, JsObject, JsResult, PropertyKey, Registered};
 
 use crate::define::Holder;
 use crate::support::enumerable_keys;
@@ -18,12 +18,15 @@ const ESCAPES: [(u8, u8); 7] =
     [(b'"', b'"'), (b'\\', b'\\'), (b'n', b'\n'), (b't', b'\t'), (b'r', b'\r'), (b'b', 8), (b'f', 12)];
 
 pub fn install(rt: &mut Runtime) {
-    Holder::namespace(rt, "JSON").methods(&[
-        ("parse", 2, parse),
-        ("stringify", 3, |rt, call| {
-            stringify::stringify(rt, call.argument(0), call.argument(1), call.argument(2))
-        }),
-    ]);
+    let parse = Holder::namespace(rt, "JSON")
+        .methods(&[
+            ("parse", 2, parse),
+            ("stringify", 3, |rt, call| {
+                stringify::stringify(rt, call.argument(0), call.argument(1), call.argument(2))
+            }),
+        ])
+        .get("parse");
+    rt.register(Registered::ParseJson, parse);
 }
 
 /// Revivers and replacers see the top value as the property `""` of an object made for it.
@@ -56,9 +59,11 @@ fn revive(rt: &mut Runtime, reviver: Value, holder: JsObject, key: PropertyKey) 
                 revived => rt.define_property(object, key, Descriptor::data(revived, Attributes::DEFAULT)),
             }
         };
-        if object.is_array() {
-            (0..object.array_length())
-                .try_for_each(|index| revive_member(rt, PropertyKey::Index(index)).map(drop))?;
+        if rt.counts_as_array(value)? {
+            for index in 0..rt.length_of(object)? {
+                let key = rt.key_of_index(index);
+                revive_member(rt, key)?;
+            }
         } else {
             enumerable_keys(rt, object)?.iter().try_for_each(|&key| revive_member(rt, key).map(drop))?;
         }

@@ -11,8 +11,8 @@ const MAX_GAP: usize = 10;
 
 /// `JSON.stringify`
 pub fn stringify(rt: &mut Runtime, value: Value, replacer: Value, space: Value) -> JsResult<Value> {
-    let allowed_keys =
-        replacer.as_instance_of(InstanceType::Array).map(|list| keys_in(rt, list)).transpose()?;
+    let is_list = !replacer.is_callable() && rt.counts_as_array(replacer)?;
+    let allowed_keys = replacer.as_object().filter(|_| is_list).map(|list| keys_in(rt, list)).transpose()?;
     let gap = match unwrap(rt, space)?.unpack() {
         Unpacked::Number(count) => vec![u16::from(b' '); (count as usize).min(MAX_GAP)],
         Unpacked::String(string) => string.prefix(MAX_GAP),
@@ -36,13 +36,13 @@ pub fn stringify(rt: &mut Runtime, value: Value, replacer: Value, space: Value) 
 fn keys_in(rt: &mut Runtime, list: JsObject) -> JsResult<RootedVec<PropertyKey>> {
     let mut keys = RootedVec::default();
     let mut seen = FxHashSet::default();
-    for index in 0..list.array_length() {
+    for index in 0..rt.length_of(list)? {
         rt.poll()?;
-        let item = rt.get(list, PropertyKey::Index(index))?;
+        let item = crate::support::element(rt, list, index)?;
         let is_wrapper =
             matches!(item.instance_type(), InstanceType::StringWrapper | InstanceType::NumberWrapper);
         if item.is_string() || item.is_number() || is_wrapper {
-            let key = rt.to_key(item)?;
+            let key = rt.to_string(item).map(|text| rt.key_of_string(text))?;
             if seen.insert(key) {
                 keys.push(key);
             }
@@ -55,9 +55,8 @@ fn unwrap(rt: &mut Runtime, value: Value) -> JsResult<Value> {
     match value.instance_type() {
         InstanceType::NumberWrapper => rt.to_number(value).map(|number| rt.heap.number(number)),
         InstanceType::StringWrapper => rt.to_string(value).map(Value::from),
-        _ => Ok(value
-            .as_instance_of(InstanceType::BooleanWrapper)
-            .map_or(value, |wrapper| wrapper.internal(0))),
+        InstanceType::BooleanWrapper | InstanceType::BigIntWrapper => Ok(rt.to_object(value)?.internal(0)),
+        _ => Ok(value),
     }
 }
 
@@ -75,7 +74,7 @@ impl Writer<'_> {
     /// Applies `toJSON` and the replacer. `None` if the result has no JSON form.
     fn prepare(&mut self, holder: JsObject, key: PropertyKey, mut value: Value) -> JsResult<Option<Value>> {
         let rt = &mut *self.rt;
-        if value.is_object() {
+        if value.is_object() || value.as_bigint().is_some() {
             let method = rt.get(value, rt.names.to_json)?;
             if method.is_callable() {
                 let key = key.to_value(&mut rt.heap);
@@ -95,12 +94,13 @@ impl Writer<'_> {
             Unpacked::Boolean(truth) => self.out.push_str(if truth { "true" } else { "false" }),
             Unpacked::Number(number) if number.is_finite() => self.out.push_number(number),
             Unpacked::String(string) => self.string(string),
+            Unpacked::BigInt(_) => return Err(self.rt.type_error("Do not know how to serialize a BigInt")),
             Unpacked::Object(object) => {
                 self.rt.check_stack()?;
                 if !self.open.insert(object) {
                     return Err(self.rt.type_error("Converting circular structure to JSON"));
                 }
-                if object.is_array() { self.array(object) } else { self.object(object) }?;
+                if self.rt.counts_as_array(value)? { self.array(object) } else { self.object(object) }?;
                 self.open.remove(&object);
             }
             _ => self.out.push_str("null"),
@@ -130,7 +130,7 @@ impl Writer<'_> {
     }
 
     fn array(&mut self, array: JsObject) -> JsResult<()> {
-        let length = array.array_length();
+        let length = u32::try_from(self.rt.length_of(array)?).unwrap_or(u32::MAX);
         self.rt.check_string_length((length as usize).saturating_mul(2))?;
         self.out.push_str("[");
         let mut fence = self.rt.heap.fence();

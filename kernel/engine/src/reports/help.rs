@@ -5,10 +5,14 @@ use std::sync::LazyLock;
 use reloc::Mode;
 use report::{Glossary, Help, HelpSection, Problem};
 use strum::VariantArray;
+use syntax::ast::V8Native;
 
 use super::{api, glossary};
 
 type Terms = Vec<(&'static str, &'static str)>;
+
+/// The topic that lists V8's `%Name(...)`.
+const NATIVES: &str = "natives";
 
 const STATES: &[(&str, &str)] = &[
     ("uninitialized", "The site has never run, so optimized code would leave it out and deoptimize there."),
@@ -21,6 +25,7 @@ const STATES: &[(&str, &str)] = &[
     ),
     ("smi", "Only small integers have been seen here, so optimized code uses 32-bit arithmetic."),
     ("number", "Numbers have been seen here that are not small integers, so optimized code uses doubles."),
+    ("bigint", "BigInts have been seen here. The runtime computes with them, in either tier."),
     ("string", "Strings have been seen here."),
     ("boolean", "Only `true` and `false` have been seen here."),
     ("object", "Only objects, `null` and `undefined` have been seen here."),
@@ -119,6 +124,11 @@ pub fn listing_glossary(instructions: &[report::Instruction]) -> Glossary {
     glossary
 }
 
+fn natives() -> HelpSection {
+    let entry = |native: &V8Native| (format!("%{}", native.name()), native.help().into());
+    HelpSection { title: "V8's natives syntax".into(), entries: V8Native::ALL.iter().map(entry).collect() }
+}
+
 /// The page of one term, the course's glossary, or the list of all terms.
 pub fn page(topic: Option<&str>) -> Result<Help, Problem> {
     if topic == Some(glossary::TOPIC) {
@@ -127,12 +137,18 @@ pub fn page(topic: Option<&str>) -> Result<Help, Problem> {
     if let Some(part) = topic.and_then(|topic| parts::Part::named(&topic.to_lowercase())) {
         return Ok(super::parts::help(part));
     }
+    if topic == Some(NATIVES) {
+        let introduction = "`%Name(...)` may stand wherever an expression may, in a cell or a file, as under \
+                            `node --allow-natives-syntax`. End the statement before it with a semicolon.";
+        let (title, paragraphs) = (NATIVES.into(), vec![introduction.into()]);
+        return Ok(Help { title, paragraphs, sections: vec![natives()], ..Help::default() });
+    }
     let section = |(title, terms): &(&str, Terms)| HelpSection {
         title: (*title).into(),
         entries: terms.iter().map(|&(term, help)| (term.into(), help.into())).collect(),
     };
     let all: Vec<HelpSection> =
-        glossary::sections().into_iter().chain(SECTIONS.iter().map(section)).collect();
+        glossary::sections().into_iter().chain(SECTIONS.iter().map(section)).chain([natives()]).collect();
     let matches = |term: &str| topic.is_none_or(|topic| topic.eq_ignore_ascii_case(term));
     let mut sections = all.clone();
     sections.iter_mut().for_each(|section| section.entries.retain(|(term, _)| matches(term)));
@@ -148,7 +164,8 @@ pub fn page(topic: Option<&str>) -> Result<Help, Problem> {
     if sections.is_empty() && paragraphs.is_empty() {
         let methods = api::names();
         let known = all.iter().flat_map(|section| &section.entries).map(|(term, _)| term.as_str());
-        let known = known.chain(methods.iter().map(String::as_str)).chain([glossary::TOPIC, api::TOPIC]);
+        let known =
+            known.chain(methods.iter().map(String::as_str)).chain([glossary::TOPIC, api::TOPIC, NATIVES]);
         return Err(report::unknown("topic", title, known));
     }
     let pass = hir::PASSES.iter().find(|pass| topic.is_some() && matches(pass.name));

@@ -17,7 +17,7 @@ mod heap;
 pub(crate) mod heat;
 mod help;
 mod labels;
-mod layout;
+pub(crate) mod layout;
 mod machine;
 mod optimized;
 mod parsing;
@@ -36,8 +36,15 @@ mod writing;
 use report::{Problem, Reloc, Report, Request, Tier, Which};
 use runtime::code::Code;
 use runtime::heap::Gc;
+use runtime::objects::SharedFunction;
 
 use crate::Engine;
+
+/// Whether the optimizer will refuse a function, whatever its feedback.
+fn stays_in_baseline(function: Gc<SharedFunction>) -> bool {
+    let is_forbidden = function.tiering.get().is_forbidden && function.optimized().is_none();
+    is_forbidden || function.ast().is_some_and(|ast| ast.obstacle.is_some())
+}
 
 impl Engine<'_> {
     /// Answers a request for a view.
@@ -67,7 +74,7 @@ impl Engine<'_> {
                 Report::Regalloc(if *steps { compilation.regalloc_steps()? } else { compilation.regalloc() })
             }
             Request::Reloc { function, opt, tier, bytes, mask, move_by, steps } => {
-                let (mut reloc, code) = if *tier == Some(Tier::Baseline) {
+                let (mut reloc, code) = if self.means_baseline(function, *opt, *tier) {
                     let code = self.baseline_code(function, *opt)?;
                     let instructions = code::instructions(&self.rt, &code, None);
                     (
@@ -88,7 +95,7 @@ impl Engine<'_> {
                 }
                 Report::Reloc(Reloc { bytes_only: *bytes, ..reloc })
             }
-            Request::Emit { function, opt, tier: Some(Tier::Baseline) } => {
+            Request::Emit { function, opt, tier } if self.means_baseline(function, *opt, *tier) => {
                 let code = self.baseline_code(function, *opt)?;
                 let emit =
                     code::emit(code::describe(&code), &code, code::instructions(&self.rt, &code, None));
@@ -113,6 +120,14 @@ impl Engine<'_> {
             Request::Profile { expression } => Report::Profile(Box::new(self.profile(expression)?)),
             Request::Step { expression, limit } => Report::Step(self.step(expression, *limit)?),
         })
+    }
+
+    /// A function that can have no other code needs no `--tier baseline`.
+    fn means_baseline(&mut self, name: &str, opt: Which, tier: Option<Tier>) -> bool {
+        match tier {
+            None => opt == Which::Current && self.find_called_function(name).is_ok_and(stays_in_baseline),
+            Some(tier) => tier == Tier::Baseline,
+        }
     }
 
     fn baseline_code(&mut self, name: &str, opt: Which) -> Result<Gc<Code>, Problem> {

@@ -87,7 +87,7 @@ impl Runtime {
     }
 }
 
-/// Every call, innermost first, but those of `call`, `apply` and bound functions, which only pass a call on.
+/// Every call, innermost first, but those of `call`, `apply`, bound functions and proxies, which only pass a call on.
 fn active_calls<'stack>(
     rt: &Runtime,
     off: CollectorOff<'stack>,
@@ -96,7 +96,7 @@ fn active_calls<'stack>(
     let steps = stack.activations(rt).flat_map(move |activation| match activation {
         Activation::Runtime { constructs } => vec![(Origin::Runtime { constructs }, None)],
         Activation::Native { callee, receiver, is_construct } => {
-            let is_bound = callee.bound_target().is_some();
+            let is_bound = callee.bound_target().is_some() || callee.object().is_proxy();
             let call = ActiveCall { entry: None, is_construct, off, home: Home::Native { callee, receiver } };
             let is_shown = !is_bound
                 && !matches!(callee.builtin(), Some(Builtin::FunctionCall | Builtin::FunctionApply));
@@ -178,7 +178,10 @@ fn caller_of(
             "Cutaway does not support a running function's `arguments` property. Use `arguments` inside it",
         ));
     }
-    let caller = calls[index + 1..].iter().find(|call| !call.is_builtin()).filter(|call| {
+    let is_eval =
+        |it: &StackEntry| it.function.kind == FunctionKind::Script && it.function.source.is_generated;
+    let is_caller = |call: &&ActiveCall| !call.is_builtin() && !call.entry.as_ref().is_some_and(is_eval);
+    let caller = calls[index + 1..].iter().find(is_caller).filter(|call| {
         call.entry
             .as_ref()
             .is_some_and(|it| !it.function.is_strict && it.function.kind != FunctionKind::Script)

@@ -18,6 +18,10 @@ pub enum RootSet {
     Globals,
     /// The built-in objects, names and symbols that the runtime knows by themselves.
     Library,
+    /// The variables and namespaces of modules.
+    Modules,
+    /// What the job queue and the timers have yet to call.
+    Jobs,
     /// The handlers of megamorphic sites.
     StubCache,
     /// The latest value that was thrown.

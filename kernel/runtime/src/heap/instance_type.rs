@@ -29,6 +29,8 @@ instance_types! {
     TwoByteRope,
     /// A symbol or a private name.
     Symbol,
+    /// An integer of any size.
+    BigInt,
     /// A boxed double.
     HeapNumber,
     /// `true` or `false`.
@@ -59,11 +61,13 @@ instance_types! {
     Array,
     /// Everything callable, bound and built-in functions included.
     Function,
+    /// A proxy that cannot be called. Its internal slot has the target and the handler.
+    Proxy,
     /// An `arguments` object.
     Arguments,
     /// An error. Its internal slot has the calls that were under way.
     Error,
-    /// Internal slot 0 is the primitive, in all four wrappers.
+    /// Internal slot 0 is the primitive, in all five wrappers.
     BooleanWrapper,
     /// `new Number(1)`
     NumberWrapper,
@@ -71,6 +75,8 @@ instance_types! {
     StringWrapper,
     /// `Object(Symbol())`
     SymbolWrapper,
+    /// `Object(1n)`
+    BigIntWrapper,
     /// Its internal slot is the time value.
     Date,
     /// Its first internal slot is the compiled pattern.
@@ -101,7 +107,22 @@ instance_types! {
     SetIterator,
     /// What `matchAll` gives.
     RegExpStringIterator,
+    /// What `iterator.map(f)` and its kin give. Its internal slot has its source and its progress.
+    IteratorHelper,
+    /// Its internal slot is a [`WeakCell`](crate::jobs::WeakCell).
+    WeakRef,
+    /// Its internal slot is a [`Registry`](crate::jobs::Registry).
+    FinalizationRegistry,
+    /// Its internal slots are its state, its result or its reactions, and whether anything has handled it.
+    Promise,
+    /// A call of an async generator function. Its internal slot has the saved frame and the requests.
+    AsyncGenerator,
+    /// The target behind a module's namespace. Its internal slot says where each export is.
+    Module,
 }
+
+// A stub keeps a set of types in one word.
+const _: () = assert!(ALL.len() <= u64::BITS as usize);
 
 impl InstanceType {
     /// Up to here, strings with the same text are the same cell.
@@ -137,9 +158,13 @@ impl InstanceType {
         use InstanceType::*;
         match self {
             Array | Error | BooleanWrapper | NumberWrapper | StringWrapper | SymbolWrapper | Date | Map
-            | Set | WeakMap | WeakSet | ArrayBuffer => 1,
+            | Set | WeakMap | WeakSet | Proxy | BigIntWrapper | IteratorHelper | WeakRef
+            | FinalizationRegistry => 1,
             Function | RegExp | DataView => 3,
-            TypedArray | Generator | RegExpStringIterator => 4,
+            ArrayBuffer | RegExpStringIterator => 4,
+            TypedArray => 5,
+            Generator | AsyncGenerator | Module => 1,
+            Promise => 3,
             _ => 0,
         }
     }

@@ -2,7 +2,7 @@
 #![expect(unsafe_code, reason = "an implementation that leaves a value out lets it be freed while in use")]
 
 use std::cell::{Cell, OnceCell, RefCell};
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, VecDeque};
 use std::rc::Rc;
 
 use super::{Tracer, Value};
@@ -131,6 +131,10 @@ containers! {
         tracer.note_external(vector.capacity() * size_of::<T>());
         vector.as_slice().trace(tracer);
     };
+    [T: Trace] VecDeque<T> => |queue, tracer| {
+        tracer.note_external(queue.capacity() * size_of::<T>());
+        queue.iter().for_each(|item| item.trace(tracer));
+    };
     [K: Trace, V: Trace, S: Send] HashMap<K, V, S> => |map, tracer| {
         tracer.note_external(map.capacity() * size_of::<(K, V)>());
         for (key, value) in map {
@@ -155,4 +159,10 @@ macro_rules! leaves {
 }
 
 leaves!((), bool, u8, u16, u32, u64, usize, i32, i64, f64, str, &'static str, String);
-leaves!(syntax::ast::AstId, syntax::ast::Slot, syntax::ast::Function, syntax::ast::Source);
+leaves!(
+    syntax::ast::AstId,
+    syntax::ast::Slot,
+    syntax::ast::Function,
+    syntax::ast::Module,
+    syntax::ast::Source
+);

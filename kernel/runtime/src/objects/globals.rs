@@ -5,7 +5,7 @@ use syntax::ast::{Declaration, DeclarationKind, StoreMode};
 use crate::Runtime;
 use crate::heap::{Gc, Trace, Value};
 use crate::objects::{
-    Attributes, ErrorKind, JsObject, JsResult, Name, Property, PropertyCell, Supervisor, Thrown,
+    Attributes, ErrorKind, JsObject, JsResult, Name, Property, PropertyCell, Registered, Supervisor, Thrown,
 };
 
 /// What a name meant before it was declared again, so that the declaration can be undone.
@@ -68,6 +68,53 @@ impl Runtime {
                     Attributes::NONE.with(Attributes::WRITABLE, declaration.kind == DeclarationKind::Let);
                 self.define_value(lexicals, name, Value::hole(), attributes);
             }
+        }
+    }
+
+    /// Creates the globals of an `eval`: all, or none if one is refused. Unlike a script's, they can be deleted. A
+    /// function in a block is never refused, and only goes without.
+    pub(crate) fn declare_for_eval(
+        &mut self,
+        block_functions: &[Name],
+        functions: &[Name],
+        vars: &[Name],
+    ) -> JsResult<()> {
+        let (global, lexicals) = (self.global_object(), self.realm.lexicals());
+        if let Some(name) = functions.iter().chain(vars).find(|&&name| lexicals.peek(name).is_some()) {
+            return Err(self.syntax_error(format!("Identifier '{name}' has already been declared")));
+        }
+        let has_room = |name: Name| global.peek(name).is_some() || global.shape().is_extensible();
+        let is_fixed = |name: Name| {
+            let can_be_taken = |it: Attributes| {
+                it.has(Attributes::CONFIGURABLE)
+                    || it.has(Attributes::WRITABLE) && it.has(Attributes::ENUMERABLE)
+            };
+            global.peek(name).is_some_and(|it| !can_be_taken(it.attributes))
+        };
+        if let Some(name) = functions.iter().find(|&&name| is_fixed(name)) {
+            return Err(self.type_error(format!("Cannot redefine property: {name}")));
+        }
+        if let Some(name) = functions.iter().chain(vars).find(|&&name| !has_room(name)) {
+            return Err(self.type_error(format!("Cannot add property {name}, object is not extensible")));
+        }
+        let optional =
+            block_functions.iter().filter(|&&name| lexicals.peek(name).is_none() && has_room(name));
+        for &name in optional.chain(functions).chain(vars) {
+            let old = global.peek(name).map(|it| it.attributes);
+            let is_replaced =
+                |old: Attributes| old != Attributes::DEFAULT && old.has(Attributes::CONFIGURABLE);
+            if old.is_none_or(|old| is_replaced(old) && functions.contains(&name)) {
+                self.note_declaration(name);
+                self.define_value(global, name, Value::undefined(), Attributes::DEFAULT);
+            }
+        }
+        Ok(())
+    }
+
+    pub(crate) fn assign_global_var(&mut self, name: Name, value: Value) -> JsResult<()> {
+        match self.realm.lexicals().peek(name) {
+            Some(_) => Ok(()),
+            None => self.store_global(name, value, StoreMode::Sloppy),
         }
     }
 
@@ -142,7 +189,7 @@ impl Runtime {
         self.throw_error(ErrorKind::Reference, format!("Cannot access '{name}' before initialization"))
     }
 
-    fn not_defined_error(&mut self, name: Name) -> Thrown {
+    pub(crate) fn not_defined_error(&mut self, name: Name) -> Thrown {
         let advice = syntax::advice_for_missing_global(&name.to_string())
             .map_or(String::new(), |advice| format!(". {advice}"));
         self.throw_error(ErrorKind::Reference, format!("{name} is not defined{advice}"))
@@ -155,7 +202,11 @@ impl Runtime {
             None if inside_typeof || self.has_property(self.global_object(), name)? => {
                 self.get(self.global_object(), name)
             }
-            None => Err(self.not_defined_error(name)),
+            None => {
+                let stand_in =
+                    self.registered(Registered::StandIns).as_object().and_then(|all| all.peek(name));
+                stand_in.map(|it| it.value).ok_or_else(|| self.not_defined_error(name))
+            }
         }
     }
 

@@ -7,8 +7,8 @@
 use std::mem::offset_of;
 
 use super::handles::{
-    ElementStore, JsArray, JsFunction, JsGenerator, JsObject, JsString, JsSymbol, NameCell, PropertyStore,
-    Rope, TypedArray,
+    ElementStore, JsArray, JsBigInt, JsBuffer, JsFunction, JsGenerator, JsObject, JsString, JsSymbol,
+    NameCell, PropertyStore, Rope, TypedArray,
 };
 use super::{AllocationSite, PropertyCell, Shape, SharedFunction};
 pub use crate::heap::layout::*;
@@ -29,6 +29,12 @@ cell_fields! {
     /// A string, or `undefined`.
     SYMBOL_DESCRIPTION: <JsSymbol, Value> = NAME_POINTERS;
 
+    /// A raw count of digits. With the sign it fills the word where a heap number has its double, and that word too
+    /// reads as zero just if the value is. So one truth test serves both.
+    BIGINT_LENGTH: <JsBigInt, u32, Guarded> = NUMBER_VALUE.offset();
+    /// Raw: 1 or 0.
+    BIGINT_IS_NEGATIVE: <JsBigInt, u32, Guarded> = NUMBER_VALUE.offset() + 4;
+
     /// A fixed array of the fields that do not fit in the object, or a dictionary.
     OBJECT_PROPERTIES: <JsObject, PropertyStore> = 8;
     /// A flat array of the indexed properties, or a sparse table of them.
@@ -44,16 +50,17 @@ cell_fields! {
     /// The hole until `prototype` is first used; then its value; after the first `new`, the instances' shape.
     FUNCTION_PROTOTYPE_OR_SHAPE: <JsFunction, Value> = internal_slot(2);
 
-    /// The function whose call made the generator.
-    GENERATOR_FUNCTION: <JsGenerator, Value> = internal_slot(0);
-    /// A fixed array: where to go on, then the saved locals and operands.
-    GENERATOR_FRAME: <JsGenerator, Value> = internal_slot(1);
-    /// A Smi: [`GENERATOR_SUSPENDED`], [`GENERATOR_DONE`], or while it runs the mode in which it was resumed.
-    GENERATOR_STATE: <JsGenerator, Value> = internal_slot(2);
-    /// The argument of the latest `next`, `return` or `throw`.
-    GENERATOR_SENT: <JsGenerator, Value> = internal_slot(3);
+    /// The context in which its call is [saved](syntax::ast::FrameSlot).
+    GENERATOR_FRAME: <JsGenerator, Value> = internal_slot(0);
 
-    /// How many elements there are. It never changes.
+    /// A Smi, or `null` once the buffer is detached. The slot before it has the bytes.
+    BUFFER_LENGTH: <JsBuffer, Value> = internal_slot(1);
+    /// `true` or `false`.
+    BUFFER_IS_RESIZABLE: <JsBuffer, Value> = internal_slot(2);
+    /// The typed arrays on it: `undefined`, the only one, or a weak list.
+    BUFFER_VIEWS: <JsBuffer, Value> = internal_slot(3);
+
+    /// How many elements there are. It changes only when the buffer is resized or detached.
     TYPED_ARRAY_LENGTH: <TypedArray, Smi, Guarded> = internal_slot(0);
     /// The raw address of element 0, for generated code. It never changes.
     TYPED_ARRAY_DATA: <TypedArray, u64, Guarded> = RAW_DATA_POINTER;
@@ -61,10 +68,14 @@ cell_fields! {
     TYPED_ARRAY_BUFFER: <TypedArray, JsObject, Guarded> = internal_slot(2);
     /// The byte of the buffer at which element 0 is.
     TYPED_ARRAY_OFFSET: <TypedArray, Smi, Guarded> = internal_slot(3);
+    /// The length that it was made with, or `undefined` if it goes to the end of its buffer.
+    TYPED_ARRAY_EXTENT: <TypedArray, Value> = internal_slot(4);
 }
 
 /// Where a flat string's units start.
 pub const STRING_CHARACTERS: i32 = 16;
+/// Where a BigInt's digits start.
+pub const BIGINT_DIGITS: i32 = 16;
 /// The size of a rope, in bytes.
 pub const ROPE_SIZE: usize = 32;
 pub(super) const SYMBOL_SIZE: usize = 24;
@@ -74,11 +85,6 @@ pub const ARRAY_SIZE: usize = 32;
 pub const FUNCTION_SIZE: usize = 48;
 /// The properties array grows by this many fields, so its capacity follows from the shape.
 pub const PROPERTIES_GROWTH: usize = 4;
-/// The state of a generator that is waiting to be resumed.
-pub const GENERATOR_SUSPENDED: i32 = 3;
-/// The state of a generator that has returned or thrown.
-pub const GENERATOR_DONE: i32 = 4;
-
 // The heap reads these two without knowing the struct.
 const _: () = assert!(SHAPE_INSTANCE_TYPE.offset() == NATIVE_BODY + offset_of!(Shape, instance_type) as i32);
 const _: () = assert!(SHAPE_INSTANCE_WORDS.offset() == NATIVE_BODY + Shape::INSTANCE_WORDS_OFFSET as i32);

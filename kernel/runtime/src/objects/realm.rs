@@ -1,5 +1,7 @@
 //! The objects that exist before any script runs.
 
+use syntax::ast::Coroutine;
+
 use super::{
     Attributes, Computed, ElementsKind, Executor, Family, JsObject, Name, NameTable, PropertyCell, Shape,
     Units, layout,
@@ -27,6 +29,7 @@ prototypes! {
     Number: NumberWrapper, Object;
     String: StringWrapper, Object;
     Symbol: Object, Object;
+    BigInt: Object, Object;
     Error: Object, Object;
     EvalError: Object, Error;
     RangeError: Object, Error;
@@ -40,10 +43,14 @@ prototypes! {
     Set: Object, Object;
     WeakMap: Object, Object;
     WeakSet: Object, Object;
+    WeakRef: Object, Object;
+    FinalizationRegistry: Object, Object;
     ArrayBuffer: Object, Object;
     TypedArray: Object, Object;
     DataView: Object, Object;
     Iterator: Object, Object;
+    IteratorHelper: Object, Iterator;
+    WrappedIterator: Object, Iterator;
     ArrayIterator: Object, Iterator;
     StringIterator: Object, Iterator;
     MapIterator: Object, Iterator;
@@ -51,6 +58,12 @@ prototypes! {
     RegExpStringIterator: Object, Iterator;
     Generator: Object, Iterator;
     GeneratorFunction: Object, Function;
+    Promise: Object, Object;
+    AggregateError: Object, Error;
+    AsyncIterator: Object, Object;
+    AsyncGenerator: Object, AsyncIterator;
+    AsyncFunction: Object, Function;
+    AsyncGeneratorFunction: Object, Function;
 }
 
 /// A value that the runtime must be able to find, whatever scripts have done to the globals.
@@ -60,10 +73,30 @@ pub enum Registered {
     Error,
     /// The constructor `RegExp`, which literals call.
     RegExp,
+    /// The function `eval`, whose calls by that name are direct.
+    Eval,
+    /// The constructor `Promise`, whose instances `await` takes as they are.
+    Promise,
+    /// `JSON.parse`, which reads JSON modules.
+    ParseJson,
+    /// The shape of async functions, once there has been one.
+    AsyncFunctionShape,
+    /// The same, for async generator functions.
+    AsyncGeneratorFunctionShape,
+    /// An object of the names that a script may use though they are no globals, such as `process`.
+    StandIns,
+    /// An object of what `require` gives, by name.
+    NodeModules,
+    /// The constructor `Iterator`, which a getter gives.
+    Iterator,
     /// The one accessor behind `caller`, `arguments` and a strict `callee`.
     ThrowTypeError,
     /// The library's way of emptying an iterator of a `Map` or a `Set` into an array.
     DrainCollection,
+    /// What all proxies share that can be called, but not with `new`.
+    ProxyFunction,
+    /// What all proxies of constructors share.
+    ProxyConstructor,
     /// What all bound functions that are not constructors share.
     BoundFunction,
     /// What all bound constructors share.
@@ -81,6 +114,8 @@ pub(crate) struct Realm {
     no_elements: Gc<PropertyCell>,
     array_iteration: Gc<PropertyCell>,
     instance_of: Gc<PropertyCell>,
+    no_proxies: Gc<PropertyCell>,
+    typed_lengths: Gc<PropertyCell>,
     registered: [Value; Registered::BoundConstructor as usize + 1],
 }
 
@@ -97,8 +132,15 @@ impl Realm {
                     protector
                 },
             );
+        // No stub reads these, so they need no root.
+        let [no_proxies, typed_lengths] = ["no-proxies protector", "typed lengths protector"].map(|name| {
+            let name = names.name(heap, name);
+            heap.new_cell(name, Some(true.into()))
+        });
         Realm {
             prototypes: Vec::new(),
+            no_proxies,
+            typed_lengths,
             lexicals: None,
             keeper_for_null: None,
             shapes: std::array::from_fn(|index| heap.root(Root::ALL[index]).as_native()),
@@ -202,6 +244,7 @@ impl Runtime {
     }
 
     /// Intact while no prototype has an element, so that a hole reads as `undefined` and can be filled freely.
+    /// That says nothing of an object whose shape [meets a proxy](Shape::meets_proxy).
     #[inline]
     pub fn no_elements_protector(&self) -> Gc<PropertyCell> {
         self.realm.no_elements
@@ -215,6 +258,16 @@ impl Runtime {
     /// Intact while only `Function.prototype` has a `Symbol.hasInstance`.
     pub fn instance_of_protector(&self) -> Gc<PropertyCell> {
         self.realm.instance_of
+    }
+
+    /// Intact until the first proxy is made.
+    pub fn no_proxies_protector(&self) -> Gc<PropertyCell> {
+        self.realm.no_proxies
+    }
+
+    /// Intact until the first buffer is resized or detached.
+    pub fn typed_lengths_protector(&self) -> Gc<PropertyCell> {
+        self.realm.typed_lengths
     }
 
     pub(crate) fn create_realm(&mut self) {
@@ -263,6 +316,24 @@ impl Runtime {
         ];
         properties.extend(prototype_property.map(|attributes| (Computed::FunctionPrototype, attributes)));
         self.root_with_computed(&shape, &properties)
+    }
+
+    /// The shape that closures of this sort start with. Those of the async ones are made on demand.
+    pub(crate) fn coroutine_shape(&mut self, coroutine: Coroutine) -> Gc<Shape> {
+        let (key, inherits, prototype_property) = match coroutine {
+            Coroutine::Generator => return self.root_shape(Root::GeneratorFunctionShape),
+            Coroutine::Async => (Registered::AsyncFunctionShape, Prototype::AsyncFunction, None),
+            Coroutine::AsyncGenerator => (
+                Registered::AsyncGeneratorFunctionShape,
+                Prototype::AsyncGeneratorFunction,
+                Some(Attributes::WRITABLE),
+            ),
+        };
+        self.registered(key).as_native().unwrap_or_else(|| {
+            let shape = self.function_shape(self.prototype(inherits), prototype_property);
+            self.register(key, shape);
+            shape
+        })
     }
 
     fn create_function_shapes(&mut self) {

@@ -131,6 +131,9 @@ impl Entry {
         let (Request::Evaluate { code, .. }, Some(offset)) = (&self.request, offset) else {
             return self.label.clone();
         };
+        if offset as usize >= code.len() {
+            return format!("the jobs and timers of {}", self.label);
+        }
         let before = &code[..code.floor_char_boundary(offset as usize)];
         let (line, start_of_line) =
             (1 + before.matches('\n').count(), before.rsplit('\n').next().unwrap_or(""));
@@ -215,7 +218,10 @@ impl Journal {
         let (bytes, defines) = match &request {
             // One with a syntax error has changed nothing.
             Request::Evaluate { .. } if run.ending == Ending::Failed && run.progress.last.is_none() => return,
-            Request::Evaluate { code, .. } => (code.len(), Scanner::over(code).defines()),
+            Request::Evaluate { code, files, .. } => {
+                let imported: usize = files.iter().flat_map(|file| &file.text).map(String::len).sum();
+                (code.len() + imported, !files.is_empty() || Scanner::over(code).defines())
+            }
             Request::View(view) if view.has_effects() => (label.len(), false),
             // One that was refused may still have run an expression, or switched some of a list of passes.
             Request::Change(change) => {

@@ -236,13 +236,6 @@ pub enum ExprKind {
         /// Gives the value of the whole.
         result: Box<Expr>,
     },
-    /// Saves the frame in `generator` and returns `value`. Its own value is what the resumer sends.
-    Suspend {
-        /// The local that holds the generator object.
-        generator: Local,
-        /// What the resumer gets.
-        value: Box<Expr>,
-    },
 }
 
 /// A constant that is known without running anything.
@@ -258,6 +251,8 @@ pub enum Literal {
     Boolean(bool),
     /// Any number, `NaN` and `Infinity` included.
     Number(f64),
+    /// A BigInt, by its decimal digits.
+    BigInt(Text),
     /// A string, with its escapes resolved.
     String(Text),
 }

@@ -2,7 +2,10 @@
 
 use std::rc::Rc;
 
-use super::{Expr, ExprKind, Intrinsic, Local, Node, Slot, SlotKind, Source, Span, Stmt, Text};
+use super::{
+    AstId, Coroutine, Expr, ExprKind, Intrinsic, Local, Node, Slot, SlotKind, Source, Span, Stmt, Text,
+};
+pub use crate::lower::EvalSite;
 
 /// A function literal or a script, ready for either compiler.
 #[derive(Debug)]
@@ -15,6 +18,10 @@ pub struct Function {
     pub named_by: NamedBy,
     /// How it may be called.
     pub kind: FunctionKind,
+    /// Whether it is a generator or async, or a script that awaits.
+    pub coroutine: Option<Coroutine>,
+    /// Its `Suspend` statements, ascending.
+    pub suspensions: Vec<AstId>,
     /// Whether it is strict code, by its own directive or by where it stands.
     pub is_strict: bool,
     /// The file or cell that its spans are in.
@@ -46,6 +53,19 @@ pub struct Function {
     pub constructions: Vec<u32>,
     /// The fields and static blocks of a class that it runs.
     pub initializers: Vec<Span>,
+    /// What each of its direct `eval`s can see.
+    pub eval_sites: Vec<EvalSite>,
+    /// What keeps it in baseline code, if anything in its text does.
+    pub obstacle: Option<Obstacle>,
+}
+
+/// Syntax that hides what a function's names mean until it runs. Crankshaft refused such a function.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Obstacle {
+    /// A direct `eval`.
+    Eval,
+    /// A `with` statement.
+    With,
 }
 
 /// What one local of a frame is for.
@@ -102,9 +122,10 @@ impl Function {
                 ExprKind::Intrinsic { intrinsic, arguments } => match intrinsic {
                     Intrinsic::CallWithArray => Some(arguments[1].span),
                     Intrinsic::ConstructWithArray => Some(arguments[0].span),
-                    Intrinsic::GetIterator | Intrinsic::OpenCursor | Intrinsic::AppendIterable => {
-                        Some(expr.span)
-                    }
+                    Intrinsic::GetIterator
+                    | Intrinsic::GetAsyncIterator
+                    | Intrinsic::OpenCursor
+                    | Intrinsic::AppendIterable => Some(expr.span),
                     _ => None,
                 },
                 _ => None,
@@ -117,16 +138,14 @@ impl Function {
 /// The sorts of function that differ in how they are called or constructed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FunctionKind {
-    /// The top level of a file or a cell.
+    /// The top level of a file, a cell or an `eval`.
     Script,
     /// Declared with `function`: it can be called and constructed.
     Ordinary,
     /// It takes `this`, `arguments` and `new.target` from around it.
     Arrow,
-    /// A method, accessor or field initializer.
+    /// A method, accessor or field initializer; or a coroutine that is no arrow, since that cannot be constructed either.
     Method,
-    /// `function*`: a call makes a generator object, and runs none of the body.
-    Generator,
     /// That of a class with no `extends`. Its caller allocates `this`.
     BaseConstructor,
     /// That of a class with `extends`. It has no `this` until `super(...)` returns.
@@ -140,6 +159,17 @@ pub struct Script {
     pub function: Rc<Function>,
     /// The globals to create before it runs.
     pub declarations: Vec<Declaration>,
+    /// The modules to run before it, if it is a cell.
+    pub imports: super::Imports,
+}
+
+/// The parsed text of an `eval`.
+#[derive(Debug)]
+pub struct EvalCode {
+    /// Its declarations are the `var`s and functions that become globals.
+    pub script: Script,
+    /// The functions in its blocks, each of which is also a global `var` if it can be.
+    pub block_functions: Vec<Text>,
 }
 
 /// A name that a script declares at its top level.

@@ -55,6 +55,14 @@ intrinsics! {
     DeleteGlobal(name) Throws "`delete` of a global variable.";
     InitializeGlobal(name, value) Throws "Gives a global `let`, `const`, class or function its first value.";
     BeginStatement(offset) Throws "Tells the engine that a notebook cell has reached one of its top-level statements.";
+    CallNative(name, first, second) RunsJavaScript "A call in V8's natives syntax, such as `%DeoptimizeNow()`.";
+
+    HasBinding(object, name) RunsJavaScript "Whether the object of a `with`, or that of an `eval`'s variables, holds a name.";
+    GetBinding(object, name, is_strict) RunsJavaScript "Reads a name from the object that holds it.";
+    SetBinding(object, name, value, is_strict) RunsJavaScript "Assigns a name in the object that holds it, and gives the value.";
+    DeclareVariable(variables, name) Throws "Adds a `var` of an `eval` to its function's object of variables, which it makes if need be, and gives.";
+    AssignGlobalVar(name, function) RunsJavaScript "Gives a function of an `eval` to its global, unless a `let` has that name.";
+    ResolveEval(callee, text, site, context) Throws "If the callee is `eval`, compiles the text as a closure of this context; otherwise gives the callee.";
 
     ToString(value) RunsJavaScript "Converts a value to a string, as a template does.";
     ToPropertyKey(value) RunsJavaScript "Converts an object to a string or symbol; other values stay as they are.";
@@ -108,10 +116,20 @@ intrinsics! {
     ForInShape(object) Reads "The object's shape if that alone decides its keys, or else `undefined`.";
     ForInHas(object, shape, key) Allocates "Whether the key is still there: true at once if the object still has that shape.";
 
-    NewGenerator(function) Allocates "Makes the generator object for a call of a generator function.";
-    ResumeGenerator(generator, value, mode) RunsJavaScript "Runs a generator up to its next `yield`: mode 0 is `next`, 1 `return` and 2 `throw`.";
-    ResumeMode(generator) Reads "The mode in which the generator was last resumed.";
-    FinishGenerator(generator) Throws "Marks a generator as done, and gives `true`.";
+    NewFrame(function) Allocates "Makes the frame in which a call of a generator or an async function is saved while it waits.";
+    FinishFrame(frame) Throws "Marks a generator's saved frame as done, and gives `true`.";
+    NewGenerator(frame) Allocates "Makes the generator object, plain or async, around a saved frame.";
+    ResumeGenerator(generator, value, mode) RunsJavaScript "Runs a generator up to its next `yield`: mode `undefined` is `next`, 1 `return` and 2 `throw`.";
+
+    NewPromise() Allocates "Makes the promise that a call of an async function gives.";
+    ResolvePromise(promise, value) RunsJavaScript "Fulfils a promise, or has it follow a value that has a `then`; gives the promise.";
+    FulfillPromise(promise, value) Throws "Fulfils a promise, whatever the value is; gives the promise.";
+    RejectPromise(promise, reason) Throws "Rejects a promise, and gives it.";
+    Await(frame, value) RunsJavaScript "Has the job queue resume a saved frame once a value has settled.";
+    GetAsyncIterator(iterable) RunsJavaScript "Calls a value's `[Symbol.asyncIterator]` method, or else wraps its plain iterator.";
+    AsyncYield(generator, value) RunsJavaScript "Answers an async generator's oldest request; tells whether another is waiting.";
+    FinishAsyncGenerator(generator, value, has_thrown) RunsJavaScript "Marks an async generator as done, and answers all its requests.";
+    Import(specifier, options) RunsJavaScript "`import(...)`: gives a promise of a module's namespace, and queues the job that loads it.";
 }
 
 impl Intrinsic {
@@ -146,6 +164,7 @@ impl Intrinsic {
         matches!(
             self,
             HasProperty
+                | HasBinding
                 | Delete
                 | DeleteGlobal
                 | HasPrivateName
@@ -153,17 +172,7 @@ impl Intrinsic {
                 | IsPlainArray
                 | ForInHas
                 | OnlyReadsList
+                | AsyncYield
         )
     }
-}
-
-/// The last operand of [`Intrinsic::ResumeGenerator`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum ResumeMode {
-    /// The `yield` gives the value that was sent.
-    Next = 0,
-    /// The `yield` returns that value, through any `finally`.
-    Return = 1,
-    /// The `yield` throws it.
-    Throw = 2,
 }

@@ -78,6 +78,7 @@ impl<'a> Lowerer<'a> {
             Expression::TemplateLiteral(it) => self.template(it),
             Expression::ArrayExpression(it) => self.array_literal(it),
             Expression::ObjectExpression(it) => self.object_literal(it),
+            Expression::AwaitExpression(it) => self.await_expression(it),
             Expression::YieldExpression(it) => self.yield_expression(it),
             Expression::PrivateInExpression(it) => self.private_in(it),
             Expression::FunctionExpression(it) => self.function_literal(it, Naming::default()),
@@ -96,7 +97,7 @@ impl<'a> Lowerer<'a> {
     fn leaf(&mut self, expression: &'a Expression<'a>) -> Expr {
         let at = At::of(expression);
         match expression {
-            Expression::Identifier(name) => self.read_name(name.name.as_str(), false, at),
+            Expression::Identifier(name) => self.read_identifier(name.name.as_str(), false, at),
             Expression::ThisExpression(_) => self.read_name("this", false, at),
             Expression::NewTarget(_) => self.read_name("new.target", false, at),
             Expression::NullLiteral(_) => at.literal(Literal::Null),
@@ -107,9 +108,13 @@ impl<'a> Lowerer<'a> {
                 let (pattern, flags) = (it.regex.pattern.text.as_str(), it.regex.flags.to_string());
                 at.intrinsic(Intrinsic::RegExp, [at.string(pattern), at.string(&*flags)])
             }
-            Expression::BigIntLiteral(_) => at.refuse("BigInt"),
-            Expression::AwaitExpression(_) => at.refuse("`await`"),
-            Expression::ImportExpression(_) | Expression::ImportMeta(_) => at.refuse("modules or `import`"),
+            Expression::V8IntrinsicExpression(it) => self.native_call(it),
+            Expression::BigIntLiteral(it) => at.literal(Literal::BigInt(it.value.as_str().into())),
+            Expression::ImportExpression(it) if it.phase.is_some() => {
+                at.refuse("`import.source` or `import.defer`")
+            }
+            Expression::ImportExpression(it) => self.import_call(it),
+            Expression::ImportMeta(_) => self.import_meta(at),
             _ => at.refuse("TypeScript or JSX"),
         }
     }
@@ -206,7 +211,9 @@ impl<'a> Lowerer<'a> {
             (UnaryOperator::Void, operand) => return at.after(vec![self.effect(operand)], at.undefined()),
             (UnaryOperator::Typeof, operand) => {
                 let value = match operand {
-                    Expression::Identifier(name) => self.read_name(name.name.as_str(), true, At::of(operand)),
+                    Expression::Identifier(name) => {
+                        self.read_identifier(name.name.as_str(), true, At::of(operand))
+                    }
                     _ => self.expression(operand),
                 };
                 return at.intrinsic(Intrinsic::Typeof, [value]);

@@ -5,19 +5,25 @@
 //! A second walk, `resolve`, gives each variable its home and each node its AST id and feedback slots.
 
 mod arguments;
+mod awaiting;
 mod call;
 mod class;
 mod constructor;
 mod control;
+mod coroutine;
+mod eval;
+mod eval_site;
 mod expression;
 mod function;
 mod generator;
 mod hoist;
 mod implicit;
 mod iteration;
+mod lift;
 mod literal;
 pub(crate) mod log;
 mod make;
+mod module;
 mod naming;
 mod parameter;
 mod pattern;
@@ -25,6 +31,7 @@ mod place;
 mod resolve;
 mod scope;
 mod statement;
+mod with;
 
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -33,8 +40,11 @@ use oxc_allocator::Allocator;
 use oxc_ast::ast as js;
 use rustc_hash::FxHashMap;
 
-use crate::ast::{Declaration, FunctionKind, Script, Source, Span, Text};
+use crate::ast::{Declaration, EvalCode, FunctionKind, Script, Source, Span, Text};
 use class::PrivateName;
+pub use eval_site::EvalSite;
+pub(crate) use eval_site::Setting;
+use eval_site::{EvalCallers, SavedScopes};
 use function::FunctionState;
 use make::At;
 use scope::{Binding, BindingId, BindingKind, Scope, ScopeId};
@@ -53,6 +63,14 @@ struct Lowerer<'a> {
     texts: FxHashMap<&'a str, Text>,
     /// Only if someone is looking.
     log: Option<Rc<RefCell<log::Log>>>,
+    /// The outermost scope of this text. Those before it are around an `eval`.
+    top_scope: ScopeId,
+    /// Whether any scope so far has had a `with` or a sloppy `eval`.
+    has_scope_objects: bool,
+    eval_callers: EvalCallers,
+    saved_scopes: SavedScopes,
+    /// How many `eval`s this text is inside.
+    eval_depth: u32,
 }
 
 /// What a script's text is.
@@ -82,29 +100,58 @@ pub(crate) fn logged_script<'a>(
     unit: Unit,
     log: Option<Rc<RefCell<log::Log>>>,
 ) -> Script {
-    let mut lowerer = Lowerer {
-        source,
-        allocator,
-        private_names: FxHashMap::default(),
-        scopes: vec![Scope::default()],
-        bindings: Vec::new(),
-        scope: ScopeId::SCRIPT,
-        function: FunctionState::new(FunctionKind::Script, ScopeId::SCRIPT),
-        is_strict: program.has_use_strict_directive(),
-        globals: Vec::new(),
-        texts: FxHashMap::default(),
-        log,
-    };
+    let mut lowerer = Lowerer { log, ..Lowerer::new(program, source, allocator) };
     let at = At::new(Span { start: 0, end: source.text.len() as u32 });
+    let imports = lowerer.cell_imports(program);
     let mut function = match dynamic {
         Some(function) => lowerer.dynamic_function(function, at),
         None => lowerer.script_function(program, at, unit),
     };
-    resolve::script(&mut function, &lowerer.scopes, &lowerer.bindings);
-    Script { function: Rc::new(function), declarations: lowerer.globals }
+    resolve::function(&mut function, None, &lowerer.scopes, &lowerer.bindings);
+    Script { function: Rc::new(function), declarations: lowerer.globals, imports }
+}
+
+pub(crate) fn module<'a>(
+    program: &'a js::Program<'a>,
+    links: &[crate::ast::ExportedSlot],
+    source: &'a Rc<Source>,
+    allocator: &'a Allocator,
+    log: Option<Rc<RefCell<log::Log>>>,
+) -> crate::ast::Module {
+    Lowerer { log, ..Lowerer::new(program, source, allocator) }.module(program, links)
+}
+
+pub(crate) fn eval<'a>(
+    program: &'a js::Program<'a>,
+    site: Option<&'a EvalSite>,
+    source: &'a Rc<Source>,
+    allocator: &'a Allocator,
+) -> Result<EvalCode, crate::SyntaxError> {
+    Lowerer::new(program, source, allocator).eval_code(program, site)
 }
 
 impl<'a> Lowerer<'a> {
+    fn new(program: &js::Program, source: &'a Rc<Source>, allocator: &'a Allocator) -> Lowerer<'a> {
+        Lowerer {
+            source,
+            allocator,
+            private_names: FxHashMap::default(),
+            scopes: vec![Scope::default()],
+            bindings: Vec::new(),
+            scope: ScopeId::SCRIPT,
+            function: FunctionState::new(FunctionKind::Script, ScopeId::SCRIPT),
+            is_strict: program.has_use_strict_directive(),
+            globals: Vec::new(),
+            texts: FxHashMap::default(),
+            top_scope: ScopeId::SCRIPT,
+            has_scope_objects: false,
+            eval_callers: EvalCallers::of(program),
+            saved_scopes: SavedScopes::default(),
+            eval_depth: 0,
+            log: None,
+        }
+    }
+
     /// A name as a JavaScript string. Names recur, so they share their storage.
     fn text(&mut self, name: &'a str) -> Text {
         self.texts.entry(name).or_insert_with(|| name.into()).clone()

@@ -5,6 +5,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::with::ScopeObject;
 use super::{At, Lowerer};
 use crate::ast::*;
 
@@ -28,7 +29,18 @@ pub struct Scope<'a> {
     /// The local that holds its context, if it turns out to need one.
     pub context: Option<BindingId>,
     pub context_slots: u32,
+    /// What a name that is not among `names` asks before it goes further out.
+    pub object: Option<ScopeObject>,
+    /// A class's fields are initialized directly inside it.
+    pub is_initializer: bool,
     loop_depth: u32,
+}
+
+impl Scope<'_> {
+    /// Whether it has its own `this`, `new.target` and `super`, as an arrow does not.
+    pub fn is_function(&self) -> bool {
+        self.names.contains_key("new.target")
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -61,6 +73,12 @@ pub enum BindingKind {
     Context,
 }
 
+impl BindingKind {
+    pub fn has_dead_zone(self) -> bool {
+        matches!(self, BindingKind::Let | BindingKind::Const)
+    }
+}
+
 /// Where a variable that needs no home of its own is found.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Alias {
@@ -68,8 +86,14 @@ pub enum Alias {
     This,
     ThisFunction,
     Undefined,
+    /// In the context that a local holds.
+    Slot {
+        holder: BindingId,
+        index: u32,
+    },
 }
 
+#[derive(Clone)]
 pub struct Binding {
     pub name: Text,
     pub kind: BindingKind,
@@ -85,10 +109,20 @@ pub struct Binding {
     pub read_only_uses: u32,
     /// An assignment that can run again on the same variable counts twice.
     pub writes: u32,
+    /// A function's parameter, or the `e` of `catch (e)`. Unlike a `let`, it allows a `var` of its name.
+    pub is_parameter: bool,
     /// A parameter that an element of `arguments` may stand for.
     pub is_mapped: bool,
     /// The source has no name for it.
     pub is_temporary: bool,
+    /// It is an imported name, so it holds another module's context, and its value is in this slot there.
+    pub import: Option<ExportedSlot>,
+}
+
+impl Binding {
+    pub fn is_written_once(&self) -> bool {
+        self.kind == BindingKind::Const || self.slot.is_some() && self.writes == 1 && !self.is_mapped
+    }
 }
 
 impl<'a> Lowerer<'a> {
@@ -153,13 +187,15 @@ impl<'a> Lowerer<'a> {
             scope,
             alias: None,
             slot: None,
-            is_initialized: !matches!(kind, BindingKind::Let | BindingKind::Const),
+            is_initialized: !kind.has_dead_zone(),
             is_checked: false,
             uses: 0,
             read_only_uses: 0,
             writes: 0,
+            is_parameter: false,
             is_mapped: false,
             is_temporary: true,
+            import: None,
         });
         BindingId(self.bindings.len() as u32 - 1)
     }
@@ -185,6 +221,13 @@ impl<'a> Lowerer<'a> {
         id
     }
 
+    /// Gives back all temporaries but the first `kept`.
+    pub fn release_temporaries(&mut self, kept: usize) {
+        for (name, temporary) in self.function.temporaries.drain(kept..).rev() {
+            self.function.free_temporaries.entry(name).or_default().push(temporary);
+        }
+    }
+
     /// The one local for values that are read back before anything else runs.
     pub fn scratch(&mut self) -> BindingId {
         let scratch = self.function.scratch;
@@ -199,8 +242,21 @@ impl<'a> Lowerer<'a> {
     }
 
     pub fn lookup_from(&self, scope: ScopeId, name: &str) -> Option<BindingId> {
-        std::iter::successors(Some(scope), |scope| self.scopes[scope.0].names_parent)
-            .find_map(|scope| self.scopes[scope.0].names.get(name).copied())
+        self.scopes_from(scope).find_map(|scope| scope.names.get(name).copied())
+    }
+
+    /// The scopes in which a name is sought, from this one outwards.
+    pub fn scopes_from(&self, scope: ScopeId) -> impl Iterator<Item = &Scope<'a>> {
+        std::iter::successors(Some(&self.scopes[scope.0]), |scope| Some(&self.scopes[scope.names_parent?.0]))
+    }
+
+    pub fn visible_scopes(&self) -> impl Iterator<Item = &Scope<'a>> {
+        self.scopes_from(self.scope)
+    }
+
+    /// The innermost scope that [is a function](Scope::is_function).
+    pub fn function_scope(&self) -> Option<&Scope<'a>> {
+        self.visible_scopes().find(|scope| scope.is_function())
     }
 
     /// Moves a variable to its scope's context.
@@ -234,7 +290,11 @@ impl<'a> Lowerer<'a> {
     }
 
     pub fn read(&mut self, id: BindingId, at: At) -> Expr {
-        at.expr(ExprKind::Read(self.access(id)))
+        let read = at.expr(ExprKind::Read(self.access(id)));
+        match self.binding(id).import {
+            Some(slot) => self.read_import(id, read, slot),
+            None => read,
+        }
     }
 
     /// Gives a variable its first value, which ends its dead zone.
@@ -248,6 +308,7 @@ impl<'a> Lowerer<'a> {
         at.expr(ExprKind::Write { variable: self.access(id), value: value.into() })
     }
 
+    /// A variable or a global, whatever `with` or `eval` may stand in between.
     pub fn read_name(&mut self, name: &'a str, inside_typeof: bool, at: At) -> Expr {
         match (self.lookup(name), name) {
             (Some(id), _) => self.read(id, at),

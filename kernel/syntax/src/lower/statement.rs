@@ -3,6 +3,7 @@
 use oxc_ast::ast::{self as js, Statement};
 
 use super::control::TargetKind;
+use super::eval::starts_as_undefined;
 use super::log::Written;
 use super::naming::Naming;
 use super::pattern::Pattern;
@@ -44,6 +45,9 @@ impl<'a> Lowerer<'a> {
         self.function.node_count += 1;
         let (temporaries, first) = (self.function.temporaries.len(), out.len());
         let at = At::of(statement);
+        if starts_as_undefined(statement) {
+            out.extend(self.reset_completion(at));
+        }
         match statement {
             Statement::LabeledStatement(labelled) => {
                 names.push(labelled.label.name.as_str());
@@ -55,6 +59,7 @@ impl<'a> Lowerer<'a> {
             Statement::DoWhileStatement(it) => out.push(self.do_while(names, it)),
             Statement::ForStatement(it) => self.for_loop(names, it, out),
             Statement::ForInStatement(it) => self.for_in(names, it, out),
+            Statement::ForOfStatement(it) if it.r#await => self.for_await(names, it, out),
             Statement::ForOfStatement(it) => self.for_of(names, it, out),
             _ if !names.is_empty() => {
                 let (label, mut body) = (self.new_label(), Vec::new());
@@ -68,12 +73,11 @@ impl<'a> Lowerer<'a> {
             Statement::SwitchStatement(it) => self.switch(it, out),
             Statement::TryStatement(it) => self.try_statement(it, out),
             Statement::VariableDeclaration(declaration) => self.variables(declaration, out),
+            _ if statement.is_module_declaration() => self.module_declaration(statement, out),
             _ => out.extend(self.simple_statement(statement, at)),
         }
         self.note_statements(Written::Statement(statement), &mut out[first..]);
-        for (name, temporary) in self.function.temporaries.drain(temporaries..).rev() {
-            self.function.free_temporaries.entry(name).or_default().push(temporary);
-        }
+        self.release_temporaries(temporaries);
     }
 
     fn simple_statement(&mut self, statement: &'a Statement<'a>, at: At) -> Option<Stmt> {
@@ -94,15 +98,16 @@ impl<'a> Lowerer<'a> {
             Statement::BreakStatement(it) => self.break_or_continue(true, it.label.as_ref(), at),
             Statement::ContinueStatement(it) => self.break_or_continue(false, it.label.as_ref(), at),
             Statement::ReturnStatement(it) => {
+                let value = it.argument.as_ref().map(|value| self.expression(value));
                 let value =
-                    it.argument.as_ref().map_or_else(|| at.undefined(), |value| self.expression(value));
+                    value.map_or_else(|| at.undefined(), |it| self.awaited_in_async_generator(it, at));
                 self.return_value(value, at)
             }
             Statement::ThrowStatement(it) => {
                 at.stmt(StmtKind::Throw { value: self.expression(&it.argument), is_rethrow: false })
             }
-            Statement::WithStatement(_) => at.refuse("the `with` statement").into(),
-            _ => at.refuse("modules or TypeScript").into(),
+            Statement::WithStatement(it) => self.with_statement(it),
+            _ => at.refuse("TypeScript").into(),
         })
     }
 
@@ -135,7 +140,7 @@ impl<'a> Lowerer<'a> {
             };
             out.push(match name {
                 Some(name) if is_lexical => self.initialize_name(name, value, at).into(),
-                Some(name) => self.assign_name(name, value, at).into(),
+                Some(name) => self.bind(&Pattern::Name { name, initializes: false, at }, value),
                 None => self.bind(&Pattern::of_binding(&declarator.id, is_lexical), value),
             });
         }

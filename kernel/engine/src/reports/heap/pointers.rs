@@ -26,6 +26,8 @@ pub fn roots_name(roots: RootSet) -> &'static str {
     match roots {
         RootSet::Globals => "the globals",
         RootSet::Library => "the built-in objects",
+        RootSet::Modules => "the modules",
+        RootSet::Jobs => "the jobs and timers",
         RootSet::StubCache => "the stub cache",
         RootSet::Exception => "the latest exception",
         RootSet::Table => "the table at r13",

@@ -157,6 +157,8 @@ fn why_roots(roots: RootSet) -> &'static str {
     match roots {
         RootSet::Globals => "any later cell may name them",
         RootSet::Library => "the language needs them even if a script deletes their names",
+        RootSet::Modules => "another import of a module must find the same variables",
+        RootSet::Jobs => "their callbacks have yet to run",
         RootSet::StubCache => "megamorphic sites look for their handlers there",
         RootSet::Exception => "an error report may ask where it was thrown",
         RootSet::Table => "generated code loads its constants from there",

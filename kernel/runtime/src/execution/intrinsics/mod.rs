@@ -5,13 +5,15 @@ mod for_in;
 mod generator;
 mod iteration;
 mod literal;
+mod with;
 
 use syntax::ast::Intrinsic;
 
 use super::frames::with_caller;
-use super::functions;
+use super::{eval, functions};
 use crate::Runtime;
-use crate::heap::Value;
+use crate::heap::{Gc, Value};
+use crate::jobs::{AsyncGenerator, Promise, Reaction, SavedFrame};
 use crate::objects::{Builtin, ErrorKind, JsObject, JsResult, Name, describe_in_error};
 
 /// An operand that the rewriting guarantees to be an object.
@@ -27,6 +29,14 @@ fn name(value: Value) -> Name {
 /// An operand that the rewriting writes as a small constant.
 fn index(value: Value) -> u32 {
     value.as_smi().expect("this operand is always a Smi") as u32
+}
+
+fn promise(value: Value) -> Promise {
+    Promise::of(value).expect("this operand is always a promise")
+}
+
+fn async_generator(value: Value) -> Gc<AsyncGenerator> {
+    AsyncGenerator::of(value).expect("this operand is always an async generator")
 }
 
 impl Runtime {
@@ -56,6 +66,19 @@ pub(super) fn call(rt: &mut Runtime, intrinsic: Intrinsic, operands: [Value; 4])
             Ok(second)
         }
         BeginStatement => rt.compilers.clone().on_statement(rt, index(first)).map(nothing),
+        CallNative => {
+            let native = name(first).to_string().parse().expect("an unknown one is an early error");
+            rt.compilers.clone().on_native(rt, native, second, third)
+        }
+
+        HasBinding => with::has_binding(rt, object(first), name(second)).map(Value::from),
+        GetBinding => with::get_binding(rt, object(first), name(second), third.to_boolean()),
+        SetBinding => {
+            with::set_binding(rt, object(first), name(second), third, fourth.to_boolean()).map(|()| third)
+        }
+        DeclareVariable => Ok(with::declare_variable(rt, first, name(second)).value()),
+        AssignGlobalVar => rt.assign_global_var(name(first), second).map(nothing),
+        ResolveEval => eval::resolve(rt, first, second, index(third), fourth),
 
         ToString => rt.to_string(first).map(Value::from),
         ToPropertyKey if !first.is_object() => Ok(first),
@@ -72,7 +95,7 @@ pub(super) fn call(rt: &mut Runtime, intrinsic: Intrinsic, operands: [Value; 4])
                 _ => rt.throw_error(ErrorKind::Syntax, message),
             })
         }
-        ThrowNotAnIteratorResult => Err(iteration::not_an_iterator_result(rt, first)),
+        ThrowNotAnIteratorResult => Err(rt.not_an_iterator_result(first)),
 
         ArgumentCount => Ok(Value::smi(with_caller(rt, |_, frame| frame.argument_count()) as i32)),
         SloppyArguments | StrictArguments => {
@@ -153,10 +176,26 @@ pub(super) fn call(rt: &mut Runtime, intrinsic: Intrinsic, operands: [Value; 4])
         ForInShape => Ok(for_in::for_in_shape(first).map_or(Value::undefined(), Value::from)),
         ForInHas => for_in::for_in_has(rt, first, second, third).map(Value::from),
 
-        NewGenerator => generator::new_generator(rt, object(first)).map(Value::from),
-        ResumeGenerator => generator::resume_generator(rt, first, second, index(third)),
-        ResumeMode => Ok(generator::state(first)),
-        FinishGenerator => Ok(generator::finish_generator(first).into()),
+        NewFrame => Ok(rt.new_saved_frame(first.as_function().expect("it is the running one")).value()),
+        FinishFrame => {
+            SavedFrame::of(first).finish();
+            Ok(true.into())
+        }
+        NewGenerator => generator::new_generator(rt, SavedFrame::of(first)).map(Value::from),
+        ResumeGenerator => generator::resume_generator(rt, first, second, third),
+
+        NewPromise => Ok(rt.new_promise().value()),
+        ResolvePromise => rt.resolve(promise(first), second).map(|()| first),
+        FulfillPromise => rt.conclude(promise(first), Ok(second)).map(|()| first),
+        RejectPromise => rt.conclude(promise(first), Err(second)).map(|()| first),
+        Await => rt.when_resolved(second, Reaction::Resume(SavedFrame::of(first))).map(nothing),
+        GetAsyncIterator => iteration::get_async_iterator(rt, first).map(Value::from),
+        Import => rt.import(first, second),
+        AsyncYield => rt.async_yield(async_generator(first), second).map(Value::from),
+        FinishAsyncGenerator => {
+            let outcome = if third.to_boolean() { Err(second) } else { Ok(second) };
+            rt.finish_async_generator(async_generator(first), outcome).map(nothing)
+        }
     }
 }
 
@@ -178,7 +217,9 @@ fn delete_operator(rt: &mut Runtime, target: Value, key: Value, is_strict: bool)
     let object = rt.to_object(target)?;
     let key = rt.to_key(key)?;
     let is_deleted = rt.delete_property(object, key)?;
-    if is_strict && !is_deleted {
+    if is_strict && !is_deleted && object.is_proxy() {
+        return Err(rt.refused_by_trap("deleteProperty", Some(key)));
+    } else if is_strict && !is_deleted {
         return Err(rt.type_error(format!("Cannot delete property '{key}' of {}", describe_in_error(target))));
     }
     Ok(is_deleted)

@@ -26,6 +26,12 @@ pub struct TieringState {
     pub has_run: bool,
     /// A loop has made it hot, and it is to be optimized when it is next called.
     pub is_marked: bool,
+    /// `%OptimizeFunctionOnNextCall` has asked for the same.
+    pub is_requested: bool,
+    /// `%OptimizeOsr` has asked for the next loop that goes round to be optimized.
+    pub wants_osr: bool,
+    /// `%NeverOptimizeFunction` has named it.
+    pub is_forbidden: bool,
     /// How often the budget has run out since feedback last changed.
     pub ticks: u32,
     /// How often the budget has run out in all.
@@ -169,7 +175,10 @@ impl Runtime {
             needs_receiver: is_constructor
                 && ast.is_some_and(|function| function.kind != FunctionKind::DerivedConstructor),
             closures_made: Cell::new(0),
-            closure_shape: self.root_shape(shape),
+            closure_shape: match ast.and_then(|function| function.coroutine) {
+                Some(coroutine) => self.coroutine_shape(coroutine),
+                None => self.root_shape(shape),
+            },
             id: self.functions_made,
             body,
             vector_array: Cell::new(None),
@@ -189,7 +198,6 @@ impl Runtime {
             // The standard library's functions are not constructors, however they are written.
             FunctionKind::Ordinary if !function.source.is_builtin => (Root::FunctionShape, true),
             FunctionKind::BaseConstructor | FunctionKind::DerivedConstructor => (Root::ClassShape, true),
-            FunctionKind::Generator => (Root::GeneratorFunctionShape, false),
             _ => (Root::MethodShape, false),
         };
         // The AST is the largest thing that a function keeps alive.

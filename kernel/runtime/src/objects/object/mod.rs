@@ -1,12 +1,13 @@
 //! JavaScript objects: where their properties are stored, and the language's operations on them.
 //!
 //! `named` and `elements` store and fetch without asking whether that is allowed. `protocol` and `define`
-//! add the language's rules for ordinary objects, and `internal` is the way in for what scripts ask.
+//! add the language's rules for ordinary objects, `traps` those for proxies, and `internal` is the way in for what scripts ask.
 
 mod allocation_site;
 mod array;
 mod bulk;
 mod define;
+mod descriptor;
 mod dictionary;
 mod elements;
 mod flat;
@@ -14,13 +15,17 @@ mod internal;
 mod iteration;
 mod named;
 mod protocol;
+mod proxy;
+mod raw;
 mod storage;
+mod traps;
 mod typed;
 
 pub use allocation_site::AllocationSite;
-pub use define::Descriptor;
+pub use descriptor::Descriptor;
 pub(crate) use dictionary::Dictionary;
 pub(crate) use elements::SparseElements;
+pub use proxy::Ascent;
 
 use super::{Attributes, ElementsKind, JsObject};
 use crate::Runtime;
@@ -69,7 +74,7 @@ impl JsObject {
         self.shape().prototype.as_object()
     }
 
-    /// This object, its prototype, and so on up.
+    /// This object, its prototype, and so on up. It stops at a proxy: [`Ascent`] goes on.
     #[inline]
     pub fn chain(self) -> impl Iterator<Item = JsObject> {
         std::iter::successors(Some(self), |object| object.prototype())
@@ -94,12 +99,13 @@ impl Runtime {
         self.heap.new_object_of_shape(shape)
     }
 
-    /// The object that wraps a boolean, number, string or symbol.
+    /// The object that wraps a primitive.
     pub fn new_wrapper(&mut self, primitive: Value, prototype: JsObject) -> JsObject {
         let instance_type = match primitive.instance_type() {
             InstanceType::Boolean => InstanceType::BooleanWrapper,
             InstanceType::HeapNumber => InstanceType::NumberWrapper,
             InstanceType::Symbol => InstanceType::SymbolWrapper,
+            InstanceType::BigInt => InstanceType::BigIntWrapper,
             _ => InstanceType::StringWrapper,
         };
         let wrapper = self.new_instance(instance_type, prototype);

@@ -204,7 +204,7 @@ macro_rules! name_table {
 name_table! {
     /// Names that the engine itself uses often.
     Names, NameTable::name,
-    boolean = "boolean", callee = "callee", cause = "cause",
+    bigint = "bigint", boolean = "boolean", callee = "callee", cause = "cause",
     configurable = "configurable", constructor = "constructor", default = "default", done = "done",
     enumerable = "enumerable", false_ = "false", function = "function", get = "get", groups = "groups",
     index = "index", input = "input", last_index = "lastIndex", length = "length", message = "message",
@@ -212,6 +212,7 @@ name_table! {
     prototype = "prototype", raw = "raw", return_ = "return", set = "set", stack = "stack", string = "string",
     symbol = "symbol", this = "this", to_json = "toJSON", to_string = "toString", true_ = "true",
     undefined = "undefined", value = "value", value_of = "valueOf", writable = "writable",
+    then = "then", throw = "throw",
 }
 
 fn well_known_symbol(table: &mut NameTable, heap: &mut Heap, text: &str) -> Name {

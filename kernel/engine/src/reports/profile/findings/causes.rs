@@ -145,7 +145,8 @@ fn of_cache(engine: &Engine, located: Located) -> Option<Cause> {
     let shapes = || misses.iter().filter_map(|&(shape, _)| shape);
     let is_megamorphic = vector.state(slot) == IcState::Megamorphic;
     let asks_runtime = located.place.counts.runtime_calls >= MANY_CALLS;
-    let is_sparse = |shape: Gc<Shape>| shape.elements_kind == ElementsKind::Dictionary;
+    let is_sparse =
+        |shape: Gc<Shape>| shape.elements_kind == ElementsKind::Dictionary && !shape.has(Shape::PROXY);
     match misses.last()?.1 {
         Miss::OtherKey | Miss::ObjectKey => Some(Cause::ManyKeys { function: located.account.function.id }),
         _ if is_keyed && asks_runtime && shapes().any(is_sparse) => Some(Cause::SparseElements),
@@ -190,7 +191,7 @@ fn of_call(engine: &Engine, located: Located) -> Option<Cause> {
     let mut hosts = located.place.hosts.iter().filter(|host| host.calls >= MANY_CALLS);
     match hosts.find_map(|host| refusal(engine, located, host))? {
         // Nothing that the program could do would get these inlined.
-        (_, Refusal::Recursive | Refusal::Native | Refusal::Generator) => None,
+        (_, Refusal::Recursive | Refusal::Native | Refusal::UnsupportedSyntax) => None,
         (_, Refusal::UnknownTarget) => {
             let lookup = callee_place(engine, located).and_then(|callee| of_cache(engine, callee));
             lookup.or(Some(Cause::ManyTargets { site: located.key() }))
@@ -249,9 +250,9 @@ fn has_mixed_operands(engine: &Engine, Located { account, place }: Located) -> b
             state.result != OperandType::String
                 && [state.left, state.right, state.result].contains(&OperandType::Generic)
         }
-        Some(Stub::Operator(OperatorState::Compare(state))) => {
-            !TypeSet::STRING.contains(state.left.union(state.right))
-        }
+        Some(Stub::Operator(OperatorState::Compare(state))) => ![TypeSet::STRING, TypeSet::BIGINT]
+            .iter()
+            .any(|kind| kind.contains(state.left.union(state.right))),
         _ => false,
     }
 }
