@@ -117,7 +117,7 @@ fn eval_and_with_keep_only_their_own_function_in_baseline_code() {
             assert_eq!(emit.code.tier, report::Tier::Baseline);
             assert!(view!(lab, Export { function: "slow".into() }).compilations.is_empty());
             // What is hidden from the `eval` is not made for it.
-            let outer = lab.0.view(&Request::Parse { function: "outer".into() }).unwrap();
+            let outer = lab.0.view(&Request::Parse { function: "outer".into(), steps: false }).unwrap();
             assert!(!format!("{outer:?}").contains("Arguments"));
         });
     }

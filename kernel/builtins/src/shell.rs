@@ -79,7 +79,7 @@ fn write(rt: &mut Runtime, call: &Call, stream: Stream) -> JsResult<Value> {
 }
 
 fn collect(rt: &mut Runtime, _: &Call) -> JsResult<Value> {
-    rt.collect_on_request().map(|()| Value::undefined())
+    rt.collect_for_program().map(|()| Value::undefined())
 }
 
 /// `[seconds, nanoseconds]` since the engine started, or since the earlier such pair that it is given.

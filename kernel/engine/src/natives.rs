@@ -93,7 +93,7 @@ impl Engine<'_> {
                 self.rt.poll().map(|()| first)?
             }
             CollectGarbage => {
-                self.rt.collect_on_request()?;
+                self.rt.collect_for_program()?;
                 Value::undefined()
             }
         })

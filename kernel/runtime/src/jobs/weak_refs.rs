@@ -104,12 +104,12 @@ impl Runtime {
     }
 
     /// A collection that the program has asked for, and so may notice.
-    pub fn collect_on_request(&mut self) -> JsResult<()> {
+    pub fn collect_for_program(&mut self) -> JsResult<()> {
         let cells = |rt: &Runtime| {
             rt.jobs.weak_refs.cells.members().into_iter().filter_map(Value::as_native::<WeakCell>)
         };
         self.loosen_targets();
-        self.collect_garbage();
+        self.collect_on_request();
         for cell in cells(self) {
             cell.at_risk.members().into_iter().for_each(|survivor| cell.target.set(survivor));
             cell.at_risk.retain(|_| false);
