@@ -18,7 +18,7 @@ use crate::layout::Rect;
 
 const MAX_INSTRUCTIONS: usize = 900;
 /// With steps they are drawn twice, and the sentences take room too.
-const MAX_WITH_STEPS: usize = 320;
+const MAX_WITH_STEPS: usize = 300;
 /// For one value.
 const MAX_REASONS: usize = 8;
 /// An instruction that is longer than this many characters goes on in the next line.
@@ -94,7 +94,7 @@ impl View for Regalloc {
                 let so_far = lifetimes()
                     .class("scanning")
                     .attr("style", sizes)
-                    .with(working.lists())
+                    .with(working.lists(shown))
                     .with(viewport(sheet));
                 el("div").with(so_far.during(0..working.last)).with(finished.during(working.last..END))
             }

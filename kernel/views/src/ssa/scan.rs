@@ -8,7 +8,7 @@ use report::{LowInstruction, Piece, PlaceKind, Regalloc, Scan, ScanPiece};
 
 use super::colour;
 use super::regalloc::{COLUMN, Chart, bar};
-use crate::draw::frame::Room;
+use crate::draw::frame::{Room, note};
 use crate::draw::line::Line;
 use crate::draw::markup::{Element, Markup, el};
 use crate::draw::picture::{BASELINE, Picture, group_at, rect};
@@ -167,12 +167,16 @@ impl<'a> Working<'a> {
     }
 
     /// The lists that a textbook's scan keeps. A piece is active where it is live, and inactive in its holes.
-    pub fn lists(&self) -> Element {
-        let chip = |piece: &ScanPiece, note: String, steps: Range<usize>| {
-            let steps = steps.start.max(steps_of(piece).start)..steps.end.min(steps_of(piece).end);
+    /// They stop where the first `shown` instructions do.
+    pub fn lists(&self, shown: usize) -> Markup {
+        let end = self.report.instructions.get(shown).map_or(u32::MAX, |next| next.at);
+        let beyond = self.steps_within(end..u32::MAX).start;
+        let chip = |piece: &ScanPiece, remark: String, steps: Range<usize>| {
+            let steps =
+                steps.start.max(steps_of(piece).start)..steps.end.min(steps_of(piece).end).min(beyond);
             let name = clip(&self.scan.names[piece.interval as usize], 14);
             let chip =
-                el("span.chip").keys(&format!("w{}", piece.interval)).with(el("b").with(name)).with(note);
+                el("span.chip").keys(&format!("w{}", piece.interval)).with(el("b").with(name)).with(remark);
             (!steps.is_empty() && self.stepper.reaches(&steps)).then(|| chip.during(steps))
         };
         let mut holding: Vec<(&ScanPiece, &Piece)> =
@@ -190,10 +194,11 @@ impl<'a> Working<'a> {
             self.scan.pieces.iter().filter(|piece| piece.place.is_none()).collect();
         let leaves_at = |piece: &ScanPiece| steps_of(piece).end;
         queue.sort_by_key(|piece| (extent(piece).start, leaves_at(piece)));
+        queue.truncate(queue.partition_point(|piece| extent(piece).start < end) + MAX_LANES);
         let waiting =
             queue.into_iter().map(|piece| chip(piece, format!(" at {}", extent(piece).start), 0..END));
         let name = |name: &str, tip: &str| el("span.list-name").tip(tip).with(name);
-        el("div.lists")
+        let lists = el("div.lists")
             .with(
                 el("div")
                     .with(name("active", "It has a register, and is live at the scan line."))
@@ -201,6 +206,9 @@ impl<'a> Working<'a> {
                     .with(name("inactive", "It has a register, but the scan line is in one of its holes."))
                     .with(inactive),
             )
-            .with(el("div").with(name("waiting", "The scan has yet to come to it.")).each(waiting))
+            .with(el("div").with(name("waiting", "The scan has yet to come to it.")).each(waiting));
+        let passed = (beyond < self.last)
+            .then(|| note("The scan has passed the instructions that are drawn.").during(beyond..END));
+        lists.during(0..beyond).finish().with(passed)
     }
 }
