@@ -19,9 +19,13 @@ const EVALS: Rules = &[
     (1, "§=n = eval(\"n => n + §n\")(§N);"),
 ];
 
+/// None is given a proxy, whose traps V8 calls less often than the specification says.
 const WITHS: Rules = &[
     (4, "with ({ §=n: §N, scale: §K }) {\n§S\n}"),
-    (2, "with (§O) {\n§=n = x + step(§N);\nsize = §N;\n§S\n}"),
+    (
+        2,
+        "with ({ x: §N, step: twice, set size(n) { this.x = n; } }) {\n§=n = x + step(§N);\nsize = §N;\n§S\n}",
+    ),
     (1, "with ({ §=n: §N, [Symbol.unscopables]: { §1: §B } }) {\n§1++;\n§S\n}"),
     (1, "with (§A) §=n += length;"),
 ];
