@@ -74,6 +74,7 @@ impl Runtime {
             is_ticking = (is_ticking || self.jobs.queue.is_empty()) && !self.jobs.ticks.is_empty();
             if is_ticking { self.run_next_tick() } else { self.run_next_job() }?;
         }
+        self.jobs.weak_refs.turn += 1;
         Ok(())
     }
 
