@@ -2,7 +2,6 @@
 
 use std::path::{Path, PathBuf};
 
-use encoding_rs::{DecoderResult, Encoding, UTF_8, UTF_16BE, UTF_16LE};
 use messages::Script;
 use report::Report;
 
@@ -63,37 +62,44 @@ pub fn write_export(
 }
 
 /// The text of a file in UTF-8 or UTF-16. The error is a phrase that follows "cannot read FILE:".
+///
+/// The standard library decodes both. `encoding_rs` would bring the tables of every encoding into the browser's module.
 pub fn decode(bytes: &[u8]) -> Result<String, String> {
     if bytes.len() > MAX_FILE_BYTES {
         return Err(format!("it is larger than {} MiB", MAX_FILE_BYTES >> 20));
     }
-    let (encoding, mark) = match bytes {
-        [0xff, 0xfe, 0, 0, ..] | [0, 0, 0xfe, 0xff, ..] => {
-            return Err("it is UTF-32. Save it as UTF-8".into());
-        }
+    let text = match bytes {
+        [0xff, 0xfe, 0, 0, ..] | [0, 0, 0xfe, 0xff, ..] => Err("it is UTF-32. Save it as UTF-8".into()),
+        [0xff, 0xfe, rest @ ..] => from_utf16(rest, u16::from_le_bytes),
+        [0xfe, 0xff, rest @ ..] => from_utf16(rest, u16::from_be_bytes),
+        [0xef, 0xbb, 0xbf, rest @ ..] => from_utf8(rest),
         // Without a byte order mark, UTF-16 shows in the zero half of an ASCII first character.
-        [1..=0x7f, 0, ..] => (UTF_16LE, 0),
-        [0, 1..=0x7f, ..] => (UTF_16BE, 0),
-        _ => Encoding::for_bom(bytes).unwrap_or((UTF_8, 0)),
-    };
-    let (bytes, mut decoder) = (&bytes[mark..], encoding.new_decoder_without_bom_handling());
-    let room = decoder.max_utf8_buffer_length_without_replacement(bytes.len());
-    let mut text = String::with_capacity(room.expect("the length was checked above"));
-    match decoder.decode_to_string_without_replacement(bytes, &mut text, true).0 {
-        // A lone carriage return ends a line in JavaScript, but excerpts and terminals know only line feeds.
-        DecoderResult::InputEmpty => {
-            Ok(text.split("\r\n").map(|line| line.replace('\r', "\n")).collect::<Vec<_>>().join("\r\n"))
-        }
-        _ if encoding != UTF_8 => {
-            Err(format!("its UTF-16 is broken at {}. Save it as UTF-8", end_position(&text)))
-        }
+        [1..=0x7f, 0, ..] => from_utf16(bytes, u16::from_le_bytes),
+        [0, 1..=0x7f, ..] => from_utf16(bytes, u16::from_be_bytes),
+        _ => from_utf8(bytes),
+    }?;
+    // A lone carriage return ends a line in JavaScript, but excerpts and terminals know only line feeds.
+    Ok(text.split("\r\n").map(|line| line.replace('\r', "\n")).collect::<Vec<_>>().join("\r\n"))
+}
+
+fn from_utf8(bytes: &[u8]) -> Result<String, String> {
+    match bytes.utf8_chunks().next().map_or(("", &[][..]), |chunk| (chunk.valid(), chunk.invalid())) {
+        (text, []) => Ok(text.into()),
         _ if bytes.contains(&0) => Err("it is not a text file".into()),
-        _ => Err(format!(
-            "the byte 0x{:02X} at {} is not UTF-8. The file was probably saved as Windows-1252 (\"ANSI\") \
+        (text, [byte, ..]) => Err(format!(
+            "the byte 0x{byte:02X} at {} is not UTF-8. The file was probably saved as Windows-1252 (\"ANSI\") \
              or another older encoding: save it as UTF-8",
-            bytes[text.len()],
-            end_position(&text)
+            end_position(text)
         )),
+    }
+}
+
+fn from_utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<String, String> {
+    let (pairs, _) = bytes.as_chunks();
+    let text: String = char::decode_utf16(pairs.iter().copied().map(unit)).map_while(Result::ok).collect();
+    match 2 * text.encode_utf16().count() == bytes.len() {
+        true => Ok(text),
+        false => Err(format!("its UTF-16 is broken at {}. Save it as UTF-8", end_position(&text))),
     }
 }
 
