@@ -81,6 +81,7 @@ def test_the_later_definition_says_which_language_a_name_means(rust):
     assert "Rust\n" in rust.ok("%pipeline add both\n%optimize scale").stdout
     rust.ok("function both(graph) { console.log('JavaScript') }")
     assert "JavaScript\n" in rust.ok("%pipeline add both\n%optimize scale").stdout
+    assert "new definition" not in rust.ok("%%rust\nfn both(_: &mut Graph) {}").stdout
 
 
 def test_state_and_output_last_between_cells(rust):

@@ -65,10 +65,11 @@ impl Engine<'_> {
         Ok(format!("`{name}` is now part of the compiler, and runs {place}.{discarded}"))
     }
 
-    /// The custom passes may do something else from now on, so the code that they made must go.
+    /// The passes from Rust cells may do something else from now on, so the code that they made must go.
     pub fn refresh_passes(&mut self) -> Result<Option<String>, Problem> {
         let pipeline = self.state.pipeline.borrow().clone();
-        let custom = pipeline.steps().iter().filter(|step| step.built_in().is_none());
+        let is_rust = |step: &&hir::Step| step.built_in().is_none() && !self.follows(&step.name);
+        let custom = pipeline.steps().iter().filter(is_rust);
         let names: Vec<String> = custom.map(|step| format!("`{}`", step.name)).collect();
         let done = format!("The compiler now uses the new definition of {}.", names.join(" and "));
         (!names.is_empty()).then(|| self.edit_pipeline(done, |_| Ok(()))).transpose()

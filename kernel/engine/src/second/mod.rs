@@ -122,6 +122,11 @@ impl Engine<'_> {
         self.state.second.changed.take()
     }
 
+    /// Whether the JavaScript function of this name is in use.
+    pub(crate) fn follows(&self, name: &str) -> bool {
+        self.state.second.followed.borrow().iter().filter_map(Weak::upgrade).any(|known| known.name == name)
+    }
+
     fn callable(&self, definition: Rc<Definition>) -> StudentFunction {
         let Options { stress_gc, browser_gc, .. } = self.options();
         let options = Options {
