@@ -17,8 +17,10 @@ use crate::draw::stepper::{END, HOW_TO_STEP};
 use crate::layout::Rect;
 
 const MAX_INSTRUCTIONS: usize = 900;
-/// With steps they are drawn twice, and the sentences take room too.
-const MAX_WITH_STEPS: usize = 300;
+/// With steps they are drawn twice.
+const MAX_WITH_STEPS: usize = 600;
+/// More sentences than this take half of that room.
+const MANY_STEPS: usize = 700;
 /// For one value.
 const MAX_REASONS: usize = 8;
 /// An instruction that is longer than this many characters goes on in the next line.
@@ -73,7 +75,11 @@ impl View for Regalloc {
 
     fn body(&self, room: Room) -> Body {
         let mut links = Links::new(&self.code.sources);
-        let most = if self.steps.is_empty() { MAX_INSTRUCTIONS } else { MAX_WITH_STEPS };
+        let most = match self.steps.len() {
+            0 => MAX_INSTRUCTIONS,
+            1..=MANY_STEPS => MAX_WITH_STEPS,
+            _ => MAX_WITH_STEPS / 2,
+        };
         let shown = self.instructions.len().min(room.for_items(most));
         let chart = Chart::new(self, shown, None);
         let (sheet, sizes) =
