@@ -142,6 +142,17 @@ fn hot_coroutines_are_optimized_unasked() {
 }
 
 #[test]
+fn suspensions_may_not_make_a_graph_grow_with_their_square() {
+    with_tiering(Tiering::Always, |lab| {
+        for (statement, is_refused) in [("await c;", false), ("if (c) await c;", true)] {
+            lab.run(&format!("async function f(c) {{ {} }} f(1)", statement.repeat(100)));
+            let is_bailout = |event: &report::Event| matches!(event, report::Event::Bailout { .. });
+            assert_eq!(lab.0.take_events().iter().any(is_bailout), is_refused, "{statement}");
+        }
+    });
+}
+
+#[test]
 fn a_profile_counts_the_jobs_and_charges_no_site_for_starting_them() {
     manually(|lab| {
         lab.run("async function work(n) { let sum = 0; while (n-- > 0) sum += await n; return sum }");

@@ -26,6 +26,12 @@ pub const MAX_POLYMORPHISM: usize = 4;
 /// Whatever else holds, nothing is inlined into a graph of this size.
 pub(crate) const MAX_GRAPH_VALUES: usize = 6000;
 
+/// How large the graph of a function that suspends may get. Each way in has a copy of all that it may reach, so a long
+/// row of `if (x) await y` would grow with the square of its length.
+pub(crate) fn limit_with_resumptions(function: &Function) -> usize {
+    MAX_GRAPH_VALUES + 2 * function.id_count as usize
+}
+
 pub(crate) fn is_too_large(function: &Function) -> bool {
     function.id_count > MAX_FUNCTION_NODES
         || function.body.iter().any(|stmt| loop_depth(Node::Stmt(stmt)) > MAX_LOOP_DEPTH)

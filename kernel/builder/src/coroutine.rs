@@ -15,10 +15,10 @@
 use hir::{Comparison, ContextSlot, Op, Representation, Types, ValueId};
 use syntax::ast::{AstId, Expr, FrameSlot, Local, Stmt};
 
-use crate::Builder;
 use crate::liveness::local_index;
 use crate::path::{Ended, Flow, Path};
 use crate::state::after;
+use crate::{Bailout, Builder, budget};
 
 /// A path that has come in to go on after a `Suspend`.
 pub(crate) struct Resumption {
@@ -101,6 +101,10 @@ impl Builder<'_> {
             self.simulate(after(suspension));
             self.seeking = Some(suspension);
             _ = self.statements(&ast.body);
+            if self.graph.value_limit() > budget::limit_with_resumptions(&ast) {
+                _ = self.give_up::<()>(Bailout::TooLarge);
+                return;
+            }
         }
     }
 }
