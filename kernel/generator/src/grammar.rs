@@ -196,7 +196,7 @@ pub(crate) const OBJECT: Rules = &[
     (1, "new Wrapped(§N, §N)"),
     (1, "Pixel.make(§N)"),
     (2, "roomy(§N, §N)"),
-    (1, "new Proxy(§O, traps)"),
+    (1, "veil(§O)"),
     (1, "({ ...§o, x: §N, size: 1, step: twice })"),
     (4, "({ x: §N, y: §N, size: 1, step: twice })"),
     (2, "(§B ? §O : §O)"),
@@ -218,7 +218,7 @@ pub(crate) const ARRAY: Rules = &[
     (1, "(§B ? §A : §A)"),
 ];
 
-pub(crate) const FUNCTION: Rules = &[(4, "(§!n => §G)"), (1, "(§B ? §F : §F)"), (1, "new Proxy(§F, traps)")];
+pub(crate) const FUNCTION: Rules = &[(4, "(§!n => §G)"), (1, "(§B ? §F : §F)"), (1, "veil(§F)")];
 
 pub(crate) const ANY: Rules = &[
     (6, "§N"),

@@ -36,6 +36,9 @@ const HELPERS: &[&str] = &[
     "const traps = {\nget: (o, key, self) => (tally(key), Reflect.get(o, key, self)),\n\
      set: (o, key, value) => (tally(key), Reflect.set(o, key, value)),\nhas: (o, key) => (tally(key), key in o),\n\
      apply: (f, self, all) => (trapped++, Reflect.apply(f, self, all)),\n};",
+    // A loop must not wrap a proxy again and again: an access costs the square of their depth.
+    "const veiled = new WeakSet();",
+    "function veil(o) {\nif (!veiled.has(o)) veiled.add(o = new Proxy(o, traps));\nreturn o;\n}",
     // An older Node has no iterator helpers, but an array's methods give the same.
     "const lazily = all => globalThis.Iterator ? Array.from(all).values() : Array.from(all);",
     "const token = /\\d+|[a-z]/g;",
