@@ -24,9 +24,9 @@ const GENERATOR: Sort = Sort {
 const AWAITING: Rules = &[
     (4, "await §N;"),
     (2, "§l: for await (const §!n of slowly(§N)) {\n§L\n}"),
-    (1, "§l: for await (const §!n of upTo(later(§N))) {\n§L\n}"),
+    (1, "§l: for await (const §!n of upTo(Promise.resolve(§N))) {\n§L\n}"),
     (2, "try {\nif (§B) await Promise.reject(§N);\n§S\n} catch (error) {\nreport(error);\n§S\n}"),
-    (1, "later(§N).then(n => console.log(n));"),
+    (1, "later(§N).then(n => console.log(n), report);"),
 ];
 
 const ASYNC: Sort = Sort {
