@@ -176,17 +176,21 @@ fn callee_saved_registers() -> [u64; 12] {
 /// is taken go on another, in memory. So there the marker is large, and this counts the callers that are under way.
 #[inline(always)]
 pub(crate) fn stack_position() -> u64 {
-    const MARKER_BYTES: usize = if IS_BROWSER { 8 << 10 } else { 8 };
-    let marker = std::mem::MaybeUninit::<[u8; MARKER_BYTES]>::uninit();
-    std::hint::black_box(&raw const marker) as u64
+    marker::<{ if IS_BROWSER { 20 << 10 } else { 8 } }>()
 }
 
-/// Has the caller, whose frames are large, count for one more in a browser's [`stack_position`].
+/// Has the caller, whose frames are large, count for more than one in a browser's [`stack_position`].
 #[inline(always)]
 pub(crate) fn take_more_stack() {
     if IS_BROWSER {
-        stack_position();
+        marker::<{ 32 << 10 }>();
     }
+}
+
+#[inline(always)]
+fn marker<const BYTES: usize>() -> u64 {
+    let marker = std::mem::MaybeUninit::<[u8; BYTES]>::uninit();
+    std::hint::black_box(&raw const marker) as u64
 }
 
 /// Counts `work`, in simulated instructions or their like. In a browser no other thread can send output or raise an

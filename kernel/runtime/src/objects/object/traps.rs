@@ -30,6 +30,8 @@ struct Trap {
 }
 
 impl Trap {
+    /// It is inlined because a browser counts only those checks of the stack that are in frames still under way.
+    #[inline(always)]
     fn of(rt: &mut Runtime, proxy: JsObject, name: &'static str) -> JsResult<Trap> {
         // A target, or a handler, may be a proxy in turn.
         rt.check_stack()?;
