@@ -154,8 +154,6 @@ pub fn page(view: &dyn View, body: &Markup) -> String {
     let content =
         el("noscript").needs(Style::Page).with(note(warning)).finish().with(section(view, &heading, body));
     let body = el("body.cw-page").with(root(content, ""));
-    format!(
-        "<!DOCTYPE html>\n{}\n",
-        el("html").attr("lang", "en").with(head).with(body).finish().into_string()
-    )
+    let page = el("html").attr("lang", "en").with(head).with(body);
+    Markup::trusted("<!DOCTYPE html>\n").with(page).with("\n").into_string()
 }
