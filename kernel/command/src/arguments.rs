@@ -2,7 +2,7 @@
 //!
 //! Unlike a shell's, these words hold JavaScript: quotes and brackets keep a word together, and stay in it.
 
-use report::{VariantArray, Which, unknown};
+use report::{VariantArray, Which, nearest, unknown};
 
 use crate::definition::{Definition, Kind};
 use crate::scanner::{Scanner, is_word_character};
@@ -43,9 +43,12 @@ impl<'a> Arguments<'a> {
             let (name, attached) =
                 option.split_once('=').map_or((option, None), |(name, value)| (name, Some(value)));
             let Some(flag) = definition.flags.iter().find(|flag| flag.name == name) else {
-                // `--i` is a decrement, but not right after an operand. `i --` and `i --> 0` have no name.
+                // `--i` is a decrement, but not right after an operand, nor if it is nearly an option.
+                // `i --` and `i --> 0` have no name.
                 let has_name = name.starts_with(char::is_alphabetic);
-                if arguments.could_be_code(option, next) && !(has_name && arguments.end_with_an_operand()) {
+                let is_a_slip = !nearest(name, definition.flags.iter().map(|flag| flag.name)).is_empty();
+                let is_meant_as_option = has_name && (is_a_slip || arguments.end_with_an_operand());
+                if arguments.could_be_code(option, next) && !is_meant_as_option {
                     arguments.operands.push(word);
                     continue;
                 }
