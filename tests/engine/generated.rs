@@ -2,15 +2,20 @@
 
 #[test]
 fn generated_programs_print_the_same_in_every_mode() {
-    let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_cutaway"));
-    let done = command.args(["fuzz", "--count", "25", "--findings", "1"]).output().unwrap();
+    // A build with assertions is twenty times as slow.
+    let (binary, count) = crate::programs::release_build()
+        .map_or((env!("CARGO_BIN_EXE_cutaway").into(), 8), |binary| (binary, 40));
+    let mut command = std::process::Command::new(binary);
+    let done = command.args(["fuzz", "--count", &count.to_string(), "--findings", "1"]).output().unwrap();
     let report = String::from_utf8_lossy(&done.stdout);
     assert!(done.status.success(), "{report}");
     for expected in
-        ["25 programs", "functions optimized", "OSR entries", "eager deopts", "soft deopts", "lazy deopts"]
+        [&*format!("{count} programs"), "functions optimized", "OSR entries", "eager deopts", "soft deopts"]
     {
         assert!(report.contains(expected), "no {expected}: {report}");
     }
+    // They are too rare to count on in a few programs.
+    assert!(count < 40 || report.contains("lazy deopts"), "{report}");
 }
 
 /// `cutaway fuzz --patterns --count 50000` is the long run.

@@ -19,7 +19,7 @@ fn programs() -> Vec<PathBuf> {
 }
 
 /// Another build to test, in place of the one that Cargo made for these tests.
-fn release_build() -> Option<PathBuf> {
+pub fn release_build() -> Option<PathBuf> {
     std::env::var_os("CUTAWAY_BINARY").map(PathBuf::from)
 }
 
