@@ -175,10 +175,8 @@ fn an_objects_memory_is_out_of_reach_beyond_its_own_words() {
             assert_eq!(list.word_at(offset), None, "{offset}");
         }
         assert_eq!(bytes.word_at(layout::TYPED_ARRAY_DATA.offset()), None);
-        assert_eq!(
-            (bytes.typed_bytes().len(), list.typed_bytes().len(), list.buffer_bytes().len()),
-            (3, 0, 0)
-        );
+        assert_eq!((bytes.typed_bytes().len(), list.typed_bytes().len()), (3, 0));
+        assert!(catch_unwind(AssertUnwindSafe(|| list.buffer_bytes().len())).is_err());
         assert!(list.tagged_elements(0..list.capacity() + 1).is_none());
 
         assert_eq!(date.internal(0), 7.into());

@@ -224,6 +224,8 @@ def test_an_interrupt_during_any_command(kernel, tmp_path):
         "%shapes spin()",
         "%bench spin()",
         "%profile spin()",
+        "%heap spin()",
+        "%replace",
         "%step spin()",
         '%assume answer "new Box(base).v" shape(spin())',
         "%fail answer --clear",
