@@ -73,7 +73,7 @@ fn every_guard_is_replaced_by_whole_instructions_and_then_fails() {
             lab.0.fail("f", &guard).unwrap();
             lab.0.runtime().collect_garbage();
             assert_eq!(lab.run("call(point) + call(other)"), expected);
-            let deopts = view!(lab, Deopts { function: None }).deopts;
+            let deopts = view!(lab, Deopts { function: None, reason: None }).deopts;
             assert_eq!(
                 deopts.last().map(|deopt| (deopt.forced, deopt.value)),
                 Some((true, guard.parse().ok()))
@@ -157,7 +157,8 @@ fn a_forced_deopt_is_not_explained_as_a_change() {
         lab.run(INLINED);
         fail_first(lab, "getX", "wrong map");
         lab.run("getX(o)");
-        let text = views::text(&lab.0.view(&report::Request::Deopts { function: None }).unwrap());
+        let text =
+            views::text(&lab.0.view(&report::Request::Deopts { function: None, reason: None }).unwrap());
         assert!(text.contains("forced eager deopt") && text.contains("`o.x` was made to fail"), "{text}");
         assert!(!text.contains("shape was not"), "{text}");
     });

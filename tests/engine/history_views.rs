@@ -168,7 +168,7 @@ fn a_path_that_was_not_needed_is_not_missing_feedback() {
             ));
             assert_eq!(lab.optimize("f").lines().nth(1), None);
             lab.run(&format!("f({other})"));
-            let text = views::text(&Report::Deopts(view!(lab, Deopts { function: None })));
+            let text = views::text(&Report::Deopts(view!(lab, Deopts { function: None, reason: None })));
             // A guard that was moved out of the loop may fail before the path is reached.
             let is_told =
                 text.contains("took a path that it had never taken") || text.contains("eager deopt");

@@ -146,7 +146,7 @@ fn a_function_that_has_not_run_has_an_empty_history() {
     with_program(|lab, _| {
         lab.run("function idle() { function inner() {} }");
         for name in ["idle", "inner"] {
-            assert_eq!(view!(lab, Deopts { function: Some(name.into()) }).deopts, []);
+            assert_eq!(view!(lab, Deopts { function: Some(name.into()), reason: None }).deopts, []);
             assert_eq!(view!(lab, Timeline { function: Some(name.into()) }).moments, []);
         }
     });

@@ -106,10 +106,10 @@ fn shapes_that_look_alike_are_named_apart_and_every_view_says_how_they_differ() 
             assert_eq!(names(&shapes(lab, "a, b")), [first_name, second_name]);
             lab.optimize("f");
             lab.run("f(b)");
-            let deopt = view!(lab, Deopts { function: None }).deopts.remove(0);
+            let deopt = view!(lab, Deopts { function: None, reason: None }).deopts.remove(0);
             assert_eq!([deopt.expected.unwrap(), deopt.actual.unwrap()], [first_name, second_name]);
             for request in [
-                Request::Deopts { function: None },
+                Request::Deopts { function: None, reason: None },
                 Request::Shapes { expression: Some("[a, b]".into()) },
                 Request::Feedback { function: "f".into(), raw: false, typed: false },
                 Request::Diff { function: "f".into(), opt_ids: None },
@@ -164,7 +164,7 @@ fn a_deopt_tells_two_functions_of_one_name_apart() {
             lab.run("const make = () => function g() {}; function f(call) { call(); } const g1 = make(); f(g1); f(g1)");
             lab.optimize("f");
             lab.run(&format!("f({other})"));
-            let text = views::text(&Report::Deopts(view!(lab, Deopts { function: None })));
+            let text = views::text(&Report::Deopts(view!(lab, Deopts { function: None, reason: None })));
             assert!(text.contains(how), "{text}");
         });
     }

@@ -164,7 +164,7 @@ fn the_deoptimizer_builds_the_frames_of_its_example() {
             Path::new(env!("CARGO_MANIFEST_DIR")).join("kernel/runtime/src/execution/deoptimizer.rs");
         let picture = blocks(&source).pop().unwrap();
         let mut rows = picture.lines().map(|line| line.split_whitespace().collect::<Vec<_>>().join(" "));
-        let deopt = view!(lab, Deopts { function: None }).deopts.remove(0);
+        let deopt = view!(lab, Deopts { function: None, reason: None }).deopts.remove(0);
         assert_eq!((deopt.reason.as_str(), deopt.frames.len()), ("overflow", 2));
         for frame in &deopt.frames {
             let heading = format!("frame of {}", frame.function);

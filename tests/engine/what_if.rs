@@ -74,8 +74,9 @@ fn resetting_a_callee_leaves_its_callers_past() {
         lab.optimize("caller");
         lab.run("caller({ y: 1, x: 2 }, 1)");
         lab.0.reset(Some("callee")).unwrap();
-        let counts = [None, Some("caller"), Some("callee")]
-            .map(|function| view!(lab, Deopts { function: function.map(Into::into) }).deopts.len());
+        let counts = [None, Some("caller"), Some("callee")].map(|function| {
+            view!(lab, Deopts { function: function.map(Into::into), reason: None }).deopts.len()
+        });
         assert_eq!(counts, [1, 1, 0]);
     });
 }

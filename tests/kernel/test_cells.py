@@ -254,3 +254,12 @@ def test_shift_tab(kernel):
     assert re.search(r"add\(a, b\)", inspect("a|dd")) and inspect("add(1, |") == inspect("add|")
     assert "--mask MODES" in inspect("%rel|oc add")
     assert inspect("unheardOf|") is None
+
+
+def test_deopts_can_be_chosen_by_their_reason(kernel):
+    kernel.ok("function f(o) { return o.x + 1 }\nf({ x: 1 })\n%optimize f\nf({ y: 0, x: 1 })")
+    kernel.ok("function g(a) { return a * 2 }\ng(1)\n%optimize g\ng(2 ** 30)")
+    for words in ('"wrong map"', "MAP"):
+        shown = kernel.ok(f"%deopts --reason {words}").text
+        assert "1 deopt" in shown and "f, optimization" in shown and "overflow" not in shown
+    assert 'No deopt has the reason "overflow".' in kernel.ok("%deopts f --reason overflow").text

@@ -203,10 +203,20 @@ pub const COMMANDS: &[Definition] = &[
         group: Group::Looking,
         operands: "[f]",
         kinds: &[Kind::Function],
-        flags: &[],
+        flags: &[option(
+            "reason",
+            "TEXT",
+            Kind::Other,
+            "Only deopts with this reason, such as `\"wrong map\"`, or with these words in it.",
+        )],
         summary: "Each deopt: the check that failed, the inline stack and the rebuilt frames.",
         details: &["With `f`, only the deopts of `f` and of code that it was inlined into."],
-        build: |words| Ok(Command::View(Request::Deopts { function: words.optional_function()? })),
+        build: |words| {
+            Ok(Command::View(Request::Deopts {
+                function: words.optional_function()?,
+                reason: words.value("reason"),
+            }))
+        },
     },
     Definition {
         name: "shapes",

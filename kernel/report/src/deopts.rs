@@ -9,6 +9,8 @@ records! {
     struct Deopts {
         /// The function asked about; none for all.
         function: Option<String>,
+        /// The reason asked about; none for all.
+        reason: Option<String>,
         /// The deopts, oldest first.
         deopts: Vec<Deopt>,
         /// How many earlier ones are no longer kept.

@@ -121,6 +121,9 @@ pub enum Request {
     Deopts {
         /// Only those of this function, and of code that it was inlined into; none for all.
         function: Option<String>,
+        /// Only those whose reason is this, or has these words.
+        #[serde(default)]
+        reason: Option<String>,
     },
     /// `%shapes [EXPR]`; runs the expression.
     Shapes {

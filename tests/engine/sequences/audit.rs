@@ -79,8 +79,9 @@ impl Audit {
             (vec![], &timeline),
             "looking changed something"
         );
-        reports.push(Report::Timeline(timeline));
-        reports.extend(lab.0.view(&Request::Deopts { function: Some(subject.into()) }));
+        // All but the collections themselves must be the same under any collector.
+        reports.push(Report::Timeline(report::Timeline { collections: 0, pauses: Vec::new(), ..timeline }));
+        reports.extend(lab.0.view(&Request::Deopts { function: Some(subject.into()), reason: None }));
         reports.iter().map(views::text).collect()
     }
 
@@ -146,7 +147,7 @@ impl Audit {
             "{lanes:?}"
         );
         assert!(still_drawn(lanes).is_subset(&self.installed));
-        let deopts = view!(lab, Deopts { function: None });
+        let deopts = view!(lab, Deopts { function: None, reason: None });
         if *dropped == 0 && deopts.dropped == 0 {
             assert_eq!(still_drawn(lanes), self.installed, "the timeline against the state");
             let listed = moments
@@ -187,7 +188,7 @@ impl Audit {
             .filter(|moment| moment.kind == MomentKind::Deopt)
             .filter_map(|moment| moment.opt_id)
             .collect();
-        let deopts = view!(lab, Deopts { function: Some(function.into()) }).deopts;
+        let deopts = view!(lab, Deopts { function: Some(function.into()), reason: None }).deopts;
         assert_eq!(deopts.iter().filter(|deopt| own_ids.contains(&deopt.opt_id)).count(), own_ids.len());
         let before = self.own_deopts.insert(shared.id, own_ids.len()).unwrap_or(0);
         assert!(before <= own_ids.len(), "{function} has lost a deopt");

@@ -262,12 +262,29 @@ impl Engine<'_> {
         state.chronicle.borrow_mut().deopts.push(involved(deopt, record.position), record);
     }
 
-    pub(super) fn deopts(&mut self, name: Option<&str>) -> Result<Deopts, Problem> {
+    pub(super) fn deopts(&mut self, name: Option<&str>, reason: Option<&str>) -> Result<Deopts, Problem> {
         let subject = self.subject(name)?;
         let state = self.state.clone();
         let log = &state.chronicle.borrow().deopts;
-        let deopts: Vec<report::Deopt> = log.about(subject).cloned().collect();
+        let deopts: Vec<report::Deopt> = log
+            .about(subject)
+            .filter(|deopt| reason.is_none_or(|words| has_reason(deopt, words)))
+            .cloned()
+            .collect();
         let glossary = super::help::glossary(deopts.iter().map(|deopt| deopt.reason.as_str()));
-        Ok(Deopts { function: name.map(Into::into), deopts, dropped: log.dropped, glossary })
+        Ok(Deopts {
+            function: name.map(Into::into),
+            reason: reason.map(Into::into),
+            deopts,
+            dropped: log.dropped,
+            glossary,
+        })
     }
+}
+
+/// The whole text of a reason means that one alone: `Smi` does not find `not a Smi`.
+fn has_reason(deopt: &report::Deopt, words: &str) -> bool {
+    let (actual, words) = (deopt.reason.to_lowercase(), words.to_lowercase());
+    let is_whole = hir::DeoptReason::ALL.iter().any(|reason| reason.text().eq_ignore_ascii_case(&words));
+    if is_whole { actual == words } else { actual.contains(&words) }
 }

@@ -16,7 +16,7 @@ impl Engine<'_> {
         if !stays_in_baseline(shared) && compilations.iter().all(|it| it.function() != shared) {
             compilations.push(self.trial_compilation(name)?);
         }
-        let mut deopts = self.deopts(None)?;
+        let mut deopts = self.deopts(None, None)?;
         deopts.function = Some(name.into());
         deopts.deopts.retain(|deopt| ids.contains(&deopt.opt_id));
         Ok(Export {

@@ -105,7 +105,9 @@ impl Engine<'_> {
                 let compilation = self.compilation(function, *opt)?;
                 Report::Emit(self.explain_counts(compilation.function(), compilation.emit(&self.rt)))
             }
-            Request::Deopts { function } => Report::Deopts(self.deopts(function.as_deref())?),
+            Request::Deopts { function, reason } => {
+                Report::Deopts(self.deopts(function.as_deref(), reason.as_deref())?)
+            }
             Request::Shapes { expression: Some(expression) } => Report::Shapes(self.shapes_of(expression)?),
             Request::Shapes { expression: None } => Report::Shapes(self.shapes_in_use()),
             Request::Heap { expression, collect, steps } => {

@@ -13,14 +13,23 @@ use crate::draw::source::Links;
 
 const MAX_DEOPTS: usize = 25;
 const MAX_SLOTS: usize = 40;
-const NONE: &str = "Nothing has deoptimized.";
+
+fn none_found(deopts: &Deopts) -> String {
+    match &deopts.reason {
+        None => "Nothing has deoptimized.".into(),
+        Some(reason) => format!("No deopt has the reason \"{reason}\"."),
+    }
+}
 
 impl View for Deopts {
     fn heading(&self) -> Heading {
         // Whose the dropped ones were is no longer known.
-        let total = self.deopts.len() + if self.function.is_none() { self.dropped as usize } else { 0 };
+        let counts_all = self.function.is_none() && self.reason.is_none();
+        let total = self.deopts.len() + if counts_all { self.dropped as usize } else { 0 };
         let heading = Heading::new("Deoptimizations", self.function.as_deref().unwrap_or_default())
             .count(total, "deopt");
+        let heading =
+            self.reason.iter().fold(heading, |heading, reason| heading.fact(format!("reason \"{reason}\"")));
         match self.dropped {
             0 => heading,
             dropped => heading.footer(format!(
@@ -31,7 +40,7 @@ impl View for Deopts {
 
     fn text(&self) -> String {
         let texts: Vec<String> = self.deopts.iter().map(|deopt| text(deopt, &self.glossary)).collect();
-        if texts.is_empty() { NONE.to_owned() } else { texts.join("\n") }
+        if texts.is_empty() { none_found(self) } else { texts.join("\n") }
     }
 
     fn body(&self, room: Room) -> Body {
@@ -41,7 +50,7 @@ impl View for Deopts {
         let card = |(index, deopt)| card(deopt, &self.glossary).flag("open", index + 1 == self.deopts.len());
         let list = el("div.deopts")
             .needs(Style::Deopts)
-            .with(self.deopts.is_empty().then(|| el("p").with(NONE)))
+            .with(self.deopts.is_empty().then(|| el("p").with(none_found(self))))
             .with((hidden > 0).then(|| note(&omitted)))
             .each(self.deopts.iter().enumerate().skip(hidden).map(card));
         Body { markup: list.finish(), picture: picture(self, room) }
