@@ -58,7 +58,16 @@ def main() -> None:
         os.environ["CUTAWAY_BINARY"] = str(
             ROOT / os.environ.get("CARGO_TARGET_DIR", "target") / "release" / "cutaway"
         )
-        run("cargo", "test", "--locked", "--test", "engine", "--", "programs::", "generated::generated_programs")
+        run(
+            "cargo",
+            "test",
+            "--locked",
+            "--test",
+            "engine",
+            "--",
+            "programs::",
+            "generated::generated_programs",
+        )
         arguments = ["--numprocesses=2", "--dist=loadgroup"]
     else:
         run("cargo", "build", "--locked")

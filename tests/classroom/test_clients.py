@@ -44,6 +44,8 @@ def test_notebook_7(tmp_path):
     with server.jupyter(tmp_path, [TOOLS / "jupyter-notebook"]) as notebook, server.browser_page() as page:
         page.goto(notebook.url("notebooks/a.ipynb"))
         page.locator('.jp-Notebook-ExecutionIndicator[data-status="idle"]').wait_for(state="attached")
+        # The indicator is idle before there is a kernel too, and a cell that is run then is passed over.
+        page.locator(".jp-NotebookKernelLogo img").wait_for(state="attached")
         page.locator(".jp-CodeCell .cm-content").first.click()
         page.keyboard.press("Shift+Enter")
         expect(page.locator(".jp-OutputArea-output svg").first).to_be_visible(timeout=PATIENCE * 1000)

@@ -63,7 +63,7 @@ export class Host {
         return this.#tell({ kind: "keep", note, standing });
       },
       start_worker: () => JSON.stringify(this.#startWorker(module)),
-      end_worker: (id: string) => void this.#endWorker(Number(id)),
+      end_worker: (id: string) => this.#endWorker(Number(id)),
       // Apart from `exchange`, so that a request passes through here without being parsed.
       choose_worker: (id: string) => void (this.#chosen = Number(id)),
       exchange: (request: string) => this.#exchange(request),
@@ -92,7 +92,7 @@ export class Host {
     }
   }
 
-  #endWorker(id: number): void {
+  #endWorker(id: number): undefined {
     const worker = this.#workers.get(id);
     this.#workers.delete(id);
     try {
