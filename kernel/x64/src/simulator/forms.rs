@@ -78,7 +78,7 @@ pub(super) struct Prepared {
 
 /// Numbers the ways in which four flags can be set.
 #[inline(always)]
-fn combination(Flags { carry, zero, sign, overflow, .. }: Flags) -> u32 {
+fn combination(&Flags { carry, zero, sign, overflow, .. }: &Flags) -> u32 {
     u32::from(carry) | u32::from(zero) << 1 | u32::from(sign) << 2 | u32::from(overflow) << 3
 }
 
@@ -90,7 +90,7 @@ fn taken_on(op: &Op) -> u16 {
         let [carry, zero, sign, overflow] = [1, 2, 4, 8].map(|bit| bits & bit != 0);
         Flags { carry, zero, sign, overflow, parity: false }
     });
-    all.filter(|flags| flags.satisfy(op.condition)).map(|flags| 1 << combination(flags)).sum()
+    all.filter(|flags| flags.satisfy(op.condition)).map(|flags| 1 << combination(&flags)).sum()
 }
 
 /// Why the simulator has left a run.
@@ -223,11 +223,13 @@ fn then_jump(
 ) -> Option<Leaving> {
     let Entry { instruction: jump, offset, .. } =
         rest.as_slice().first().filter(|next| next.instruction.taken_on != 0)?;
+    // Before the watcher is asked, while the flags are still in the host's registers.
+    let is_taken = u32::from(jump.taken_on) >> combination(&cpu.flags) & 1 != 0;
     if !may_run(*offset as usize, cpu) {
         return Some(Leaving::Held);
     }
     rest.next();
-    (u32::from(jump.taken_on) >> combination(cpu.flags) & 1 != 0).then_some(Leaving::Jump(jump.op.immediate))
+    is_taken.then_some(Leaving::Jump(jump.op.immediate))
 }
 
 forms! {

@@ -137,14 +137,18 @@ impl Profiler {
             self.progress.iter().for_each(|progress| progress(due - start));
             self.executed.1 += PROGRESS_INTERVAL;
         }
-        simulator.run_watched(self.executed.1 - simulator.executed, |offset, cpu| {
-            let mark = self.marks.at(offset);
-            if mark != self.mark {
-                return self.cross(mark, cpu);
-            }
-            self.pending = self.pending.wrapping_add(1);
-            true
-        })
+        simulator.run_watched(
+            self.executed.1 - simulator.executed,
+            #[inline(always)]
+            |offset, cpu| {
+                let mark = self.marks.at(offset);
+                if mark != self.mark {
+                    return self.cross(mark, cpu);
+                }
+                self.pending = self.pending.wrapping_add(1);
+                true
+            },
+        )
     }
 
     /// Does what needs a look at the runtime, before the next instruction. `stack` has the words from rsp up.
@@ -160,7 +164,7 @@ impl Profiler {
     }
 
     /// Counts an instruction whose mark is not that of the one before. Refuses if it must be prepared for.
-    #[inline(always)]
+    #[inline(never)]
     fn cross(&mut self, mark: Mark, cpu: &Cpu) -> bool {
         if mark == Mark::UNKNOWN || (self.is_adrift && mark.spot().is_some()) {
             return false;
