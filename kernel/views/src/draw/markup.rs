@@ -222,20 +222,8 @@ impl Content for &Markup {
 }
 
 impl Content for Markup {
-    fn write_to(mut self, out: &mut Markup) {
-        if self.size() <= out.size() {
-            return out.push(&self);
-        }
-        // The larger keeps its memory, or each element around a large picture would make a copy of it.
-        let offset = out.size();
-        self.text.insert_str(0, &out.text);
-        self.data
-            .iter_mut()
-            .for_each(|attribute| *attribute = attribute.start + offset..attribute.end + offset);
-        self.data.splice(..0, out.data.drain(..));
-        self.styles.append(&mut out.styles);
-        self.scripts.append(&mut out.scripts);
-        *out = self;
+    fn write_to(self, out: &mut Markup) {
+        if *out == Markup::default() { *out = self } else { out.push(&self) }
     }
 }
 

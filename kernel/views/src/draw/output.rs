@@ -154,6 +154,8 @@ pub fn page(view: &dyn View, body: &Markup) -> String {
     let content =
         el("noscript").needs(Style::Page).with(note(warning)).finish().with(section(view, &heading, body));
     let body = el("body.cw-page").with(root(content, ""));
-    let page = el("html").attr("lang", "en").with(head).with(body);
-    Markup::trusted("<!DOCTYPE html>\n").with(page).with("\n").into_string()
+    format!(
+        "<!DOCTYPE html>\n{}\n",
+        el("html").attr("lang", "en").with(head).with(body).finish().into_string()
+    )
 }
